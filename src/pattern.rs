@@ -1,0 +1,161 @@
+//! Patterns, which choose probes by name, function, module or file.
+//!
+//! A pattern is a comma-separated list of globs. A leading `-` makes a glob exclude, and `\`
+//! escapes `,`, `*` and `-`. Any text is a pattern. Matching allocates nothing, since it may run
+//! inside an allocator, and takes time in proportion to the two lengths multiplied, at most.
+
+/// What a pattern is matched against.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject<'a> {
+    /// The event's name, the expression or the function's path.
+    pub name: &'a str,
+    pub module: &'a str,
+    pub file: &'a str,
+}
+
+/// Whether `pattern` chooses `subject`: no excluding glob matches it, and an including one does.
+/// A pattern that only excludes chooses everything else, and an empty one chooses nothing.
+pub fn matches(pattern: &str, subject: Subject<'_>) -> bool {
+    let (mut any_glob, mut any_including, mut included) = (false, false, false);
+    for glob in globs(pattern) {
+        any_glob = true;
+        match glob.strip_prefix('-') {
+            Some(excluding) if glob_chooses(excluding.trim_start(), subject) => return false,
+            Some(_) => {}
+            None => {
+                any_including = true;
+                included = included || glob_chooses(glob, subject);
+            }
+        }
+    }
+    included || (any_glob && !any_including)
+}
+
+fn globs(pattern: &str) -> impl Iterator<Item = &str> {
+    let mut escaped = false;
+    let separator = move |letter: char| {
+        let separates = letter == ',' && !escaped;
+        escaped = letter == '\\';
+        separates
+    };
+    pattern.split(separator).map(str::trim).filter(|glob| !glob.is_empty())
+}
+
+fn glob_chooses(glob: &str, subject: Subject<'_>) -> bool {
+    fn relative(path: &str) -> &str {
+        path.strip_prefix("./").or(path.strip_prefix(".\\")).unwrap_or(path)
+    }
+    glob_matches(glob, subject.name, Text::Name)
+        || glob_matches(glob, subject.module, Text::Name)
+        || glob_matches(relative(glob), relative(subject.file), Text::Path)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Text {
+    Name,
+    /// Either separator matches either, and `\*` is a separator and a star, as in `src\*.rs`.
+    Path,
+}
+
+fn glob_matches(glob: &str, text: &str, kind: Text) -> bool {
+    let plain = |byte: u8| if kind == Text::Path && byte == b'\\' { b'/' } else { byte };
+    let (mut glob, mut text) = (glob.as_bytes(), text.as_bytes());
+    // Only the last star is ever tried again, which is what keeps the time from exploding.
+    let mut retry: Option<(&[u8], &[u8])> = None;
+    loop {
+        let wanted = match glob {
+            [] if text.is_empty() => return true,
+            [] => None,
+            [b'*', rest @ ..] => {
+                (glob, retry) = (rest, Some((rest, text)));
+                continue;
+            }
+            [b'\\', byte @ (b',' | b'-'), rest @ ..] => Some((*byte, rest)),
+            [b'\\', b'*', rest @ ..] if kind == Text::Name => Some((b'*', rest)),
+            [byte, rest @ ..] => Some((*byte, rest)),
+        };
+        match (wanted, text, retry) {
+            (Some((byte, rest)), [found, after @ ..], _) if plain(byte) == plain(*found) => {
+                (glob, text) = (rest, after)
+            }
+            (_, _, Some((rest, [_, after @ ..]))) => {
+                (glob, text, retry) = (rest, after, Some((rest, after)))
+            }
+            _ => return false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chooses(pattern: &str, name: &str) -> bool {
+        matches(pattern, Subject { name, module: "app::lz", file: "src/lz/find.rs" })
+    }
+
+    #[test]
+    fn a_glob_matches_the_whole_of_a_name_module_or_file() {
+        for pattern in
+            ["match length", "match*", "*", "app::lz", "app::*", "src/lz/find.rs", "*/find.rs"]
+        {
+            assert!(chooses(pattern, "match length"), "{pattern}");
+        }
+        for pattern in ["match", "length", "app", "find.rs", "", " , ", "Match*"] {
+            assert!(!chooses(pattern, "match length"), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn patterns_work_as_people_type_them() {
+        for pattern in
+            [" a , len ,", "len,\r\n", r"src\lz\find.rs", r"src\*", r".\src\lz\*.rs", "./src/*"]
+        {
+            assert!(chooses(pattern, "len"), "{pattern}");
+        }
+        assert!(matches("src/a.rs", Subject { name: "", module: "", file: r"src\a.rs" }));
+    }
+
+    #[test]
+    fn exclusion_wins_in_any_order() {
+        assert!(
+            !chooses("*,-len", "len") && !chooses("- len, *", "len") && !chooses("-app::*", "len")
+        );
+        assert!(chooses("-other", "len") && !chooses("-other, third", "len"));
+    }
+
+    #[test]
+    fn a_backslash_escapes() {
+        assert!(
+            chooses(r"f(a\, b)", "f(a, b)") && chooses(r"\-x", "-x") && chooses(r"a \* b", "a * b")
+        );
+        assert!(!chooses(r"a \* b", "a + b") && chooses(r"c == '\n'", r"c == '\n'"));
+    }
+
+    #[test]
+    fn many_stars_do_not_take_exponential_time() {
+        assert!(!chooses(&format!("{}b", "*a".repeat(200)), &"a".repeat(2000)));
+    }
+
+    #[test]
+    fn globs_agree_with_plain_recursion() {
+        fn oracle(glob: &[u8], text: &[u8]) -> bool {
+            match glob {
+                [] => text.is_empty(),
+                [b'*', rest @ ..] => (0..=text.len()).any(|skip| oracle(rest, &text[skip..])),
+                [byte, rest @ ..] => text.first() == Some(byte) && oracle(rest, &text[1..]),
+            }
+        }
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut word = |letters: &str| -> String {
+            (0..random.usize(0..8))
+                .map(|_| random.choice(letters.bytes()).unwrap() as char)
+                .collect()
+        };
+        for _ in 0..20_000 {
+            let (glob, text) = (word("ab*"), word("ab"));
+            let expected = oracle(glob.as_bytes(), text.as_bytes());
+            assert_eq!(glob_matches(&glob, &text, Text::Name), expected, "{glob} {text}");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! A small JSON writer.
+//!
+//! The default build must not depend on serde_json: its `PartialEq<Value>` impls on the primitives
+//! break type inference in the crate being probed.
+
+use std::fmt::Write;
+
+use crate::stats::number::Number;
+
+/// JSON text in the making.
+#[derive(Debug, Default)]
+pub struct Json {
+    text: String,
+    /// Whether the next member needs a comma before it.
+    after_member: bool,
+}
+
+impl Json {
+    /// The text.
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    /// Writes an object, whose members `members` writes, each as a `key` and a value.
+    pub fn object(&mut self, members: impl FnOnce(&mut Json)) {
+        self.enclosed('{', members, '}');
+    }
+
+    /// Writes an array with a value, or several, for each of `items`.
+    pub fn array<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Json, T),
+    ) {
+        self.enclosed('[', |json| items.into_iter().for_each(|item| write(json, item)), ']');
+    }
+
+    /// Starts a new line for the next member.
+    pub fn line(&mut self) -> &mut Json {
+        self.member().push('\n');
+        self.after_member = false;
+        self
+    }
+
+    /// Writes the key of an object's member.
+    pub fn key(&mut self, key: &str) -> &mut Json {
+        self.string(key);
+        self.text.push(':');
+        self.after_member = false;
+        self
+    }
+
+    /// Writes a string. Control characters are escaped, so the text is safe on a terminal.
+    pub fn string(&mut self, string: &str) {
+        let text = self.member();
+        text.push('"');
+        for letter in string.chars() {
+            match letter {
+                '"' | '\\' => text.extend(['\\', letter]),
+                '\n' => text.push_str("\\n"),
+                _ if letter.is_control() => _ = write!(text, "\\u{:04x}", u32::from(letter)),
+                _ => text.push(letter),
+            }
+        }
+        text.push('"');
+    }
+
+    /// Writes a number. A float always has a point or an exponent, and one that is not finite is
+    /// the string `"NaN"`, `"inf"` or `"-inf"`.
+    pub fn number(&mut self, number: impl Into<Number>) {
+        let text = self.member();
+        let _ = match number.into() {
+            Number::Int(int) => write!(text, "{int}"),
+            Number::Float(float) if float.is_finite() => write!(text, "{float:?}"),
+            Number::Float(float) => write!(text, "\"{float}\""),
+        };
+    }
+
+    /// Writes `true` or `false`.
+    pub fn bool(&mut self, value: bool) {
+        self.member().push_str(if value { "true" } else { "false" });
+    }
+
+    fn enclosed(&mut self, open: char, members: impl FnOnce(&mut Json), close: char) {
+        self.member().push(open);
+        self.after_member = false;
+        members(self);
+        self.text.push(close);
+        self.after_member = true;
+    }
+
+    fn member(&mut self) -> &mut String {
+        if std::mem::replace(&mut self.after_member, true) {
+            self.text.push(',');
+        }
+        &mut self.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn serde_json_reads_back_every_string_and_number() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..2000 {
+            let top = random.choice(['\u{7f}', '\u{100}', char::MAX]).unwrap();
+            let string: String = (0..random.usize(0..12)).map(|_| random.char(..=top)).collect();
+            let int = random.i128(..) >> random.u32(0..128);
+            let float = Some(f64::from_bits(random.u64(..)))
+                .filter(|float| float.is_finite())
+                .unwrap_or(-0.0);
+            let mut json = Json::default();
+            json.array([()], |json, ()| {
+                json.string(&string);
+                json.line().number(int);
+                json.number(float);
+            });
+            let read: (String, i128, f64) = serde_json::from_str(&json.finish()).unwrap();
+            assert_eq!((read.0, read.1, read.2.to_bits()), (string, int, float.to_bits()));
+        }
+    }
+}

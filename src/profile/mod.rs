@@ -1,0 +1,90 @@
+//! Frozen data: the [`Profile`], what it is made of, and its saved form.
+//!
+//! [`model::Model`] is the record, site by site, as it is saved and merged. An [`Entry`] is a view
+//! of it: one probe, with the sites of one name added up.
+
+pub mod analysis;
+pub mod entry;
+pub mod grouping;
+pub mod json;
+pub mod model;
+pub mod save;
+pub mod tree;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use entry::Entry;
+use grouping::Grouping;
+use model::Model;
+
+/// What the probes had recorded at one moment. Printing it gives the table.
+///
+/// ```
+/// for len in [3, 4, 11] {
+///     vprof::nvprof!("match length", len);
+/// }
+///
+/// let profile = vprof::snapshot();
+/// let lengths = profile.get("match length").unwrap();
+/// assert_eq!(lengths.count(), 3);
+/// assert_eq!(lengths.sum(), 18);
+/// assert_eq!(lengths.quantile(0.5).unwrap(), 4);
+/// eprintln!("{profile}");
+/// ```
+#[derive(Clone, Default)]
+pub struct Profile {
+    pub(crate) model: Model,
+    grouping: Grouping,
+    entries: OnceLock<Vec<Entry>>,
+}
+
+impl Profile {
+    pub(crate) fn new(model: Model, grouping: Grouping) -> Profile {
+        Profile { model, grouping, entries: OnceLock::new() }
+    }
+
+    /// The first probe, in report order, with this name, expression or function path.
+    pub fn get(&self, name: &str) -> Option<&Entry> {
+        self.iter().find(|entry| entry.name() == name)
+    }
+
+    /// Every probe with this name, expression or function path, in report order.
+    pub fn get_all(&self, name: &str) -> Vec<&Entry> {
+        self.iter().filter(|entry| entry.name() == name).collect()
+    }
+
+    /// Every probe in report order: by kind, then by file and line.
+    pub fn iter(&self) -> std::slice::Iter<'_, Entry> {
+        self.entries.get_or_init(|| grouping::entries(&self.model, self.grouping)).iter()
+    }
+
+    /// The profile of the sites that match a [pattern](crate#patterns).
+    #[must_use]
+    pub fn filter(&self, pattern: &str) -> Profile {
+        let chosen =
+            |site: &model::Site| crate::pattern::matches(pattern, self.model.subject(site));
+        Profile::new(self.model.retaining(chosen), self.grouping)
+    }
+
+    /// The same profile with each site of a named event as a probe of its own.
+    #[must_use]
+    pub fn by_site(&self) -> Profile {
+        Profile::new(self.model.clone(), Grouping::BySite)
+    }
+}
+
+impl<'a> IntoIterator for &'a Profile {
+    type Item = &'a Entry;
+    type IntoIter = std::slice::Iter<'a, Entry>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl fmt::Debug for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}

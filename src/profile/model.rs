@@ -1,0 +1,138 @@
+//! A profile's record, site by site.
+
+use super::tree::Tree;
+use crate::pattern::Subject;
+use crate::stats::kind::Kind;
+use crate::stats::number::Number;
+use crate::stats::recorded::Recorded;
+
+/// All that a profile holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Model {
+    /// The processes that it came from.
+    pub runs: Vec<Run>,
+    pub sources: Vec<Source>,
+    pub sites: Vec<Site>,
+    pub tree: Tree,
+    /// Sentences for the reader that concern no one probe.
+    pub notes: Vec<String>,
+}
+
+/// One process.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Run {
+    /// The file name of the executable.
+    pub program: String,
+    pub pid: u32,
+    /// When the profile was taken, in milliseconds since 1970 UTC.
+    pub time_ms: u64,
+    /// When the executable was last modified, in milliseconds since 1970 UTC, or 0 if unknown.
+    pub built_ms: u64,
+    /// `None` if no function or scope was timed.
+    pub clock: Option<Clock>,
+    /// Whether `vprof::Alloc` was the allocator. If not, allocation counts are unknown, not zero.
+    pub allocations: bool,
+    /// The timed frames that were open at the last panic, innermost first.
+    pub panic_frames: Vec<String>,
+}
+
+/// How time was measured.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Clock {
+    /// Such as "cycle counter".
+    pub name: String,
+    /// The profiler's own cost that was subtracted for each timed call.
+    pub overhead_nanos: u64,
+}
+
+/// A source file, as one build saw it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Source {
+    /// The cargo package, or nothing if it was built without cargo.
+    pub package: String,
+    /// As `file!()` gave it.
+    pub path: String,
+    /// The [`source_fingerprint`] of the text that was compiled, where it could be known.
+    pub fingerprint: Option<u128>,
+}
+
+/// The fingerprint of a source file's bytes, whatever its line ends.
+pub fn source_fingerprint(bytes: &[u8]) -> u128 {
+    let without_returns: Vec<u8> = bytes.iter().copied().filter(|&byte| byte != b'\r').collect();
+    crate::stats::fingerprint::fingerprint(&without_returns)
+}
+
+/// Where a site's name comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Naming {
+    /// The probed expression, or the function's path. The site is a probe by itself.
+    Code,
+    /// The name of an event, which all sites of that name share.
+    Event,
+    /// The name of an event, given to `Probe::new`. Another run of the build may lack the site.
+    RunTime,
+}
+
+impl Naming {
+    /// The word for this naming in json.
+    pub fn word(self) -> &'static str {
+        match self {
+            Naming::Code => "code",
+            Naming::Event => "event",
+            Naming::RunTime => "run_time",
+        }
+    }
+}
+
+/// A place in the source, and what was recorded there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Site {
+    pub kind: Kind,
+    pub name: String,
+    pub naming: Naming,
+    pub module: String,
+    /// An index into `Model::sources`.
+    pub source: usize,
+    pub line: u32,
+    pub column: u32,
+    /// A block's number within its function, where 0 is the entry. For other kinds, 0.
+    pub block: u32,
+    /// Tells apart sites that are alike in all the above, as a macro can make them. Counts from 0.
+    pub ordinal: u32,
+    /// A histogram's bounds, strictly rising.
+    pub bounds: Vec<Number>,
+    pub recorded: Recorded,
+}
+
+impl Model {
+    /// What patterns see of `site`.
+    pub fn subject<'a>(&'a self, site: &'a Site) -> Subject<'a> {
+        Subject { name: &site.name, module: &site.module, file: &self.sources[site.source].path }
+    }
+
+    /// Whether allocations were counted in any run.
+    pub fn has_allocations(&self) -> bool {
+        self.runs.iter().any(|run| run.allocations)
+    }
+
+    /// A copy with only the sites that `keep` accepts.
+    pub fn retaining(&self, mut keep: impl FnMut(&Site) -> bool) -> Model {
+        let mut sites: Vec<Site> = Vec::new();
+        let mut place = |site: &Site| {
+            keep(site).then(|| {
+                sites.push(site.clone());
+                sites.len() - 1
+            })
+        };
+        let places: Vec<Option<usize>> = self.sites.iter().map(&mut place).collect();
+        let mut tree = Tree::default();
+        tree.merge(&self.tree, |site| places[site]);
+        Model {
+            runs: self.runs.clone(),
+            sources: self.sources.clone(),
+            sites,
+            tree,
+            notes: self.notes.clone(),
+        }
+    }
+}

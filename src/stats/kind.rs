@@ -1,0 +1,33 @@
+//! The kinds of probe.
+
+/// What a probe records. Reports list the kinds in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Values with an automatic distribution: `vprof!`, `nvprof!` and `ntprof_begin!`.
+    Value,
+    /// Values counted between chosen bounds: `hprof!` and `nhprof!`.
+    Histogram,
+    /// Hits by key: `kprof!` and `nkprof!`.
+    Key,
+    /// Calls of a function: `#[vprof::calls]`.
+    Calls,
+    /// Calls and time of a function or scope: `#[vprof::time]` and `tprof!`.
+    Time,
+    /// Executions of a block: `#[vprof::blocks]`.
+    Block,
+}
+
+impl Kind {
+    /// The word for this kind in csv and json.
+    pub(crate) const fn word(self) -> &'static str {
+        match self {
+            Kind::Value => "value",
+            Kind::Histogram => "histogram",
+            Kind::Key => "key",
+            Kind::Calls => "calls",
+            Kind::Time => "time",
+            Kind::Block => "block",
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Pure data: what a probe is given, and the figures that add up from it.
+//!
+//! Nothing here knows of threads, sites or output. Every `merge` is commutative and associative
+//! (floats to rounding), and saturates rather than overflows, since figures may come from a file.
+
+pub mod bound;
+pub mod fingerprint;
+pub mod key;
+pub mod kind;
+pub mod number;
+pub mod sample;
+pub mod variant;
+
+#[cfg(feature = "std")]
+pub mod bucket;
+#[cfg(feature = "std")]
+pub mod distribution;
+#[cfg(feature = "std")]
+pub mod float_sum;
+#[cfg(feature = "std")]
+pub mod key_counts;
+#[cfg(feature = "std")]
+pub mod key_text;
+#[cfg(feature = "std")]
+pub mod recorded;
+#[cfg(feature = "std")]
+pub mod series;
+#[cfg(feature = "std")]
+pub mod summary;

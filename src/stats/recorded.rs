@@ -1,0 +1,182 @@
+//! Everything that one site has recorded.
+
+use super::key_counts::KeyCounts;
+use super::series::Series;
+
+/// Something that is counted beside a probe's own figures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aside {
+    /// Values beyond 64 bits. They are in the figures too, as the nearest value within 64 bits.
+    Clamped,
+    /// NaNs, which are in no other figure.
+    Nan,
+    /// Positive infinities, which are in no other figure.
+    Infinity,
+    /// Negative infinities, which are in no other figure.
+    NegativeInfinity,
+    /// Hits made inside a hook, which were counted but ran no hook.
+    HooksSkipped,
+    /// `ntprof_begin!`s that have had no end.
+    Unended,
+    /// `ntprof_end!`s that had no begin.
+    Unbegun,
+    /// Futures created, where the attribute's option asks for them.
+    Created,
+    /// Futures started. The site's count includes them.
+    Started,
+    /// Futures that ran to their end.
+    Finished,
+    /// Nanoseconds that futures spent between polls.
+    Waiting,
+    /// `tprof!` scopes held across an `.await`.
+    Suspended,
+    /// The wall time of those scopes, in nanoseconds. Reports add it to the site's total time.
+    SuspendedTime,
+}
+
+impl Aside {
+    /// Every variant, in order.
+    pub const ALL: [Aside; 13] = [
+        Aside::Clamped,
+        Aside::Nan,
+        Aside::Infinity,
+        Aside::NegativeInfinity,
+        Aside::HooksSkipped,
+        Aside::Unended,
+        Aside::Unbegun,
+        Aside::Created,
+        Aside::Started,
+        Aside::Finished,
+        Aside::Waiting,
+        Aside::Suspended,
+        Aside::SuspendedTime,
+    ];
+
+    /// The word for this count in json.
+    pub fn word(self) -> &'static str {
+        match self {
+            Aside::Clamped => "clamped",
+            Aside::Nan => "nan",
+            Aside::Infinity => "infinity",
+            Aside::NegativeInfinity => "negative_infinity",
+            Aside::HooksSkipped => "hooks_skipped",
+            Aside::Unended => "unended",
+            Aside::Unbegun => "unbegun",
+            Aside::Created => "created",
+            Aside::Started => "started",
+            Aside::Finished => "finished",
+            Aside::Waiting => "waiting_ns",
+            Aside::Suspended => "suspended",
+            Aside::SuspendedTime => "suspended_ns",
+        }
+    }
+}
+
+/// A count for each [`Aside`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Asides(pub [u64; Aside::ALL.len()]);
+
+impl Asides {
+    /// The count of `aside`.
+    pub fn get(&self, aside: Aside) -> u64 {
+        self.0[aside as usize]
+    }
+
+    /// Adds `other`.
+    pub fn merge(&mut self, other: &Asides) {
+        self.0
+            .iter_mut()
+            .zip(other.0)
+            .for_each(|(ours, theirs)| *ours = ours.saturating_add(theirs));
+    }
+}
+
+/// What a function or a path of calls used itself, without its timed callees.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    pub nanos: u64,
+    pub allocs: u64,
+    pub bytes: u64,
+}
+
+impl Cost {
+    /// Adds `other`.
+    pub fn merge(&mut self, other: &Cost) {
+        self.nanos = self.nanos.saturating_add(other.nanos);
+        self.allocs = self.allocs.saturating_add(other.allocs);
+        self.bytes = self.bytes.saturating_add(other.bytes);
+    }
+}
+
+/// A hook's registers. The lists are empty where there is no hook.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Registers {
+    pub ivar: Vec<i32>,
+    pub i64var: Vec<i64>,
+    pub dvar: Vec<f64>,
+}
+
+impl Registers {
+    /// Adds `other`, register by register. Integers wrap, so that the order does not matter.
+    pub fn merge(&mut self, other: &Registers) {
+        fn add<T: Copy + Default>(ours: &mut Vec<T>, theirs: &[T], sum: fn(T, T) -> T) {
+            ours.resize(ours.len().max(theirs.len()), T::default());
+            ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours = sum(*ours, *theirs));
+        }
+        add(&mut self.ivar, &other.ivar, i32::wrapping_add);
+        add(&mut self.i64var, &other.i64var, i64::wrapping_add);
+        add(&mut self.dvar, &other.dvar, |ours, theirs| ours + theirs);
+    }
+}
+
+/// Everything that one site has recorded. A kind of site leaves the parts of other kinds empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recorded {
+    /// Calls of a function, or executions of a block.
+    pub count: u64,
+    /// Nanoseconds with a timed function anywhere on the stack.
+    pub total_nanos: u64,
+    /// What a timed function used itself.
+    pub own: Cost,
+    /// Values, by rising unit. Only a site in generic code can have more than one.
+    pub series: Vec<Series>,
+    /// Keys, by rising unit.
+    pub keys: Vec<KeyCounts>,
+    pub asides: Asides,
+    /// The registers of all hooked sites of one name stand at one of them.
+    pub registers: Registers,
+}
+
+impl Recorded {
+    /// Adds `series` to the one of its unit.
+    pub fn add_series(&mut self, series: &Series) {
+        match self.series.binary_search_by_key(&series.unit, |known| known.unit) {
+            Ok(at) => self.series[at].merge(series),
+            Err(at) => self.series.insert(at, series.clone()),
+        }
+    }
+
+    /// Adds `keys` to those of their unit.
+    pub fn add_keys(&mut self, keys: &KeyCounts) {
+        match self.keys.binary_search_by_key(&keys.unit, |known| known.unit) {
+            Ok(at) => self.keys[at].merge(keys),
+            Err(at) => self.keys.insert(at, keys.clone()),
+        }
+    }
+
+    /// Adds `other`, which is from a site of the same kind and bounds.
+    pub fn merge(&mut self, other: &Recorded) {
+        other.series.iter().for_each(|series| self.add_series(series));
+        other.keys.iter().for_each(|keys| self.add_keys(keys));
+        self.merge_unitless(other);
+    }
+
+    /// Adds all of `other` but its series and keys.
+    pub fn merge_unitless(&mut self, other: &Recorded) {
+        self.count = self.count.saturating_add(other.count);
+        self.total_nanos = self.total_nanos.saturating_add(other.total_nanos);
+        self.own.merge(&other.own);
+        self.asides.merge(&other.asides);
+        self.registers.merge(&other.registers);
+    }
+}
