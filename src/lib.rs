@@ -9,6 +9,8 @@ mod stats;
 mod pattern;
 #[cfg(feature = "std")]
 mod profile;
+#[cfg(feature = "std")]
+mod render;
 
 #[cfg(feature = "std")]
 pub use profile::{

@@ -1,0 +1,263 @@
+//! Numbers as people read them: counts, values, durations and rates.
+
+use crate::stats::number::Number;
+use crate::stats::series::Unit;
+use crate::stats::summary::{Summary, Totals};
+
+/// The significant digits of a float, unless more are needed to tell figures apart.
+pub const DIGITS: usize = 4;
+/// From here up a float's last whole digits mean little.
+const LARGE: f64 = 1e15;
+
+/// A whole number in full, grouped by commas.
+pub fn count(count: impl Into<i128>) -> String {
+    grouped(&count.into().to_string())
+}
+
+/// A count and its noun, which takes an `s` unless there is one: `1,024 keys`.
+pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// `plain`, a decimal, with commas in its whole part.
+fn grouped(plain: &str) -> String {
+    let first = usize::from(plain.starts_with('-'));
+    let point = plain.find('.').unwrap_or(plain.len());
+    let mut text = String::with_capacity(plain.len() * 4 / 3);
+    for (at, digit) in plain.char_indices() {
+        if first < at && at < point && (point - at).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// A decimal without the zeros that end its fraction, and with no sign on zero.
+pub fn trimmed(decimal: &str) -> &str {
+    let fraction = decimal.contains('.');
+    match if fraction { decimal.trim_end_matches('0').trim_end_matches('.') } else { decimal } {
+        "-0" => "0",
+        text => text,
+    }
+}
+
+/// The power of ten of `value`'s first digit, once it is rounded to `digits`.
+fn exponent(value: f64, digits: usize) -> i32 {
+    let text = format!("{value:.*e}", digits.saturating_sub(1));
+    text.split_once('e').and_then(|(_, exponent)| exponent.parse().ok()).unwrap_or(0)
+}
+
+/// `value` with all its whole digits, and decimals up to `digits` significant ones.
+fn fixed(value: f64, digits: usize) -> String {
+    let decimals = (digits as i32 - 1 - exponent(value, digits)).max(0) as usize;
+    format!("{value:.decimals$}")
+}
+
+/// A float to `digits` significant digits. Only the very large and small get an exponent.
+pub fn float(value: f64, digits: usize) -> String {
+    if !value.is_finite() {
+        return value.to_string();
+    }
+    if value == 0.0 || (1e-4..LARGE).contains(&value.abs()) {
+        return grouped(trimmed(&fixed(value, digits)));
+    }
+    let text = format!("{value:.*e}", digits.saturating_sub(1));
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    format!("{}e{exponent}", trimmed(mantissa))
+}
+
+/// An integer in full, or a float to [`DIGITS`].
+pub fn number(number: Number) -> String {
+    Scale::of(Unit::Plain).value(number)
+}
+
+/// Nanoseconds to three digits, in the unit that suits them: `812 ns`, `1.20 ms`, `3,600 s`.
+pub fn duration(nanos: f64) -> String {
+    duration_to(nanos, DIGITS - 1)
+}
+
+fn duration_to(nanos: f64, digits: usize) -> String {
+    let (size, unit) = match exponent(nanos, digits) {
+        ..3 => return format!("{} ns", float(nanos, digits)),
+        3..6 => (1e3, "µs"),
+        6..9 => (1e6, "ms"),
+        9..24 => (1e9, "s"),
+        _ => return format!("{} s", float(nanos / 1e9, digits)),
+    };
+    format!("{} {unit}", grouped(&fixed(nanos / size, digits)))
+}
+
+/// How often something was true: `99.40%`. Only none reads as 0%, and only all as 100%.
+pub fn rate(part: u64, whole: u64) -> String {
+    percentage(part, whole, 2)
+}
+
+/// A [`rate`] with one decimal where that is enough, for lists.
+pub fn share(part: u64, whole: u64) -> String {
+    percentage(part, whole, 1)
+}
+
+fn percentage(part: u64, whole: u64, mut decimals: u32) -> String {
+    let whole = u128::from(whole.max(1));
+    let part = u128::from(part).min(whole);
+    // Working from the nearer end keeps every product within 128 bits.
+    let (gap, from_top) = if part <= whole / 2 { (part, false) } else { (whole - part, true) };
+    let steps = |decimals: u32| (gap * 10_u128.pow(decimals + 2) + whole / 2) / whole;
+    while gap > 0 && steps(decimals) < if from_top { 1 } else { 10 } {
+        decimals += 1;
+    }
+    let one = 10_u128.pow(decimals);
+    let steps = if from_top { 100 * one - steps(decimals) } else { steps(decimals) };
+    format!("{}.{:02$}%", steps / one, steps % one, decimals as usize)
+}
+
+/// `sum / count` to six decimals less trailing zeros, exactly. A tie goes to the even digit, as
+/// in C's `printf`.
+pub fn quotient(sum: i128, count: u64) -> String {
+    const MILLION: u128 = 1_000_000;
+    let (magnitude, count) = (sum.unsigned_abs(), u128::from(count.max(1)));
+    let scaled = magnitude % count * MILLION;
+    let (millionths, rest) = (scaled / count, scaled % count);
+    let millionths = millionths + u128::from(2 * rest + millionths % 2 > count);
+    let (sign, whole) = (if sum < 0 { "-" } else { "" }, magnitude / count + millionths / MILLION);
+    trimmed(&format!("{sign}{whole}.{:06}", millionths % MILLION)).to_owned()
+}
+
+/// The [`quotient`] of integers whose mean is too large for a float to hold.
+pub fn large_mean(summary: &Summary) -> Option<String> {
+    let Totals::Int { sum, .. } = summary.totals else { return None };
+    (summary.mean()?.abs() >= LARGE).then(|| quotient(sum, summary.count))
+}
+
+/// How the values of one probe are written.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    unit: Unit,
+    digits: usize,
+}
+
+impl Scale {
+    /// Values of `unit`, to the usual digits.
+    pub fn of(unit: Unit) -> Scale {
+        Scale { unit, digits: if unit == Unit::Nanos { DIGITS - 1 } else { DIGITS } }
+    }
+
+    /// Values of `unit`, with the digits that tell the extremes and mean of `summary` apart.
+    pub fn fitting(unit: Unit, summary: &Summary) -> Scale {
+        let mut scale = Scale::of(unit);
+        if let Some((min, max)) = summary.range().map(|(min, max)| (min.as_f64(), max.as_f64()))
+            && min < max
+        {
+            let shared = (min.abs().max(max.abs()) / (max - min)).log10() as usize;
+            scale.digits = scale.digits.max(shared.saturating_add(2).min(17));
+        }
+        scale
+    }
+
+    /// A value, or a sum of values.
+    pub fn value(self, value: Number) -> String {
+        match (self.unit, value) {
+            (Unit::Nanos, _) => duration_to(value.as_f64(), self.digits),
+            (_, Number::Int(int)) => count(int),
+            (_, Number::Float(value)) => float(value, self.digits),
+        }
+    }
+
+    /// A histogram's bound, unrounded.
+    pub fn bound(self, bound: Number) -> String {
+        match (self.unit, bound) {
+            (Unit::Nanos, _) => {
+                let text = duration_to(bound.as_f64(), 15);
+                let (figure, unit) = text.split_once(' ').unwrap_or((&text, ""));
+                format!("{} {unit}", if figure.contains('e') { figure } else { trimmed(figure) })
+            }
+            (_, Number::Int(int)) => int.to_string(),
+            (_, Number::Float(value)) => format!("{value:?}"),
+        }
+    }
+
+    /// The mean, which for bools is their [`rate`]. Empty if there are no values.
+    pub fn mean(self, summary: &Summary) -> String {
+        match (self.unit, summary.totals, large_mean(summary)) {
+            (Unit::Bool, Totals::Int { sum, .. }, _) => {
+                rate(sum.clamp(0, u64::MAX.into()) as u64, summary.count)
+            }
+            (Unit::Plain, _, Some(exact)) => grouped(exact.split('.').next().unwrap_or_default()),
+            _ => summary.mean().map(|mean| self.value(mean.into())).unwrap_or_default(),
+        }
+    }
+
+    /// `[min : max]`. Empty if there are no values.
+    pub fn range(self, summary: &Summary) -> String {
+        let text = |(min, max)| format!("[{} : {}]", self.value(min), self.value(max));
+        summary.range().map(text).unwrap_or_default()
+    }
+
+    /// The sum. Empty if there are no values.
+    pub fn sum(self, summary: &Summary) -> String {
+        // A total is compared with others more closely than a typical value is.
+        let digits = if self.unit == Unit::Nanos { DIGITS - 1 } else { DIGITS + 2 };
+        summary.sum().map(|sum| Scale { digits, ..self }.value(sum)).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_numbers_are_grouped() {
+        assert_eq!(
+            [0, 999, -999, -1000, 1234567].map(count).join(" "),
+            "0 999 -999 -1,000 1,234,567"
+        );
+        assert_eq!(count(i128::MIN).replace(',', ""), i128::MIN.to_string());
+    }
+
+    #[test]
+    fn floats_keep_four_digits() {
+        let floats = [11.184, 8083.4, 20.0, -0.0, 0.00012346, 9.99996, 1.5e-9, f64::MAX];
+        let expected = "11.18 8,083 20 0 0.0001235 10 1.5e-9 1.798e308";
+        assert_eq!(floats.map(|value| float(value, DIGITS)).join(" "), expected);
+    }
+
+    #[test]
+    fn a_duration_that_rounds_up_takes_the_next_unit() {
+        let nanos = [0.0, 999.0, 999.6, 1200.0, 999_700.0, 45.64e6, 3.6e12];
+        let expected = ["0 ns", "999 ns", "1.00 µs", "1.20 µs", "1.00 ms", "45.6 ms", "3,600 s"];
+        assert_eq!(nanos.map(duration), expected);
+    }
+
+    #[test]
+    fn a_rate_is_never_rounded_to_none_or_all() {
+        assert_eq!(rate(199_643, 200_847), "99.40%");
+        assert_eq!(rate(3, 10_000_000), "0.000030%");
+        assert_eq!(rate(9_999_999, 10_000_000), "99.99999%");
+        assert_eq!(rate(1, u64::MAX), "0.0000000000000000054%");
+        assert_eq!(rate(u64::MAX - 1, u64::MAX), "99.99999999999999999%");
+        assert_eq!([share(0, 0), share(0, 7), share(7, 7)], ["0.0%", "0.0%", "100.0%"]);
+    }
+
+    #[test]
+    fn quotients_are_exact() {
+        assert_eq!(quotient(4_036_955_604, 80_381), "50222.75916");
+        assert_eq!(quotient(i128::from(u64::MAX) * 2 - 1, 2), "18446744073709551614.5");
+        assert_eq!([quotient(-1, 10_000_000), quotient(-19_999_999, 10_000_000)], ["0", "-2"]);
+        for sum in -300..300 {
+            assert_eq!(quotient(sum, 128), trimmed(&format!("{:.6}", sum as f64 / 128.0)));
+        }
+    }
+
+    #[test]
+    fn a_narrow_range_gets_more_digits() {
+        let mut summary = Summary::repeated(100_000, 1);
+        summary.merge(&Summary::repeated(100_001, 1));
+        assert_eq!(Scale::fitting(Unit::Plain, &summary).mean(&summary), "100,000.5");
+        assert_eq!(
+            Scale::fitting(Unit::Nanos, &summary).range(&summary),
+            "[100.0000 µs : 100.0010 µs]"
+        );
+    }
+}

@@ -1,0 +1,229 @@
+//! Aligned columns that give way, by shortening names and moving places, to fit the page.
+
+use super::page::{Cell, GAP, Page, Style, WIDTH};
+use super::text;
+
+/// Names are not shortened below this many columns.
+pub const LEAST_NAME: usize = 20;
+/// Names are shortened to this many columns even where there is more room, so that one long name
+/// does not part all the others from their figures.
+const MOST_NAME: usize = 60;
+
+/// What a column holds. A grid has at most one `Name`, and only its last column is a `Place`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    Left,
+    Right,
+    /// Figures lined up at their decimal points.
+    Point,
+    /// Names, which are shortened to fit and stay distinct. Leading spaces are kept.
+    Name,
+    /// `file:line`, which is never cut. One that does not fit goes on a line of its own.
+    Place,
+}
+
+#[derive(Debug)]
+enum Line {
+    Row(Vec<Cell>),
+    Flow(Vec<Cell>),
+    Sentence(Style, String),
+}
+
+/// Rows of cells. A column with nothing in it is left out, with its title.
+#[derive(Debug)]
+pub struct Grid {
+    columns: Vec<Column>,
+    titles: Vec<Cell>,
+    lines: Vec<Line>,
+    indent: usize,
+}
+
+impl Grid {
+    /// A grid with these titles and columns. If every title is empty there is no line of titles.
+    pub fn new(columns: &[(&str, Column)]) -> Grid {
+        Grid {
+            titles: columns.iter().map(|&(title, _)| Cell::new(title, Style::Heading)).collect(),
+            columns: columns.iter().map(|&(_, column)| column).collect(),
+            lines: Vec::new(),
+            indent: 0,
+        }
+    }
+
+    /// The same grid under a heading: moved right, and with faint titles.
+    #[must_use]
+    pub fn indented(mut self) -> Grid {
+        self.titles.iter_mut().for_each(|title| *title = Cell::new(title.text(), Style::Faint));
+        Grid { indent: GAP, ..self }
+    }
+
+    /// Adds a row. Cells missing from its end are empty.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) {
+        let mut cells: Vec<Cell> = cells.into_iter().map(Into::into).collect();
+        cells.resize_with(self.columns.len(), Cell::default);
+        self.lines.push(Line::Row(cells));
+    }
+
+    /// Adds an indented line of cells that take no part in the columns. With none it is empty.
+    pub fn flow(&mut self, cells: Vec<Cell>) {
+        self.lines.push(Line::Flow(cells));
+    }
+
+    /// Adds an indented sentence.
+    pub fn sentence(&mut self, style: Style, sentence: String) {
+        self.lines.push(Line::Sentence(style, sentence));
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.cells(0).next().is_none()
+    }
+
+    /// Writes the grid to `page`.
+    pub fn write(mut self, page: &mut Page) {
+        for at in 0..self.columns.len() {
+            if self.columns[at] == Column::Point {
+                self.line_up_points(at);
+            }
+        }
+        let places_below = self.fit_names();
+        let widths: Vec<usize> = (0..self.columns.len()).map(|at| self.width(at)).collect();
+        if self.titles.iter().any(|title| title.width() > 0) {
+            let shown =
+                |at: usize| widths[at] > 0 && !(places_below && self.columns[at] == Column::Place);
+            let title =
+                |at| if shown(at) { Cell::clone(&self.titles[at]) } else { Cell::default() };
+            let titles: Vec<Cell> = (0..widths.len()).map(title).collect();
+            self.write_row(page, &titles, &widths, false);
+        }
+        for line in &self.lines {
+            match line {
+                Line::Row(cells) => self.write_row(page, cells, &widths, places_below),
+                Line::Flow(cells) => page.flow(self.indent + 2 * GAP, GAP, cells.iter().cloned()),
+                Line::Sentence(style, text) => page.sentence(self.indent + 2 * GAP, *style, text),
+            }
+        }
+    }
+
+    fn write_row(&self, page: &mut Page, cells: &[Cell], widths: &[usize], places_below: bool) {
+        let mut start = self.indent;
+        for ((cell, column), &width) in cells.iter().zip(&self.columns).zip(widths) {
+            let below = cell.width() > 0 && (places_below || start + cell.width() > WIDTH);
+            match column {
+                Column::Place if below && cell.style() != Style::Heading => {
+                    page.end_line();
+                    page.put(self.indent + 2 * GAP, cell);
+                }
+                Column::Right => page.put(start + width - cell.width(), cell),
+                Column::Point => {
+                    let figure = Cell::new(cell.text().trim_end(), cell.style());
+                    page.put(start + width - cell.width(), &figure);
+                }
+                Column::Left | Column::Name | Column::Place => page.put(start, cell),
+            }
+            start += if width > 0 { width + GAP } else { 0 };
+        }
+        page.end_line();
+    }
+
+    fn cells(&self, at: usize) -> impl Iterator<Item = &Cell> {
+        self.lines.iter().filter_map(move |line| match line {
+            Line::Row(cells) => cells.get(at),
+            _ => None,
+        })
+    }
+
+    fn cells_mut(&mut self, at: usize) -> impl Iterator<Item = &mut Cell> {
+        self.lines.iter_mut().filter_map(move |line| match line {
+            Line::Row(cells) => cells.get_mut(at),
+            _ => None,
+        })
+    }
+
+    fn width(&self, at: usize) -> usize {
+        match self.cells(at).map(Cell::width).max() {
+            None | Some(0) => 0,
+            Some(widest) => widest.max(self.titles[at].width()),
+        }
+    }
+
+    fn line_up_points(&mut self, at: usize) {
+        let fraction = |cell: &Cell| cell.text().rfind('.').map(|at| cell.text().len() - at);
+        let longest = self.cells(at).filter_map(fraction).max().unwrap_or(0);
+        for cell in self.cells_mut(at).filter(|cell| cell.width() > 0) {
+            let padding = " ".repeat(longest - fraction(cell).unwrap_or(0));
+            *cell = Cell::new(cell.text().to_owned() + &padding, cell.style());
+        }
+    }
+
+    /// Shortens the names, and tells whether the places must all go on lines of their own.
+    fn fit_names(&mut self) -> bool {
+        let find = |wanted| self.columns.iter().position(|&column| column == wanted);
+        let (Some(names), places) = (find(Column::Name), find(Column::Place)) else { return false };
+        let others = (0..self.columns.len()).filter(|&at| at != names && Some(at) != places);
+        let taken: usize =
+            others.map(|at| self.width(at)).filter(|&w| w > 0).map(|w| w + GAP).sum();
+        let free = WIDTH.saturating_sub(self.indent + taken);
+        let least = self.width(names).min(LEAST_NAME);
+
+        let places = places.into_iter().flat_map(|at| self.cells(at)).map(Cell::width);
+        let (fitting, long): (Vec<usize>, Vec<usize>) =
+            places.filter(|&width| width > 0).partition(|width| least + GAP + width <= free);
+        let below = long.len() > fitting.len();
+        let beside = fitting.iter().max().filter(|_| !below).map_or(0, |widest| widest + GAP);
+        let room = (free - beside).clamp(LEAST_NAME, MOST_NAME);
+
+        if self.width(names) > room {
+            let margin =
+                |cell: &Cell| cell.text().len() - cell.text().trim_start_matches(' ').len();
+            let deepest = self.cells(names).map(margin).max().unwrap_or(0).min(room / 2);
+            let bare: Vec<&str> =
+                self.cells(names).map(|cell| &cell.text()[margin(cell)..]).collect();
+            let short = text::shorten_apart(&bare, room - deepest);
+            for (cell, short) in self.cells_mut(names).zip(short) {
+                *cell = Cell::new(" ".repeat(margin(cell).min(deepest)) + &short, cell.style());
+            }
+        }
+        below
+    }
+}
+
+/// A bar for `part`, where `most` takes `room` columns. Only zero has no bar.
+pub fn bar(part: u64, most: u64, room: usize) -> Cell {
+    const ENDS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+    let eighths = u128::from(part.min(most)) * 8 * room as u128 / u128::from(most.max(1));
+    let eighths = (eighths as usize).max(usize::from(part > 0));
+    Cell::new("█".repeat(eighths / 8) + ENDS[eighths % 8], Style::Chart)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Column::{Name, Place, Point, Right};
+    use super::*;
+
+    fn lines(rows: &[[&str; 5]]) -> Vec<String> {
+        let mut grid =
+            Grid::new(&[("N", Name), ("a", Right), ("b", Right), ("%", Point), ("where", Place)]);
+        rows.iter().for_each(|row| grid.row(*row));
+        let mut page = Page::new(false);
+        grid.write(&mut page);
+        page.finish().lines().map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn columns_line_up_by_display_width_and_empty_ones_go() {
+        let lines = lines(&[["長さ", "1", "", "50.0%", "a.rs:1"], ["n\n", "100", "", "0.25%", ""]]);
+        assert_eq!(
+            lines,
+            ["N       a       %  where", "長さ    1  50.0%   a.rs:1", r"n\n   100   0.25%"]
+        );
+    }
+
+    #[test]
+    fn names_give_way_and_places_stay_whole() {
+        let (name, path) = ("n".repeat(200), "dir/".repeat(20) + "a.rs:1");
+        let lines = lines(&[[&name, "1", "2", "", "b.rs:2"], ["short", "1", "2", "", &path]]);
+        assert!(lines.iter().all(|line| text::width(line) <= WIDTH));
+        assert!(lines[1].contains('…') && lines[1].ends_with("b.rs:2"));
+        assert_eq!(lines[3].trim(), path);
+    }
+}
