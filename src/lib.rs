@@ -2,6 +2,8 @@
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 #![allow(dead_code)]
+// `__cli` exposes internal types. Builds without it check the docs of what is really public.
+#![cfg_attr(feature = "cli", allow(missing_docs))]
 
 mod stats;
 
@@ -12,6 +14,13 @@ mod profile;
 #[cfg(feature = "std")]
 mod render;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+#[path = "cli_support.rs"]
+pub mod __cli;
+
+#[cfg(feature = "load")]
+pub use profile::load::LoadError;
 #[cfg(feature = "std")]
 pub use profile::{
     Profile,

@@ -7,6 +7,9 @@ use std::fmt::Write;
 
 use crate::stats::number::Number;
 
+/// The greatest magnitude that survives a tool, such as a pretty-printer, whose numbers are floats.
+pub const SAFE_INTEGER: u64 = (1 << 53) - 1;
+
 /// JSON text in the making.
 #[derive(Debug, Default)]
 pub struct Json {
@@ -66,11 +69,12 @@ impl Json {
     }
 
     /// Writes a number. A float always has a point or an exponent, and one that is not finite is
-    /// the string `"NaN"`, `"inf"` or `"-inf"`.
+    /// the string `"NaN"`, `"inf"` or `"-inf"`. An integer beyond [`SAFE_INTEGER`] is a string too.
     pub fn number(&mut self, number: impl Into<Number>) {
         let text = self.member();
         let _ = match number.into() {
-            Number::Int(int) => write!(text, "{int}"),
+            Number::Int(int) if int.unsigned_abs() <= SAFE_INTEGER.into() => write!(text, "{int}"),
+            Number::Int(int) => write!(text, "\"{int}\""),
             Number::Float(float) if float.is_finite() => write!(text, "{float:?}"),
             Number::Float(float) => write!(text, "\"{float}\""),
         };
@@ -117,8 +121,13 @@ mod tests {
                 json.line().number(int);
                 json.number(float);
             });
-            let read: (String, i128, f64) = serde_json::from_str(&json.finish()).unwrap();
-            assert_eq!((read.0, read.1, read.2.to_bits()), (string, int, float.to_bits()));
+            let read: (String, serde_json::Value, f64) =
+                serde_json::from_str(&json.finish()).unwrap();
+            let whole = match &read.1 {
+                serde_json::Value::String(digits) => digits.parse().unwrap(),
+                number => number.as_f64().unwrap() as i128,
+            };
+            assert_eq!((read.0, whole, read.2.to_bits()), (string, int, float.to_bits()));
         }
     }
 }

@@ -7,6 +7,8 @@ pub mod analysis;
 pub mod entry;
 pub mod grouping;
 pub mod json;
+#[cfg(feature = "load")]
+pub mod load;
 pub mod model;
 pub mod save;
 pub mod tree;

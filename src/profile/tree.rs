@@ -37,6 +37,8 @@ pub struct Node {
 pub struct Tree {
     nodes: Vec<Node>,
     index: HashMap<(Option<usize>, Callee), usize>,
+    /// The nodes that count towards [`NODE_LIMIT`].
+    named: usize,
 }
 
 impl PartialEq for Tree {
@@ -56,12 +58,11 @@ impl Tree {
         let at = match node.parent {
             Some(parent) if self.nodes[parent].callee == Callee::Other => parent,
             parent => {
-                if self.nodes.len() >= NODE_LIMIT
-                    && !self.index.contains_key(&(parent, node.callee))
-                {
+                if self.named >= NODE_LIMIT && !self.index.contains_key(&(parent, node.callee)) {
                     node.callee = Callee::Other;
                 }
                 *self.index.entry((parent, node.callee)).or_insert_with(|| {
+                    self.named += usize::from(node.callee != Callee::Other);
                     self.nodes.push(Node { calls: 0, own: Cost::default(), ..node });
                     self.nodes.len() - 1
                 })

@@ -1,0 +1,40 @@
+//! The internals that the `vprof` command is built from. Nothing here is a promise.
+
+pub use crate::profile::entry::{Apart, EntryData, KeyRow, OTHER_KEYS, Place};
+pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_fingerprint};
+pub use crate::profile::save::to_json;
+pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
+pub use crate::stats::distribution::Distribution;
+pub use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};
+pub use crate::stats::key_text::{KeyText, KeyType};
+pub use crate::stats::recorded::{Aside, Asides, Cost, Recorded, Registers};
+pub use crate::stats::series::{Quantile, Series, Spread, Unit};
+pub use crate::stats::summary::{Summary, Totals};
+
+use crate::profile::grouping::Grouping;
+use crate::{Entry, KeyEntry, Kind, Profile};
+
+/// The sites behind `profile`. It has one source for each file.
+pub fn model(profile: &Profile) -> &Model {
+    &profile.model
+}
+
+/// The profile that shows `model`.
+pub fn profile(model: Model) -> Profile {
+    Profile::new(model, Grouping::ByName)
+}
+
+/// The parts of `entry`.
+pub fn data(entry: &Entry) -> &EntryData {
+    &entry.0
+}
+
+/// The parts of `key`.
+pub fn key_row(key: &KeyEntry) -> &KeyRow {
+    &key.0
+}
+
+/// The word for `kind` in csv and json.
+pub fn kind_word(kind: Kind) -> &'static str {
+    kind.word()
+}
