@@ -1,5 +1,6 @@
 //! The `vprof` command, which reads saved profiles.
 
+mod export;
 mod show;
 #[allow(dead_code)]
 mod source;

@@ -1,15 +1,21 @@
 //! `vprof show`: a profile in any format.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use vprof::{__cli, Profile};
 
+use crate::export::{self, Export};
 use crate::source::SourceRoot;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Json,
+    Html,
+    Callgrind,
+    Folded,
+    Pprof,
+    Lcov,
 }
 
 #[derive(clap::Args)]
@@ -24,13 +30,21 @@ pub struct Arguments {
     format: Format,
 }
 
-fn contents(format: Format, profile: &Profile, _root: &SourceRoot) -> Result<Vec<u8>, String> {
+fn contents(format: Format, profile: &Profile, root: &SourceRoot) -> Result<Vec<u8>, String> {
     match format {
         Format::Json => Ok(__cli::to_json(__cli::model(profile)).into_bytes()),
+        Format::Html => export::write(Export::Html, profile, root),
+        Format::Callgrind => export::write(Export::Callgrind, profile, root),
+        Format::Folded => export::write(Export::Folded, profile, root),
+        Format::Pprof => export::write(Export::Pprof, profile, root),
+        Format::Lcov => export::write(Export::Lcov, profile, root),
     }
 }
 
 pub fn show(arguments: Arguments) -> Result<(), String> {
+    if arguments.format == Format::Pprof && std::io::stdout().is_terminal() {
+        return Err("pprof is a binary format; give -o FILE or redirect the output".to_owned());
+    }
     let profile = Profile::load(&arguments.path).map_err(|error| error.to_string())?;
     let bytes = contents(arguments.format, &profile, &SourceRoot::new(arguments.source_root))?;
     std::io::stdout().write_all(&bytes).map_err(|error| error.to_string())

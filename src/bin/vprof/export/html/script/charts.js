@@ -1,0 +1,138 @@
+// Pictures of how a probe's hits are spread. A bin is its least value, its greatest and its count.
+
+const QUANTILES = ["p50", "p90", "p99"];
+
+function tallest(counts) {
+  return counts.reduce((most, count) => Math.max(most, Number(count)), 0);
+}
+
+/** The shape in a row of the table. */
+function sparkline(probe) {
+  if (probe.unit === "bool" && probe.kind === "value") return meter(probe.sum, probe.count);
+  const counts = probe.bins?.map((bin) => bin[2]) ?? probe.buckets ?? probe.keys?.slice(0, 16).map((key) => key.count);
+  if (!counts) return null;
+  const [width, height, most] = [96, 18, tallest(counts)];
+  const step = Math.min(12, width / counts.length);
+  const bars = counts.map((count, at) => !Number(count) ? "" :
+    `M${at * step} ${height}v${-Math.max(1, (Number(count) / most) * height)}h${step > 4 ? step - 1 : step}V${height}z`);
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  Object.entries({ width, height, "aria-hidden": true }).forEach((pair) => svg.setAttribute(...pair));
+  path.setAttribute("d", bars.join(""));
+  return fill(svg, path);
+}
+
+/** The chart of an automatic distribution. The pointer or the arrow keys read out a bin. */
+function distributionChart(probe) {
+  const { bins, unit } = probe;
+  const most = tallest(bins.map((bin) => bin[2]));
+  const readout = make("span", { "aria-live": "polite" });
+  const bars = bins.map(([, , count], at) => make("div.bin", { onpointerenter: () => choose(at) },
+    make("i", { style: `height: ${Number(count) ? `max(2px, ${(Number(count) / most) * 100}%)` : 0}` })));
+  let chosen = bins.findIndex((bin) => Number(bin[2]) === most);
+
+  function choose(at) {
+    bars[chosen].classList.remove("chosen");
+    chosen = Math.max(0, Math.min(bins.length - 1, at));
+    bars[chosen].classList.add("chosen");
+    const [low, high, count] = bins[chosen];
+    const range = low === high ? inUnit(low, unit) : `${inUnit(low, unit)} to ${inUnit(high, unit)}`;
+    fill(readout, make("b", {}, range), `: ${counted(count, "hit")}, ${percent(count, probe.count)}`);
+  }
+
+  function onkeydown(event) {
+    const step = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+    if (!step || event.altKey) return;
+    event.preventDefault();
+    choose(chosen + step);
+  }
+
+  choose(chosen);
+  const scale = probe.logarithmic ? "logarithmic scale" : "linear scale";
+  return make("div.chart", { tabindex: 0, role: "group", "aria-label": `Distribution of ${probe.name}`, onkeydown },
+    make("p", {}, readout, make("span.faint", {}, `share of hits, by value on a ${scale}`)),
+    make("div.plot", {}, levels(most / Number(probe.count)), bars, ticks(probe), quantileMarks(probe)));
+}
+
+/** Lines at round percentages, up to the tallest bar's `share`. */
+function levels(share) {
+  const step = [0.5, 1, 2, 5, 10, 25].find((step) => (share * 100) / step < 5);
+  return Array.from({ length: Math.floor((share * 100) / step) }, (_, at) => (at + 1) * step).map((level) =>
+    make("span.level", { style: `bottom: ${level / share}%` }, make("span", {}, `${level}%`)));
+}
+
+function ticks({ bins, unit }) {
+  const labels = bins.map(([low]) => inUnit(low, unit));
+  const room = Math.max(2, Math.min(12, Math.floor(80 / (tallest(labels.map((label) => label.length)) + 3))));
+  const every = 2 ** Math.max(0, Math.ceil(Math.log2(bins.length / room)));
+  // A label stands under the middle of a bin of one value, and else at the bin's lower edge.
+  return bins.map(([low, high], at) => at % every === 0 &&
+    make("span.tick", { style: `left: ${((at + (low === high ? 0.5 : 0)) / bins.length) * 100}%` }, labels[at]));
+}
+
+/** Marks that would overlap share a label. */
+function quantileMarks(probe) {
+  const marks = [];
+  for (const name of QUANTILES) {
+    const value = exact(probe[name]);
+    const at = Math.max(0, probe.bins.findLastIndex(([low]) => exact(low) <= value));
+    const [low, high] = probe.bins[at].map(Number);
+    const within = high > low ? Math.min(1, (Number(value) - low) / (high - low)) : 0.5;
+    const left = ((at + within) / probe.bins.length) * 100;
+    const near = marks.findLast((mark) => mark.names.length && left - mark.left < 6);
+    near?.names.push(name);
+    marks.push({ left, names: near ? [] : [name] });
+  }
+  return marks.map(({ left, names }) =>
+    make("span.quantile", { style: `left: ${left}%` }, make("span", {}, names.join(" "))));
+}
+
+/** A table of rows that have a `text` and a `count`, with a bar for each. */
+function barTable(title, rows, total, { more = [], sorts = false } = {}) {
+  const most = tallest(rows.map((row) => row.count));
+  const longest = tallest(rows.map((row) => row.text.length));
+  const columns = [
+    { title, style: "code", width: Math.min(48, Math.max(6, longest)), text: (row) => row.text, value: keyOrder(rows) },
+    figureColumn("count", (row) => row.count),
+    { title: "share", style: "figure", text: (row) => percent(row.count, total) },
+    ...more,
+    { title: "", width: 8, grow: 1, text: () => "", draw: (row) => meter(row.count, most) },
+  ];
+  if (!sorts) columns.forEach((column) => delete column.value);
+  return new Grid({ label: title }).setColumns(columns, rows).setRows(rows).element;
+}
+
+/** Integer keys sort by value, with any others last. */
+function keyOrder(rows) {
+  const isInteger = (row) => /^-?\d+$/.test(row.text);
+  if (!rows.every((row) => row.other || isInteger(row))) return (row) => row.text;
+  return (row) => (row.other ? null : BigInt(row.text));
+}
+
+function histogramTable({ bounds, buckets, count, unit }) {
+  const edges = bounds.map((bound) => (unit === "ns" ? duration(bound) : grouped(bound)));
+  let running = 0n;
+  const rows = buckets.map((count, at) => {
+    const [low, high] = [edges[at - 1], edges[at]];
+    const text = low && high ? `${low} .. ${high}` : low ? `>= ${low}` : high ? `< ${high}` : "all";
+    return { text, count, running: (running += BigInt(count)) };
+  });
+  const more = [{ title: "so far", style: "figure", text: (row) => percent(row.running, count) }];
+  return barTable("range", rows, count, { more });
+}
+
+function rateTable({ sum, count }) {
+  const rows = [{ text: "true", count: sum }, { text: "false", count: String(BigInt(count) - BigInt(sum)) }];
+  return barTable("value", rows, count);
+}
+
+function keyTable({ keys, count, unit }) {
+  const more = [
+    { ...figureColumn("mean", (key) => key.mean, () => unit), text: (key) => meanOf(key, unit) },
+    figureColumn("min", (key) => key.min, () => unit),
+    figureColumn("max", (key) => key.max, () => unit),
+    figureColumn("total", (key) => key.sum, () => unit),
+    figureColumn("missed, at most", (key) => key.slack),
+  ];
+  const used = more.filter((column) => keys.some((key) => column.value(key) != null));
+  return barTable("key", keys, count, { more: used, sorts: true });
+}

@@ -1,0 +1,31 @@
+// The view of what qualifies the figures: notes, files without source, and the processes.
+
+function runTime(run) {
+  const date = new Date(Number(run.time_ms));
+  return isNaN(date) ? "" : `${date.toISOString().slice(0, 19).replace("T", " ")} UTC`;
+}
+
+function noteCount() {
+  const { notes, probes, files } = profile;
+  return notes.length + probes.filter((probe) => probe.notes).length + files.filter((file) => file.problem).length;
+}
+
+function notesView(section) {
+  const part = (title, items) => items.length > 0 && [make("h3", {}, title), items];
+  const blocks = profile.files.flatMap(blocksOf);
+  const columns = [
+    { title: "program", style: "code", text: (run) => run.program, value: (run) => run.program },
+    { ...figureColumn("process", (run) => run.pid), text: (run) => String(run.pid) },
+    { title: "taken", text: runTime, value: runTime },
+  ];
+  const runs = new Grid({ label: "Processes" }).setColumns(columns, profile.runs).setRows(profile.runs);
+  runs.element.style.height = `${(Math.min(12, profile.runs.length) + 1.6) * ROW_HEIGHT}px`;
+  fill(section, make("div.prose", {},
+    part("The profile", profile.notes.map((note) => make("p.note", {}, note))),
+    part("Probes", profile.probes.filter((probe) => probe.notes).map((probe) =>
+      make("p.note", {}, make("a.code", { href: `#probes/${probe.index}` }, probe.name), `: ${probe.notes.join("; ")}`))),
+    part("Files shown without their source", profile.files.filter((file) => file.problem).map((file) =>
+      make("p.note", {}, file.problem))),
+    part("Blocks", blocks.length ? [make("p", {}, blockTotals(blocks))] : []),
+    part("Processes", profile.runs.length ? [runs.element] : [])));
+}

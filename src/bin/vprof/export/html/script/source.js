@@ -1,0 +1,129 @@
+// The view of the source: the files, and one of them with its counts in the margin.
+
+// The browser lays out only the pieces in sight, and can still search the others.
+const LINES_IN_A_PIECE = 100;
+const LINE_HEIGHT = 20;
+
+function blocksOf(file) {
+  return file.marks.filter(({ probe }) => probe.kind === "block").map(({ site }) => site);
+}
+
+function blockTotals(blocks) {
+  const run = blocks.filter((site) => site.count).length;
+  const executions = counted(sumOf(blocks.map((site) => site.count)), "execution");
+  return `${grouped(run)} of ${counted(blocks.length, "block")} ran (${percent(run, blocks.length)}), ${executions}`;
+}
+
+/** What a probe recorded at one site, to stand after the line's text. */
+function siteSummary({ probe, site }) {
+  if (!site.count) return `${probe.name}: never hit`;
+  if (probe.kind === "time") return `self ${duration(site.self)}` + (probe.sites.length > 1 ? "" : `, total ${duration(probe.sum)}`);
+  if (probe.kind === "key") return `${probe.name}: ${counted(probe.keys.length, "key")}`;
+  const range = probe.unit === "bool" ? "" : ` [${inUnit(site.min, probe.unit)} : ${inUnit(site.max, probe.unit)}]`;
+  return `${probe.name}: ${meanOf(site, probe.unit)}${range}`;
+}
+
+/** The greatest count of a line's sites, and a star if another of its blocks never ran. */
+function marginOf(marks) {
+  const count = marks.reduce((most, { site }) => (exact(site.count) > exact(most) ? site.count : most), 0);
+  const partly = marks.some(({ probe, site }) => probe.kind === "block" && !site.count);
+  return { count, text: count ? (partly ? "* " : "") + grouped(count) : "never" };
+}
+
+function listingLine(number, text, marks, hottest) {
+  const margin = marks && marginOf(marks);
+  const heat = margin?.count ? (0.45 * Math.log1p(Number(margin.count))) / Math.log1p(hottest) : null;
+  const summaries = marks?.filter(({ probe }) => probe.kind !== "block" && probe.kind !== "calls");
+  return make(`div.line.${margin && !margin.count ? "unrun" : ""}`, { "data-line": number },
+    make(`span.count.${margin?.count ? "" : "never"}`, {
+      style: heat && `--hot: ${heat}`,
+      title: marks?.map(({ probe, site }) => `${probe.kind}: ${grouped(site.count)}`).join("\n"),
+    }, margin?.text),
+    make("span.number", {}, number),
+    make("span.text", {}, text, summaries?.map((mark) => make("a", { href: `#probes/${mark.probe.index}` }, siteSummary(mark)))));
+}
+
+/** Without the file's text, there is a line for each line that has probes, with their names. */
+function listing(file) {
+  const byLine = new Map();
+  for (const mark of file.marks) {
+    if (!byLine.has(mark.site.line)) byLine.set(mark.site.line, []);
+    byLine.get(mark.site.line).push(mark);
+  }
+  const lines = (file.lines ?? []).map((text, at) => [at + 1, text]);
+  for (const [number, marks] of byLine) {
+    if (file.lines?.[number - 1] != null) continue;
+    const functions = marks.filter(({ probe }) => ["calls", "time", "block"].includes(probe.kind));
+    lines.push([number, [...new Set(functions.map(({ probe }) => probe.name))].join(", ")]);
+  }
+  const hottest = tallest(file.marks.map(({ site }) => site.count));
+  const pieces = [];
+  for (let start = 0; start < lines.length; start += LINES_IN_A_PIECE) {
+    const piece = lines.slice(start, start + LINES_IN_A_PIECE);
+    pieces.push(make("div", { style: `contain-intrinsic-height: auto ${piece.length * LINE_HEIGHT}px` },
+      piece.map(([number, text]) => listingLine(number, text, byLine.get(number), hottest))));
+  }
+  const style = `--margin: ${Math.max(5, grouped(BigInt(hottest)).length) + 4}ch`;
+  return make("div.listing", { style, tabindex: 0, role: "region", "aria-label": `Listing of ${file.path}` }, pieces);
+}
+
+function topBlocks(file) {
+  const hottest = sorted(blocksOf(file), { column: { value: (site) => exact(site.count) }, sign: -1 });
+  const links = hottest.slice(0, 10).filter((site) => site.count).map((site) =>
+    make("a.code", { href: placeLink(site).hash },
+      make("span", {}, `${site.line}  `, make("span.faint", {}, file.lines?.[site.line - 1]?.trim())),
+      make("span", {}, grouped(site.count))));
+  return links.length > 0 && [make("h3", {}, "Top blocks of this file"), links];
+}
+
+function sourceView(section) {
+  const files = profile.files.filter((file) => file.marks.length).sort((a, b) => (a.path > b.path) - (a.path < b.path));
+  const [article, top] = [make("article"), make("div.top-blocks")];
+
+  function show(file) {
+    fill(top, file && topBlocks(file));
+    if (!file) return fill(article);
+    const blocks = blocksOf(file);
+    fill(article,
+      make("div.toolbar", {}, make("h2", {}, file.path), make("span.faint", {}, file.package),
+        blocks.length > 0 && make("p", {}, blockTotals(blocks))),
+      file.problem && make("p.note", {}, file.problem),
+      listing(file));
+  }
+
+  function blocksRun(file) {
+    const blocks = blocksOf(file);
+    return blocks.length ? percent(blocks.filter((site) => site.count).length, blocks.length) : "";
+  }
+
+  const columns = [
+    {
+      title: "file", width: 14, grow: 1, text: (file) => file.path, value: (file) => file.path,
+      draw: (file) => make(`span.${file.problem ? "never" : ""}`, {}, pathEnd(file.path)),
+      hint: (file) => file.problem ?? file.path,
+    },
+    figureColumn("sites", (file) => file.marks.length),
+    files.some(blocksRun) &&
+      { title: "blocks run", style: "figure", text: blocksRun, value: (file) => (blocksRun(file) ? parseFloat(blocksRun(file)) : null) },
+  ];
+  const grid = new Grid({ label: "Files", onSelect: show }).setColumns(columns.filter(Boolean), files);
+  const search = searchBox("Filter files", (matches) =>
+    grid.setRows(files.filter((file) => !matches || matches(file.path.toLowerCase()))));
+  fill(section, make("aside", {}, make("div.toolbar", {}, search), grid.element, top), article);
+  grid.setRows(files);
+
+  return (index, line) => {
+    const file = profile.files[index];
+    if (!files.includes(file)) return;
+    if (!grid.rows.includes(file)) {
+      search.value = "";
+      grid.setRows(files);
+    }
+    grid.select(file);
+    article.querySelector(".line.chosen")?.classList.remove("chosen");
+    const target = article.querySelector(`[data-line="${line}"]`);
+    target?.classList.add("chosen");
+    article.querySelector(".listing").focus();
+    target?.scrollIntoView({ block: "center" });
+  };
+}

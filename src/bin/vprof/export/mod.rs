@@ -1,0 +1,36 @@
+//! A profile in the formats that other viewers read.
+
+mod call_tree;
+mod callgrind;
+mod folded;
+mod html;
+mod labels;
+mod lcov;
+mod pprof;
+mod protobuf;
+
+use vprof::Profile;
+
+use crate::source::SourceRoot;
+use call_tree::CallTree;
+
+/// A format that is written for another program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Export {
+    Html,
+    Callgrind,
+    Folded,
+    Pprof,
+    Lcov,
+}
+
+/// The bytes of `profile` as `export`, or why there are none.
+pub fn write(export: Export, profile: &Profile, root: &SourceRoot) -> Result<Vec<u8>, String> {
+    match export {
+        Export::Html => html::write(profile, root).map(String::into_bytes),
+        Export::Callgrind => Ok(callgrind::write(&CallTree::of(profile, "callgrind")?).into()),
+        Export::Folded => folded::write(&CallTree::of(profile, "folded")?).map(String::into_bytes),
+        Export::Pprof => pprof::write(&CallTree::of(profile, "pprof")?),
+        Export::Lcov => lcov::write(profile, root).map(String::into_bytes),
+    }
+}
