@@ -27,6 +27,8 @@ pub use profile::{
     analysis::{Analysis, ModuleCalls},
     entry::{Entry, KeyEntry},
 };
+#[cfg(feature = "std")]
+pub use render::Format;
 pub use stats::{
     kind::Kind,
     number::Number,

@@ -99,6 +99,16 @@ pub fn share(part: u64, whole: u64) -> String {
     percentage(part, whole, 1)
 }
 
+/// A share of a cost, where the small ones do not matter: one decimal, `<0.1%` or `>99.9%`.
+pub fn rough_share(part: u64, whole: u64) -> String {
+    let tenths = (u128::from(part) * 1000 + u128::from(whole / 2)) / u128::from(whole.max(1));
+    match tenths.min(1000) {
+        0 if part > 0 => "<0.1%".to_owned(),
+        1000 if part < whole => ">99.9%".to_owned(),
+        tenths => format!("{}.{}%", tenths / 10, tenths % 10),
+    }
+}
+
 fn percentage(part: u64, whole: u64, mut decimals: u32) -> String {
     let whole = u128::from(whole.max(1));
     let part = u128::from(part).min(whole);
@@ -163,6 +173,21 @@ impl Scale {
             (_, Number::Int(int)) => count(int),
             (_, Number::Float(value)) => float(value, self.digits),
         }
+    }
+
+    /// An estimate among the values of `summary`, marked, and without digits that mean nothing.
+    pub fn estimate(self, value: Number, summary: &Summary) -> String {
+        let rounded = match (value, summary.totals) {
+            (Number::Int(int), Totals::Int { min, max, .. }) => {
+                let digits = int.unsigned_abs().checked_ilog10().unwrap_or(0) + 1;
+                let step = 10_i128.pow(digits.saturating_sub(self.digits.max(DIGITS) as u32));
+                Number::Int(
+                    (int.saturating_add(step / 2 * int.signum()) / step * step).min(max).max(min),
+                )
+            }
+            _ => value,
+        };
+        format!("~{}", self.value(rounded))
     }
 
     /// A histogram's bound, unrounded.
@@ -238,6 +263,8 @@ mod tests {
         assert_eq!(rate(1, u64::MAX), "0.0000000000000000054%");
         assert_eq!(rate(u64::MAX - 1, u64::MAX), "99.99999999999999999%");
         assert_eq!([share(0, 0), share(0, 7), share(7, 7)], ["0.0%", "0.0%", "100.0%"]);
+        let rough = [0, 1, 5000, 9999, 10_000].map(|part| rough_share(part, 10_000));
+        assert_eq!(rough, ["0.0%", "<0.1%", "50.0%", ">99.9%", "100.0%"]);
     }
 
     #[test]

@@ -16,7 +16,7 @@ pub enum Column {
     Right,
     /// Figures lined up at their decimal points.
     Point,
-    /// Names, which are shortened to fit and stay distinct. Leading spaces are kept.
+    /// Names, which are shortened to fit and stay distinct. A [lead](Cell::led) is kept.
     Name,
     /// `file:line`, which is never cut. One that does not fit goes on a line of its own.
     Place,
@@ -87,7 +87,7 @@ impl Grid {
         }
         let places_below = self.fit_names();
         let widths: Vec<usize> = (0..self.columns.len()).map(|at| self.width(at)).collect();
-        if self.titles.iter().any(|title| title.width() > 0) {
+        if !self.is_empty() && self.titles.iter().any(|title| !title.text().trim().is_empty()) {
             let shown =
                 |at: usize| widths[at] > 0 && !(places_below && self.columns[at] == Column::Place);
             let title =
@@ -146,9 +146,20 @@ impl Grid {
         }
     }
 
+    /// The room that the `chosen` columns leave on a line.
+    fn room_beside(&self, chosen: impl Fn(usize) -> bool) -> usize {
+        let widths = (0..self.columns.len()).filter(|&at| chosen(at)).map(|at| self.width(at));
+        let taken: usize = widths.filter(|&width| width > 0).map(|width| width + GAP).sum();
+        WIDTH.saturating_sub(self.indent + taken)
+    }
+
     fn line_up_points(&mut self, at: usize) {
         let fraction = |cell: &Cell| cell.text().rfind('.').map(|at| cell.text().len() - at);
         let longest = self.cells(at).filter_map(fraction).max().unwrap_or(0);
+        // The title ends where a figure with one decimal and a sign does.
+        let title = &self.titles[at];
+        let padding = " ".repeat(longest.saturating_sub(".0%".len()));
+        self.titles[at] = Cell::new(title.text().to_owned() + &padding, title.style());
         for cell in self.cells_mut(at).filter(|cell| cell.width() > 0) {
             let padding = " ".repeat(longest - fraction(cell).unwrap_or(0));
             *cell = Cell::new(cell.text().to_owned() + &padding, cell.style());
@@ -159,10 +170,7 @@ impl Grid {
     fn fit_names(&mut self) -> bool {
         let find = |wanted| self.columns.iter().position(|&column| column == wanted);
         let (Some(names), places) = (find(Column::Name), find(Column::Place)) else { return false };
-        let others = (0..self.columns.len()).filter(|&at| at != names && Some(at) != places);
-        let taken: usize =
-            others.map(|at| self.width(at)).filter(|&w| w > 0).map(|w| w + GAP).sum();
-        let free = WIDTH.saturating_sub(self.indent + taken);
+        let free = self.room_beside(|at| at != names && Some(at) != places);
         let least = self.width(names).min(LEAST_NAME);
 
         let places = places.into_iter().flat_map(|at| self.cells(at)).map(Cell::width);
@@ -172,18 +180,19 @@ impl Grid {
         let beside = fitting.iter().max().filter(|_| !below).map_or(0, |widest| widest + GAP);
         let room = (free - beside).clamp(LEAST_NAME, MOST_NAME);
 
-        if self.width(names) > room {
-            let margin =
-                |cell: &Cell| cell.text().len() - cell.text().trim_start_matches(' ').len();
-            let deepest = self.cells(names).map(margin).max().unwrap_or(0).min(room / 2);
-            let bare: Vec<&str> =
-                self.cells(names).map(|cell| &cell.text()[margin(cell)..]).collect();
-            let short = text::shorten_apart(&bare, room - deepest);
-            for (cell, short) in self.cells_mut(names).zip(short) {
-                *cell = Cell::new(" ".repeat(margin(cell).min(deepest)) + &short, cell.style());
-            }
-        }
+        self.shorten_names(names, room);
         below
+    }
+
+    /// All names get the same room, so that each reads the same wherever it stands.
+    fn shorten_names(&mut self, at: usize, room: usize) {
+        let long = self.cells(at).filter(|cell| cell.width() > room);
+        let Some(lead) = long.map(|cell| text::width(cell.parts().0)).max() else { return };
+        let names: Vec<&str> = self.cells(at).map(|cell| cell.parts().1).collect();
+        let short = text::shorten_apart(&names, room.saturating_sub(lead).max(LEAST_NAME * 2 / 3));
+        for (cell, short) in self.cells_mut(at).zip(short) {
+            *cell = Cell::led(cell.parts().0, &short, cell.style());
+        }
     }
 }
 
@@ -214,7 +223,7 @@ mod tests {
         let lines = lines(&[["長さ", "1", "", "50.0%", "a.rs:1"], ["n\n", "100", "", "0.25%", ""]]);
         assert_eq!(
             lines,
-            ["N       a       %  where", "長さ    1  50.0%   a.rs:1", r"n\n   100   0.25%"]
+            ["N       a      %   where", "長さ    1  50.0%   a.rs:1", r"n\n   100   0.25%"]
         );
     }
 

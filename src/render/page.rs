@@ -29,6 +29,8 @@ pub struct Cell {
     text: String,
     width: usize,
     style: Style,
+    /// The bytes at the start that are not part of a name.
+    lead: usize,
 }
 
 impl Cell {
@@ -38,7 +40,18 @@ impl Cell {
         if let Cow::Owned(escaped) = text::safe(&text) {
             text = escaped;
         }
-        Cell { width: text::width(&text), text, style }
+        let lead = text.len() - text.trim_start_matches(' ').len();
+        Cell { width: text::width(&text), text, style, lead }
+    }
+
+    /// `name` after `lead`, such as a tree's branches, which stays whole if the name is shortened.
+    pub fn led(lead: &str, name: &str, style: Style) -> Cell {
+        Cell { lead: text::safe(lead).len(), ..Cell::new(format!("{lead}{name}"), style) }
+    }
+
+    /// The [lead](Cell::led), or else the leading spaces, and the rest.
+    pub fn parts(&self) -> (&str, &str) {
+        self.text.split_at(self.lead)
     }
 
     /// The text, without colour.

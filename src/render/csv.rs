@@ -1,0 +1,170 @@
+//! Comma-separated values: a header, then a row for each probe and each key.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use super::{classic, figure, remarks, text};
+use crate::profile::Profile;
+use crate::profile::entry::{Entry, KeyRow, Place};
+use crate::stats::key_text::KeyType;
+use crate::stats::kind::Kind;
+use crate::stats::number::Number;
+use crate::stats::recorded::Aside;
+use crate::stats::series::Unit;
+
+/// The columns before those of the asides. Readers rely on the order, so new ones go last of all.
+const HEADER: &str = "kind,name,key,file,line,count,sum,min,max,mean,p50,p90,p99,self,allocs,bytes,\
+    unit,note,module,column,block,sites,estimated,buckets,registers,key_type,slack,profile_note";
+
+/// The rows of the probes and keys whose count is `limit` or more.
+pub fn render(profile: &Profile, limit: u64) -> String {
+    let mut csv = Csv(HEADER.to_owned());
+    Aside::ALL.iter().for_each(|aside| csv.plain(Some(aside.word())));
+    let mut notes = profile.model.notes.join(" ");
+    for entry in profile {
+        let keys = entry.keys().iter().map(|key| Some(&key.0));
+        let rows = keys.chain(entry.keys().is_empty().then_some(None));
+        let listed = rows.filter(|key| key.map_or(entry.count(), |key| key.summary.count) >= limit);
+        for (at, key) in listed.enumerate() {
+            let row = Row { profile, entry, key, first: at == 0 };
+            csv.0.extend(["\n", entry.kind().word()]);
+            row.fixed_columns(&mut csv);
+            row.further_columns(&mut csv, &std::mem::take(&mut notes));
+        }
+    }
+    csv.0 + "\n"
+}
+
+struct Row<'a> {
+    profile: &'a Profile,
+    entry: &'a Entry,
+    key: Option<&'a KeyRow>,
+    /// What concerns a whole key probe stands in its first row only, so that columns add up.
+    first: bool,
+}
+
+impl Row<'_> {
+    const QUANTILES: [f64; 3] = [0.5, 0.9, 0.99];
+
+    fn key_type(&self) -> Option<KeyType> {
+        Some(self.key?.key.as_ref()?.key_type)
+    }
+
+    fn fixed_columns(&self, csv: &mut Csv) {
+        let entry = self.entry;
+        let summary = self.key.map_or(&entry.0.summary, |key| &key.summary);
+        csv.text(entry.name());
+        match self.key.map_or("", |key| &key.text) {
+            int if self.key_type() == Some(KeyType::Int) && is_integer(int) => csv.plain(Some(int)),
+            key => csv.text(key),
+        }
+        csv.text(entry.file());
+        csv.plain(Some(entry.line()));
+        csv.plain(Some(summary.count));
+        let (sum, mean) = match entry.kind() {
+            Kind::Value | Kind::Histogram | Kind::Time => (Some(entry.sum()), entry.mean()),
+            _ => (summary.sum(), summary.mean()),
+        };
+        [sum, summary.min(), summary.max()].into_iter().for_each(|number| csv.number(number));
+        match figure::large_mean(summary) {
+            Some(exact) => csv.plain(Some(exact)),
+            None => csv.number(mean.map(Number::Float)),
+        }
+        Self::QUANTILES.into_iter().for_each(|fraction| csv.number(entry.quantile(fraction)));
+        csv.plain(entry.self_time().map(|time| time.as_nanos()));
+        csv.plain(entry.allocs());
+        csv.plain(entry.bytes());
+    }
+
+    fn further_columns(&self, csv: &mut Csv, profile_note: &str) {
+        let (entry, data) = (self.entry, &self.entry.0);
+        let site = &self.profile.model.sites[data.places[0].site];
+        let of_series = data.series().map(|series| series.unit);
+        let of_time = (data.kind == Kind::Time).then_some(Unit::Nanos);
+        csv.plain(of_series.or(of_time).or_else(|| data.key_counts()?.unit).map(Unit::word));
+        csv.text(&self.note());
+        csv.text(&data.module);
+        csv.plain(Some(site.column));
+        csv.plain((data.kind == Kind::Block).then_some(site.block));
+        csv.text(&self.sites());
+        csv.plain(self.estimated().map(u8::from));
+        csv.text(&classic::buckets(entry).join(" "));
+        csv.text(&self.registers());
+        csv.plain(self.key.map(|_| self.key_type().map_or("other", KeyType::word)));
+        csv.plain(self.key.map(|key| key.slack));
+        csv.text(profile_note);
+        for count in data.recorded.asides.0 {
+            csv.plain((self.first && count > 0).then_some(count));
+        }
+    }
+
+    fn note(&self) -> String {
+        let mut notes = if self.first { remarks::of(&self.entry.0) } else { Vec::new() };
+        let summary = self.key.map_or(&self.entry.0.summary, |key| &key.summary);
+        if summary.sum().is_some_and(|sum| !sum.as_f64().is_finite()) {
+            notes.push("the sum is beyond the range of f64".to_owned());
+        }
+        notes.join("; ")
+    }
+
+    fn sites(&self) -> String {
+        let places = &self.entry.0.places;
+        let listed =
+            places.iter().take(if self.first && places.len() > 1 { usize::MAX } else { 0 });
+        let site = |place: &Place| format!("{}:{}", place.file, place.line);
+        listed.map(site).collect::<Vec<_>>().join("; ")
+    }
+
+    fn estimated(&self) -> Option<bool> {
+        let series = self.entry.0.series()?;
+        let estimated = |any, fraction| Some(any || !series.quantile(fraction)?.exact);
+        Self::QUANTILES.into_iter().try_fold(false, estimated)
+    }
+
+    fn registers(&self) -> String {
+        if !self.first {
+            return String::new();
+        }
+        let (int, float) = (|int: i64| int.to_string(), |float: f64| float.to_string());
+        let registers = remarks::registers(&self.entry.0.recorded.registers, int, float);
+        let written = registers.iter().map(|(array, at, value)| format!("{array}[{at}]={value}"));
+        written.collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A file can call any text an integer key, so the type alone does not make it safe.
+fn is_integer(text: &str) -> bool {
+    text.strip_prefix('-').unwrap_or(text).bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The text so far. Each method adds a comma and one cell.
+struct Csv(String);
+
+impl Csv {
+    /// A number or one of our own words, which needs no quoting.
+    fn plain(&mut self, cell: Option<impl Display>) {
+        self.0.push(',');
+        self.0.extend(cell.map(|cell| cell.to_string()));
+    }
+
+    fn number(&mut self, number: Option<Number>) {
+        self.plain(number.filter(|number| number.as_f64().is_finite()));
+    }
+
+    /// Users' text. Line feeds and tabs are kept, since quoting makes them harmless.
+    fn text(&mut self, cell: &str) {
+        let mut cell =
+            text::escape(cell, |letter| text::is_unsafe(letter) && !matches!(letter, '\n' | '\t'));
+        let formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+        if formula || cell.starts_with(['\t', '\n']) {
+            cell = Cow::Owned(format!("'{cell}"));
+        }
+        self.0.push(',');
+        // Some spreadsheets split at semicolons and tabs too, and some readers trim bare cells.
+        if cell.contains([',', '"', '\n', '\t', ';']) || cell.trim() != cell {
+            self.0.extend(["\"", &cell.replace('"', "\"\""), "\""]);
+        } else {
+            self.0.push_str(&cell);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What a reader must know of a probe besides its figures.
+
+use super::figure::{self, counted};
+use crate::profile::entry::{Apart, EntryData};
+use crate::stats::key_counts::KEY_LIMIT;
+use crate::stats::recorded::{Aside, Asides, Registers};
+use crate::stats::series::{Series, Spread};
+
+/// Whether anything reached the probe, even a NaN or a timer's end without a begin.
+pub fn was_hit(entry: &EntryData) -> bool {
+    entry.summary.count > 0 || entry.recorded.asides != Asides::default()
+}
+
+/// Short phrases on what the probe's figures leave out or have changed.
+pub fn of(entry: &EntryData) -> Vec<String> {
+    let asides = &entry.recorded.asides;
+    let mut remarks: Vec<String> =
+        Aside::ALL.into_iter().filter_map(|aside| of_aside(aside, asides)).collect();
+    if let Some(Series { spread: Spread::Auto(distribution), .. }) = entry.series()
+        && distribution.tiny > 0
+    {
+        let tiny = counted(distribution.tiny, "tiny value");
+        remarks.push(format!("{tiny} (under 2^-64 of the largest) taken as zero in the quantiles"));
+    }
+    if let Some(keys) = entry.key_counts().filter(|keys| keys.other.count > 0) {
+        remarks.push(format!(
+            "past the limit of {} keys, rare ones were folded into (other); \
+             no key that is missing had more than {}",
+            figure::count(KEY_LIMIT as u64),
+            counted(keys.floor, "hit"),
+        ));
+    }
+    remarks.extend(entry.apart.map(|apart| {
+        let what = match apart {
+            Apart::Kinds => "kinds",
+            Apart::Bounds => "bounds",
+            Apart::Units => "units",
+        };
+        format!("shown apart from another probe of this name, because their {what} differ")
+    }));
+    remarks
+}
+
+fn of_aside(aside: Aside, asides: &Asides) -> Option<String> {
+    let count = Some(asides.get(aside)).filter(|&count| count > 0)?;
+    let infinities = if count == 1 { "infinity" } else { "infinities" };
+    let (number, of) = (figure::count(count), |noun| counted(count, noun));
+    Some(match aside {
+        Aside::Clamped => format!("{} clamped to 64 bits", of("value")),
+        Aside::Nan => format!("{number} NaN counted apart"),
+        Aside::Infinity => format!("{number} positive {infinities} counted apart"),
+        Aside::NegativeInfinity => format!("{number} negative {infinities} counted apart"),
+        Aside::HooksSkipped => format!("{} skipped, for hits made inside a hook", of("hook")),
+        Aside::Unended => format!("{} never ended", of("begin")),
+        Aside::Unbegun => format!("{} without a begin", of("end")),
+        Aside::Suspended => format!(
+            "{} held across an .await, for {} of wall time that is in the total only",
+            of("scope"),
+            figure::duration(asides.get(Aside::SuspendedTime) as f64),
+        ),
+        // These have columns of their own.
+        Aside::Created | Aside::Started | Aside::Finished | Aside::Waiting => return None,
+        Aside::SuspendedTime => return None,
+    })
+}
+
+/// The registers that are not zero: each one's array, index and value. `float` writes a `dvar`.
+pub fn registers(
+    registers: &Registers,
+    int: impl Fn(i64) -> String,
+    float: impl Fn(f64) -> String,
+) -> Vec<(&'static str, usize, String)> {
+    let ivar = registers.ivar.iter().map(|&value| (value != 0).then(|| int(value.into())));
+    let i64var = registers.i64var.iter().map(|&value| (value != 0).then(|| int(value)));
+    let dvar = registers.dvar.iter().map(|&value| (value != 0.0).then(|| float(value)));
+    let named = |array| move |(at, value): (usize, Option<String>)| Some((array, at, value?));
+    (ivar.enumerate().filter_map(named("ivar")))
+        .chain(i64var.enumerate().filter_map(named("i64var")))
+        .chain(dvar.enumerate().filter_map(named("dvar")))
+        .collect()
+}

@@ -1,0 +1,88 @@
+//! Block counts, file by file, as tcov sums them up.
+
+use std::cmp::Reverse;
+
+use super::{Table, label};
+use crate::profile::entry::EntryData;
+use crate::render::figure::{self, DIGITS, counted};
+use crate::render::grid::Column::{Name, Place, Point, Right};
+use crate::render::grid::Grid;
+use crate::render::page::{Cell, GAP, Style};
+use crate::stats::kind::Kind;
+
+/// The blocks of a file that are listed: those that ran most, and those that never ran.
+const BLOCKS: usize = 10;
+
+impl Table<'_> {
+    pub(super) fn blocks(&mut self) {
+        let model = &self.profile.model;
+        let source = |block: &EntryData| {
+            let source = &model.sources[model.sites[block.places[0].site].source];
+            (&source.path, &source.package)
+        };
+        let blocks: Vec<&EntryData> = self.of_kind(Kind::Block).collect();
+        let files: Vec<&[&EntryData]> = blocks.chunk_by(|a, b| source(a) == source(b)).collect();
+        for namesakes in files.chunk_by(|a, b| source(a[0]).0 == source(b[0]).0) {
+            for file in namesakes {
+                let title = match source(file[0]) {
+                    (path, package) if namesakes.len() > 1 => format!("BLOCKS {path} ({package})"),
+                    (path, _) => format!("BLOCKS {path}"),
+                };
+                self.heading(&title, totals(file), None);
+                self.blocks_of_file(file);
+            }
+        }
+        if files.len() > 1 {
+            self.heading(
+                &format!("BLOCKS in {}", counted(files.len(), "file")),
+                totals(&blocks),
+                None,
+            );
+        }
+    }
+
+    fn blocks_of_file(&mut self, file: &[&EntryData]) {
+        let (mut top, mut rest): (Vec<&EntryData>, Vec<_>) =
+            file.iter().partition(|block| block.summary.count >= self.limit.unwrap_or(1));
+        top.sort_by_key(|block| Reverse(block.summary.count));
+        let mut left_out = top.split_off(top.len().min(self.room(BLOCKS))).len();
+        if self.limit.is_some() {
+            left_out += rest.drain(..).len();
+        }
+        let mut grid =
+            Grid::new(&[("count", Right), ("share", Point), ("function", Name), ("where", Place)])
+                .indented();
+        let whole = executions(file);
+        for block in top {
+            let count = block.summary.count;
+            let cells =
+                [figure::count(count), figure::rough_share(count, whole), label::name(block)];
+            grid.row(cells.map(Cell::from).into_iter().chain([label::place(block)]));
+        }
+        grid.write(&mut self.page);
+        self.say_left_out(left_out, "block");
+        if !rest.is_empty() {
+            let more = rest.split_off(rest.len().min(BLOCKS)).len();
+            let more =
+                (more > 0).then(|| format!("and {} more", figure::count(more as u64)).into());
+            let places = rest.iter().map(|block| label::place(block)).chain(more);
+            let title = Cell::new("never ran:", Style::Warning);
+            self.page.flow(GAP, 1, [title].into_iter().chain(places));
+        }
+    }
+}
+
+fn executions(blocks: &[&EntryData]) -> u64 {
+    blocks.iter().map(|block| block.summary.count).fold(0, u64::saturating_add)
+}
+
+fn totals(blocks: &[&EntryData]) -> Vec<String> {
+    let ran = blocks.iter().filter(|block| block.summary.count > 0).count() as u64;
+    let (all, executions) = (blocks.len() as u64, executions(blocks));
+    vec![
+        counted(all, "block"),
+        format!("{} ran ({})", figure::count(ran), figure::share(ran, all)),
+        counted(executions, "execution"),
+        format!("avg {}", figure::float(executions as f64 / all as f64, DIGITS)),
+    ]
+}

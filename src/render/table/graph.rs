@@ -1,0 +1,114 @@
+//! The call graph: each timed function with its callers and callees.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::paths::{self, Paths};
+use super::{Table, label};
+use crate::profile::tree::Callee;
+use crate::render::figure::{self, duration};
+use crate::render::grid::Column::{Name, Place, Right};
+use crate::render::grid::Grid;
+use crate::render::page::{Cell, Style};
+use crate::render::remarks;
+
+/// The functions with the most total time that are listed.
+const FUNCTIONS: usize = 12;
+/// The callers, and the callees, that are listed for each.
+const NEIGHBOURS: usize = 5;
+
+/// The calls from one function to another, on all paths.
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    calls: u64,
+    /// `None` where every call was recursive, so that its time is in an outer call.
+    nanos: Option<u64>,
+    /// How often the edge is on the path being walked. Its time counts only for the outermost.
+    open: usize,
+}
+
+/// The edges by caller and callee. The callee `None` is the paths that found no room.
+fn edges(paths: &Paths<'_>) -> BTreeMap<(usize, Option<usize>), Edge> {
+    let nodes = paths.nodes();
+    let mut edges: BTreeMap<_, Edge> = BTreeMap::new();
+    let mut path: Vec<Option<(usize, Option<usize>)>> = Vec::new();
+    for &(at, depth) in &paths.walk {
+        for ends in path.drain(depth..).flatten() {
+            edges.entry(ends).and_modify(|edge| edge.open -= 1);
+        }
+        let node = &nodes[at];
+        let caller = node.parent.and_then(|parent| paths::function(&nodes[parent]));
+        let ends = caller.map(|caller| (caller, paths::function(node)));
+        path.push(ends);
+        let Some(ends) = ends else { continue };
+        let edge = edges.entry(ends).or_default();
+        edge.calls = edge.calls.saturating_add(node.calls);
+        if edge.open == 0 && !matches!(node.callee, Callee::Recursion(_)) {
+            edge.nanos = Some(edge.nanos.unwrap_or(0).saturating_add(paths.totals[at].nanos));
+        }
+        edge.open += 1;
+    }
+    edges
+}
+
+impl Table<'_> {
+    pub(super) fn call_graph(&mut self, paths: &Paths<'_>) {
+        let mut callers = vec![Vec::new(); paths.functions.len()];
+        let mut callees = callers.clone();
+        for ((caller, callee), edge) in edges(paths) {
+            callees[caller].push((callee, edge));
+            if let Some(callee) = callee {
+                callers[callee].push((Some(caller), edge));
+            }
+        }
+        let linked = |&at: &usize| !(callers[at].is_empty() && callees[at].is_empty());
+        let mut order: Vec<usize> = (0..paths.functions.len()).filter(linked).collect();
+        order.retain(|&at| remarks::was_hit(paths.functions[at]));
+        let all = order.len();
+        order.retain(|&at| self.reaches(paths.functions[at].summary.count));
+        order.sort_by_key(|&at| Reverse(paths.functions[at].total_nanos()));
+        order.truncate(self.room(FUNCTIONS));
+        if order.is_empty() {
+            return;
+        }
+
+        let mut grid =
+            Grid::new(&[("function", Name), ("total", Right), ("calls", Right), ("where", Place)])
+                .indented();
+        for &at in &order {
+            let function = paths.functions[at];
+            let (total, calls) = (function.total_nanos() as f64, function.summary.count);
+            let cells = [label::name(function), duration(total), figure::count(calls)];
+            let cells = cells.map(|cell| Cell::new(cell, Style::Heading));
+            grid.row(cells.into_iter().chain([label::place(function)]));
+            self.neighbours(paths, ("  from ", "caller"), &mut callers[at], &mut grid);
+            self.neighbours(paths, ("    to ", "callee"), &mut callees[at], &mut grid);
+        }
+        self.heading("CALL GRAPH", Vec::new(), None);
+        grid.write(&mut self.page);
+        self.say_left_out(all - order.len(), "function");
+    }
+
+    fn neighbours(
+        &self,
+        paths: &Paths<'_>,
+        (link, noun): (&str, &str),
+        edges: &mut Vec<(Option<usize>, Edge)>,
+        grid: &mut Grid,
+    ) {
+        let all = edges.len();
+        edges.retain(|(_, edge)| self.reaches(edge.calls));
+        edges.sort_by_key(|(_, edge)| Reverse((edge.nanos, edge.calls)));
+        edges.truncate(self.room(NEIGHBOURS));
+        for &(function, edge) in edges.iter() {
+            grid.row([
+                Cell::led(link, paths.name(function), Style::Plain),
+                edge.nanos.map_or_else(paths::recursive, |nanos| duration(nanos as f64).into()),
+                figure::count(edge.calls).into(),
+            ]);
+        }
+        if all > edges.len() {
+            grid.sentence(Style::Faint, self.left_out(all - edges.len(), noun));
+        }
+    }
+}

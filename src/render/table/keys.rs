@@ -1,0 +1,133 @@
+//! The key probes: a heading for each, and a row for each key.
+
+use super::histograms::{self, BAR};
+use super::{Table, label};
+use crate::profile::entry::{EntryData, KeyRow};
+use crate::render::figure::{self, Scale};
+use crate::render::grid::Column::{Left, Name, Point, Right};
+use crate::render::grid::{self, Grid};
+use crate::render::page::{Cell, Style};
+use crate::render::text;
+use crate::stats::kind::Kind;
+use crate::stats::series::Unit;
+
+/// The most frequent keys that are listed.
+const KEYS: usize = 20;
+/// Integer keys within so many consecutive values are all listed, in numeric order.
+const SMALL_RANGE: u128 = 64;
+/// The columns that a key's values may take before they go on a line of their own.
+const VALUES_ROOM: usize = 42;
+
+impl Table<'_> {
+    pub(super) fn keys(&mut self) {
+        let entries = self.listed(Kind::Key);
+        for (entry, name) in entries.iter().zip(label::short_names(&entries)) {
+            let (keys, other): (Vec<&KeyRow>, Vec<&KeyRow>) =
+                entry.keys.iter().map(|key| &key.0).partition(|row| row.key.is_some());
+            let distinct = figure::counted(keys.len(), "key");
+            let mut facts = vec![
+                figure::counted(entry.summary.count, "hit"),
+                if other.is_empty() { distinct } else { format!("over {distinct}") },
+            ];
+            let unit = entry.key_counts().and_then(|keys| keys.unit);
+            facts
+                .extend(unit.into_iter().flat_map(|unit| histograms::totals(unit, &entry.summary)));
+            self.heading(&format!("KEYS {name}"), facts, Some(entry));
+            self.key_grid(entry, keys, other.first().copied(), unit).write(&mut self.page);
+        }
+    }
+
+    fn key_grid(
+        &self,
+        entry: &EntryData,
+        mut keys: Vec<&KeyRow>,
+        other: Option<&KeyRow>,
+        unit: Option<Unit>,
+    ) -> Grid {
+        let numeric = other.is_none() && is_small_range(&keys);
+        let reaching = keys.partition_point(|row| self.reaches(row.summary.count));
+        let left = keys.split_off(if numeric { reaching } else { reaching.min(self.room(KEYS)) });
+        if numeric {
+            keys.sort_by_key(|row| &row.key);
+        }
+        let left_hits = left.iter().map(|row| row.summary.count).fold(0, u64::saturating_add);
+        let total = entry.summary.count;
+        let most = keys.iter().chain(&other).map(|row| row.summary.count).max().unwrap_or(0);
+
+        let mut grid = Grid::new(&[
+            ("key", if numeric { Right } else { Name }),
+            ("count", Right),
+            ("share", Point),
+            ("running", Point),
+            ("slack", Right),
+            ("avg", Right),
+            (if unit == Some(Unit::Bool) { "" } else { "[min : max]" }, Left),
+            ("total", Right),
+            ("", Left),
+        ])
+        .indented();
+        let mut running: u64 = 0;
+        for row in keys.iter().chain(&other) {
+            let count = row.summary.count;
+            running = if row.key.is_some() { running.saturating_add(count) } else { total };
+            let counts = [
+                visible(row).into(),
+                figure::count(count).into(),
+                figure::share(count, total).into(),
+                Cell::new(figure::share(running, total), Style::Faint),
+                Cell::from(if row.slack > 0 {
+                    format!("+{}", figure::count(row.slack))
+                } else {
+                    String::new()
+                }),
+            ];
+            match unit.map(|unit| values(unit, row)) {
+                Some(values) if values.iter().map(Cell::width).sum::<usize>() > VALUES_ROOM => {
+                    grid.row(counts);
+                    let totals =
+                        unit.into_iter().flat_map(|unit| histograms::totals(unit, &row.summary));
+                    grid.flow(totals.map(Cell::from).collect());
+                }
+                Some(values) => grid.row(counts.into_iter().chain(values)),
+                None => {
+                    let rest = [Cell::default(), Cell::default(), Cell::default()];
+                    grid.row(counts.into_iter().chain(rest).chain([grid::bar(count, most, BAR)]));
+                }
+            }
+        }
+        if !left.is_empty() {
+            let (hits, share) =
+                (figure::counted(left_hits, "hit"), figure::share(left_hits, total));
+            let sentence = format!("{}: {hits}, {share}", self.left_out(left.len(), "key"));
+            grid.sentence(Style::Faint, sentence);
+        }
+        self.details(entry, &mut grid);
+        if keys.iter().any(|row| row.slack > 0) {
+            let sentence = "slack is the most hits of that key that may be under (other)";
+            grid.sentence(Style::Warning, sentence.to_owned());
+        }
+        grid
+    }
+}
+
+fn values(unit: Unit, row: &KeyRow) -> [Cell; 3] {
+    let (summary, scale) = (&row.summary, Scale::fitting(unit, &row.summary));
+    let range = if unit == Unit::Bool { "true".to_owned() } else { scale.range(summary) };
+    [scale.mean(summary), range, scale.sum(summary)].map(Cell::from)
+}
+
+fn is_small_range(keys: &[&KeyRow]) -> bool {
+    let ints: Option<Vec<i128>> = keys.iter().map(|row| row.key.as_ref()?.as_int()).collect();
+    let range = ints.and_then(|ints| Some(ints.iter().max()?.abs_diff(*ints.iter().min()?)));
+    range.is_some_and(|range| range < SMALL_RANGE)
+}
+
+/// The key's text, quoted if it would otherwise be invisible or read like another key.
+fn visible(row: &KeyRow) -> String {
+    let Some(key) = row.key.as_ref().filter(|key| key.text == row.text) else {
+        return row.text.clone();
+    };
+    let bare = &key.text;
+    let hidden = text::width(bare) == 0 || bare.trim() != bare || bare.contains(text::is_unsafe);
+    if hidden || bare.starts_with(['"', '\'']) { key.quoted() } else { bare.clone() }
+}

@@ -1,0 +1,98 @@
+//! The call tree as the table walks it: by probe, with the costliest paths first.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::label;
+use crate::profile::Profile;
+use crate::profile::entry::EntryData;
+use crate::profile::tree::{Callee, Node, Tree};
+use crate::render::page::{Cell, Style};
+use crate::stats::kind::Kind;
+use crate::stats::recorded::Cost;
+
+/// What stands for the paths that found no room in the tree.
+const OTHER: &str = "(other paths)";
+
+/// A profile's tree, whose callees are indices into `functions`.
+pub struct Paths<'a> {
+    pub functions: Vec<&'a EntryData>,
+    /// For each function, a name that no other has.
+    names: Vec<String>,
+    tree: Tree,
+    /// For each node, its cost with all below it.
+    pub totals: Vec<Cost>,
+    /// Every node and its depth, each before those below it.
+    pub walk: Vec<(usize, usize)>,
+}
+
+impl<'a> Paths<'a> {
+    pub fn new(profile: &'a Profile) -> Paths<'a> {
+        let timed = profile.iter().filter(|entry| entry.kind() == Kind::Time);
+        let functions: Vec<&EntryData> = timed.map(|entry| &entry.0).collect();
+        let mut function_at: HashMap<usize, usize> = HashMap::new();
+        for (at, function) in functions.iter().enumerate() {
+            function_at.extend(function.places.iter().map(|place| (place.site, at)));
+        }
+        let mut tree = Tree::default();
+        tree.merge(&profile.model.tree, |site| function_at.get(&site).copied());
+        let totals = tree.totals();
+        let walk = walk(tree.nodes(), &totals);
+        Paths { names: distinct_names(&functions), functions, tree, totals, walk }
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        self.tree.nodes()
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.tree.is_cut()
+    }
+
+    /// The name of a function, or with `None` of the paths that found no room.
+    pub fn name(&self, function: Option<usize>) -> &str {
+        function.map_or(OTHER, |function| &self.names[function])
+    }
+}
+
+/// The function that `node` calls, if it is known.
+pub fn function(node: &Node) -> Option<usize> {
+    match node.callee {
+        Callee::Function(function) | Callee::Recursion(function) => Some(function),
+        Callee::Other => None,
+    }
+}
+
+/// What stands for the time of recursive calls, which is in that of an outer call.
+pub fn recursive() -> Cell {
+    Cell::new("recursive", Style::Faint)
+}
+
+fn distinct_names(functions: &[&EntryData]) -> Vec<String> {
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    functions.iter().for_each(|function| *uses.entry(&function.name).or_default() += 1);
+    let name = |function: &&EntryData| match uses[function.name.as_str()] {
+        1 => label::name(function),
+        _ => format!("{} ({})", label::name(function), label::place(function).text()),
+    };
+    functions.iter().map(name).collect()
+}
+
+/// A depth-first walk. It keeps its own stack, since a path can be as long as the tree is large.
+fn walk(nodes: &[Node], totals: &[Cost]) -> Vec<(usize, usize)> {
+    let mut order: Vec<usize> = (0..nodes.len()).collect();
+    order.sort_by_key(|&at| (totals[at].nanos, nodes[at].calls, Reverse(nodes[at].callee)));
+    let (mut stack, mut children) = (Vec::new(), vec![Vec::new(); nodes.len()]);
+    for at in order {
+        match nodes[at].parent {
+            Some(parent) => children[parent].push(at),
+            None => stack.push((at, 0)),
+        }
+    }
+    let mut walk = Vec::with_capacity(nodes.len());
+    while let Some((at, depth)) = stack.pop() {
+        walk.push((at, depth));
+        stack.extend(children[at].iter().map(|&child| (child, depth + 1)));
+    }
+    walk
+}

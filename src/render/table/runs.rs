@@ -1,0 +1,60 @@
+//! What concerns the whole profile: its runs, their panics and its notes.
+
+use std::collections::BTreeSet;
+
+use super::Table;
+use crate::profile::model::Run;
+use crate::render::figure::{self, counted};
+use crate::render::page::{Cell, GAP, Style, WIDTH};
+use crate::render::text;
+
+/// The programs of a merged profile that are named, and the runs whose panics are shown.
+const RUNS: usize = 5;
+
+impl Table<'_> {
+    pub(super) fn runs(&mut self) {
+        let runs = &self.profile.model.runs;
+        if runs.len() < 2 {
+            return;
+        }
+        let programs: BTreeSet<&str> = runs.iter().map(|run| run.program.as_str()).collect();
+        let mut named = Vec::from_iter(programs.iter().copied().take(RUNS)).join(", ");
+        if programs.len() > RUNS {
+            named += &format!(" and {} more", figure::count((programs.len() - RUNS) as u64));
+        }
+        self.page.sentence(0, Style::Plain, &format!("{} of {named}", counted(runs.len(), "run")));
+    }
+
+    pub(super) fn panics(&mut self) {
+        let runs = &self.profile.model.runs;
+        let mut panicked: Vec<&Run> =
+            runs.iter().filter(|run| !run.panic_frames.is_empty()).collect();
+        let earlier = panicked.drain(..panicked.len().saturating_sub(self.room(RUNS))).len();
+        for run in panicked {
+            let process = (runs.len() > 1).then(|| format!("{}, process {}", run.program, run.pid));
+            let facts = process.into_iter().chain(["timed frames, innermost first".to_owned()]);
+            self.heading("LAST PANIC", facts.collect(), None);
+            for frame in &run.panic_frames {
+                self.page.flow(
+                    GAP,
+                    0,
+                    [Cell::from(text::shorten(&text::safe(frame), WIDTH - GAP))],
+                );
+            }
+        }
+        if earlier > 0 {
+            let sentence = format!("{} panicked too", counted(earlier, "other run"));
+            self.page.sentence(GAP, Style::Faint, &sentence);
+        }
+    }
+
+    pub(super) fn notes(&mut self) {
+        let notes = &self.profile.model.notes;
+        if !notes.is_empty() {
+            self.page.section();
+        }
+        for note in notes {
+            self.page.sentence(0, Style::Warning, &format!("note: {note}"));
+        }
+    }
+}

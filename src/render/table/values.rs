@@ -1,0 +1,179 @@
+//! The value probes: a row for each, with a second line for what does not fit beside the others.
+
+use super::{Table, label, shape};
+use crate::profile::entry::EntryData;
+use crate::render::figure::{self, Scale};
+use crate::render::grid::Column::{Left, Name, Place, Right};
+use crate::render::grid::{Grid, LEAST_NAME};
+use crate::render::page::{Cell, GAP, Style, WIDTH};
+use crate::stats::kind::Kind;
+use crate::stats::series::Unit;
+
+const QUANTILES: [(&str, f64); 3] = [("p50", 0.5), ("p90", 0.9), ("p99", 0.99)];
+const TOTALS: [&str; 3] = ["avg", "[min : max]", "total"];
+const SPREAD: [&str; 4] = [QUANTILES[0].0, QUANTILES[1].0, QUANTILES[2].0, "shape"];
+
+#[derive(Default)]
+struct Row {
+    name: Cell,
+    count: Cell,
+    totals: [Cell; TOTALS.len()],
+    spread: [Cell; SPREAD.len()],
+    place: Cell,
+    /// Whether the values differ, so that their spread is worth a line.
+    varies: bool,
+}
+
+impl Row {
+    fn new(entry: &EntryData) -> Row {
+        let mut row = Row {
+            name: label::name(entry).into(),
+            count: figure::count(entry.summary.count).into(),
+            place: label::place(entry),
+            ..Row::default()
+        };
+        let Some(series) = entry.series() else { return row };
+        let (summary, is_rate) = (&series.summary, series.unit == Unit::Bool);
+        let scale = Scale::fitting(series.unit, summary);
+        let range = if is_rate { "true".to_owned() } else { scale.range(summary) };
+        row.totals = [scale.mean(summary), range, scale.sum(summary)].map(Cell::from);
+        if !is_rate {
+            let [p50, p90, p99] = QUANTILES.map(|(_, fraction)| match series.quantile(fraction) {
+                Some(found) if found.exact => scale.value(found.value).into(),
+                Some(found) => scale.estimate(found.value, summary).into(),
+                None => Cell::default(),
+            });
+            let shape = Cell::new(shape::of(series).unwrap_or_default(), Style::Chart);
+            row.spread = [p50, p90, p99, shape];
+            row.varies = summary.min() != summary.max();
+        }
+        row
+    }
+}
+
+/// The rows whose cells can share some columns within a given room, the narrowest rows first.
+struct Fit<const N: usize> {
+    fits: Vec<bool>,
+    widths: [usize; N],
+}
+
+impl<const N: usize> Fit<N> {
+    fn new(rows: &[Row], cells: fn(&Row) -> &[Cell; N], titles: [&str; N], room: usize) -> Fit<N> {
+        let mut order: Vec<usize> = (0..rows.len()).collect();
+        order.sort_by_key(|&at| cells(&rows[at]).iter().map(Cell::width).sum::<usize>());
+        let mut fit = Fit { fits: vec![false; rows.len()], widths: [0; N] };
+        for at in order {
+            let widths = std::array::from_fn(|column| match cells(&rows[at])[column].width() {
+                0 => fit.widths[column],
+                width => width.max(titles[column].len()).max(fit.widths[column]),
+            });
+            if span(&widths) <= room {
+                (fit.fits[at], fit.widths) = (true, widths);
+            }
+        }
+        fit
+    }
+
+    fn count(&self) -> usize {
+        self.fits.iter().filter(|&&fits| fits).count()
+    }
+}
+
+/// The room that columns of these widths take.
+fn span(widths: &[usize]) -> usize {
+    widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum()
+}
+
+/// Which parts of the rows stand in columns. The rest go on a second line, so that a few huge
+/// numbers or long paths do not stretch every row.
+struct Layout {
+    totals: Fit<{ TOTALS.len() }>,
+    spread: Fit<{ SPREAD.len() }>,
+    places: bool,
+}
+
+impl Layout {
+    fn new(rows: &[Row]) -> Layout {
+        let widest = |cell: fn(&Row) -> &Cell| rows.iter().map(|row| cell(row).width()).max();
+        let name = widest(|row| &row.name).unwrap_or(0).clamp("VALUES".len(), LEAST_NAME);
+        let count = widest(|row| &row.count).unwrap_or(0).max("count".len());
+        let room = WIDTH.saturating_sub(name + GAP + count);
+        let mut places: Vec<usize> = rows.iter().map(|row| row.place.width()).collect();
+        places.sort_unstable();
+        let usual_place = places[places.len() * 3 / 4] + GAP;
+
+        let totals = |room| Fit::new(rows, |row| &row.totals, TOTALS, room);
+        let (beside, alone) = (totals(room.saturating_sub(usual_place)), totals(room));
+        let places = usual_place <= room && beside.count() * 4 >= alone.count() * 3;
+        let (totals, room) = if places { (beside, room - usual_place) } else { (alone, room) };
+
+        let room = room.saturating_sub(span(&totals.widths));
+        let mut spread = Fit::new(rows, |row| &row.spread, SPREAD, room);
+        let wanted = || (0..rows.len()).filter(|&at| rows[at].varies && totals.fits[at]);
+        let fitting = wanted().filter(|&at| spread.fits[at]).count();
+        if fitting * 4 < wanted().count() * 3 {
+            // The quantiles still line up, on the second lines.
+            spread = Fit::new(rows, |row| &row.spread, [""; 4], WIDTH / 2);
+            spread.fits.fill(false);
+        }
+        Layout { totals, spread, places }
+    }
+
+    fn add(&self, at: usize, row: Row, grid: &mut Grid) {
+        let Row { name, count, mut totals, mut spread, mut place, varies } = row;
+        let (mut huge, mut below) = (Vec::new(), Vec::new());
+        if !self.totals.fits[at] {
+            let [mean, range, sum] = std::mem::take(&mut totals);
+            let (mean, sum) = (format!("avg {}", mean.text()), format!("total {}", sum.text()));
+            huge = vec![mean.into(), range, sum.into()];
+        }
+        if !(self.totals.fits[at] && self.spread.fits[at]) {
+            let [quantiles @ .., shape] = std::mem::take(&mut spread);
+            let labelled = quantiles.iter().zip(SPREAD).zip(self.spread.widths);
+            let labelled = labelled.map(|((cell, title), width)| {
+                let padding = " ".repeat(width.saturating_sub(cell.width()));
+                format!("{title} {padding}{}", cell.text()).into()
+            });
+            below.extend(labelled.chain([shape]).filter(|_| varies));
+        }
+        if !self.places {
+            below.push(std::mem::take(&mut place));
+        }
+        grid.row([name, count].into_iter().chain(totals).chain(spread).chain([place]));
+        [huge, below].into_iter().filter(|line| !line.is_empty()).for_each(|line| grid.flow(line));
+    }
+}
+
+impl Table<'_> {
+    pub(super) fn values(&mut self) {
+        let entries = self.listed(Kind::Value);
+        if entries.is_empty() {
+            return;
+        }
+        let rows: Vec<Row> = entries.iter().map(|entry| Row::new(entry)).collect();
+        let estimates = rows.iter().flat_map(|row| &row.spread).any(|q| q.text().starts_with('~'));
+        let only_rates = rows.iter().all(|row| row.spread[0].width() == 0);
+        let layout = Layout::new(&rows);
+        let mut grid = Grid::new(&[
+            ("VALUES", Name),
+            ("count", Right),
+            (TOTALS[0], Right),
+            (if only_rates { "" } else { TOTALS[1] }, Left),
+            (TOTALS[2], Right),
+            (SPREAD[0], Right),
+            (SPREAD[1], Right),
+            (SPREAD[2], Right),
+            (SPREAD[3], Left),
+            ("where", Place),
+        ]);
+        for (at, (row, entry)) in rows.into_iter().zip(entries).enumerate() {
+            layout.add(at, row, &mut grid);
+            self.details(entry, &mut grid);
+        }
+        self.page.section();
+        grid.write(&mut self.page);
+        if estimates {
+            self.page.sentence(GAP, Style::Faint, "~ marks an estimate, within 1%");
+        }
+    }
+}
