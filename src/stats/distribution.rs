@@ -78,8 +78,9 @@ impl Distribution {
     /// The value of the given rank, counted from 1, and whether it is exact. An estimate is the
     /// middle of a bucket.
     pub fn at_rank(&self, rank: u64) -> Option<(Number, bool)> {
+        // An HDR histogram ranks through a float, and its running total overflows at 2^64.
         #[cfg(any(feature = "enabled", feature = "load"))]
-        if !self.float {
+        if !self.float && self.count() < 1 << 48 {
             return self.int_at_rank(rank);
         }
         let mut seen: u64 = 0;
@@ -87,6 +88,9 @@ impl Distribution {
             seen = seen.saturating_add(count);
             seen >= rank
         })?;
+        if let (Number::Int(low), Number::Int(high)) = (low, high) {
+            return Some((Number::Int(low + (high - low + 1) / 2), low == high));
+        }
         let middle = low.as_f64() + (high.as_f64() - low.as_f64()) / 2.0;
         Some((Number::Float(middle), middle == 0.0 && self.tiny == 0))
     }
@@ -138,5 +142,18 @@ impl Distribution {
             }
             same
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_that_add_up_past_64_bits_still_have_ranks() {
+        let half = u64::MAX / 2;
+        let distribution = Distribution::new(false, vec![(1, half), (2, 1), (3, u64::MAX)]);
+        let found = [half, half + 1, half + 2].map(|rank| distribution.at_rank(rank));
+        assert_eq!(found, [1, 2, 3].map(|value| Some((Number::Int(value), true))));
     }
 }
