@@ -10,7 +10,7 @@ use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::recorded::Aside;
-use crate::stats::series::Unit;
+use crate::stats::series::{Quantile, Unit};
 
 /// The columns before those of the asides. Readers rely on the order, so new ones go last of all.
 const HEADER: &str = "kind,name,key,file,line,count,sum,min,max,mean,p50,p90,p99,self,allocs,bytes,\
@@ -26,7 +26,8 @@ pub fn render(profile: &Profile, limit: u64) -> String {
         let rows = keys.chain(entry.keys().is_empty().then_some(None));
         let listed = rows.filter(|key| key.map_or(entry.count(), |key| key.summary.count) >= limit);
         for (at, key) in listed.enumerate() {
-            let row = Row { profile, entry, key, first: at == 0 };
+            let quantiles = [0.5, 0.9, 0.99].map(|fraction| entry.0.series()?.quantile(fraction));
+            let row = Row { profile, entry, key, first: at == 0, quantiles };
             csv.0.extend(["\n", entry.kind().word()]);
             row.fixed_columns(&mut csv);
             row.further_columns(&mut csv, &std::mem::take(&mut notes));
@@ -41,11 +42,10 @@ struct Row<'a> {
     key: Option<&'a KeyRow>,
     /// What concerns a whole key probe stands in its first row only, so that columns add up.
     first: bool,
+    quantiles: [Option<Quantile>; 3],
 }
 
 impl Row<'_> {
-    const QUANTILES: [f64; 3] = [0.5, 0.9, 0.99];
-
     fn key_type(&self) -> Option<KeyType> {
         Some(self.key?.key.as_ref()?.key_type)
     }
@@ -70,7 +70,7 @@ impl Row<'_> {
             Some(exact) => csv.plain(Some(exact)),
             None => csv.number(mean.map(Number::Float)),
         }
-        Self::QUANTILES.into_iter().for_each(|fraction| csv.number(entry.quantile(fraction)));
+        self.quantiles.iter().for_each(|found| csv.number(found.map(|found| found.value)));
         csv.plain(entry.self_time().map(|time| time.as_nanos()));
         csv.plain(entry.allocs());
         csv.plain(entry.bytes());
@@ -116,9 +116,7 @@ impl Row<'_> {
     }
 
     fn estimated(&self) -> Option<bool> {
-        let series = self.entry.0.series()?;
-        let estimated = |any, fraction| Some(any || !series.quantile(fraction)?.exact);
-        Self::QUANTILES.into_iter().try_fold(false, estimated)
+        self.quantiles.into_iter().try_fold(false, |any, found| Some(any | !found?.exact))
     }
 
     fn registers(&self) -> String {

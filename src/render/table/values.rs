@@ -13,6 +13,9 @@ const QUANTILES: [(&str, f64); 3] = [("p50", 0.5), ("p90", 0.9), ("p99", 0.99)];
 const TOTALS: [&str; 3] = ["avg", "[min : max]", "total"];
 const SPREAD: [&str; 4] = [QUANTILES[0].0, QUANTILES[1].0, QUANTILES[2].0, "shape"];
 
+/// The quantiles take a second line before names of this width are shortened to make room for them.
+const WHOLE_NAME: usize = 32;
+
 #[derive(Default)]
 struct Row {
     name: Cell,
@@ -84,6 +87,12 @@ fn span(widths: &[usize]) -> usize {
     widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum()
 }
 
+/// The width that three quarters of the rows' cells stay within.
+fn usual_width(rows: &[Row], cell: fn(&Row) -> &Cell) -> usize {
+    let mut widths: Vec<usize> = rows.iter().map(|row| cell(row).width()).collect();
+    *widths.select_nth_unstable(rows.len() * 3 / 4).1
+}
+
 /// Which parts of the rows stand in columns. The rest go on a second line, so that a few huge
 /// numbers or long paths do not stretch every row.
 struct Layout {
@@ -98,16 +107,15 @@ impl Layout {
         let name = widest(|row| &row.name).unwrap_or(0).clamp("VALUES".len(), LEAST_NAME);
         let count = widest(|row| &row.count).unwrap_or(0).max("count".len());
         let room = WIDTH.saturating_sub(name + GAP + count);
-        let mut places: Vec<usize> = rows.iter().map(|row| row.place.width()).collect();
-        places.sort_unstable();
-        let usual_place = places[places.len() * 3 / 4] + GAP;
+        let usual_place = usual_width(rows, |row| &row.place) + GAP;
 
         let totals = |room| Fit::new(rows, |row| &row.totals, TOTALS, room);
         let (beside, alone) = (totals(room.saturating_sub(usual_place)), totals(room));
         let places = usual_place <= room && beside.count() * 4 >= alone.count() * 3;
         let (totals, room) = if places { (beside, room - usual_place) } else { (alone, room) };
 
-        let room = room.saturating_sub(span(&totals.widths));
+        let rest_of_name = usual_width(rows, |row| &row.name).min(WHOLE_NAME).saturating_sub(name);
+        let room = room.saturating_sub(span(&totals.widths) + rest_of_name);
         let mut spread = Fit::new(rows, |row| &row.spread, SPREAD, room);
         let wanted = || (0..rows.len()).filter(|&at| rows[at].varies && totals.fits[at]);
         let fitting = wanted().filter(|&at| spread.fits[at]).count();

@@ -1,6 +1,7 @@
 //! The formats of profiles that are hard to record. `tests/it/formats.rs` uses real probes.
 
 mod models;
+mod random;
 
 use super::page::WIDTH;
 use super::{Format, Options, render, text};
