@@ -4,7 +4,7 @@ pub use crate::profile::entry::{Apart, EntryData, KeyRow, OTHER_KEYS, Place};
 pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_fingerprint};
 pub use crate::profile::save::to_json;
 pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
-pub use crate::render::text;
+pub use crate::render::{figure, remarks, text};
 pub use crate::stats::bucket;
 pub use crate::stats::distribution::Distribution;
 pub use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use vprof::__cli::{
-    self, Callee, Cost, EntryData, KeyRow, Model, Place, Registers, Series, Spread, Summary, Unit,
-    text,
+    self, Aside, Asides, Callee, Cost, EntryData, KeyRow, Model, Place, Registers, Series, Spread,
+    Summary, Unit, remarks, text,
 };
 use vprof::{Kind, Number, Profile};
 
@@ -24,7 +24,8 @@ pub fn of(profile: &Profile, root: &SourceRoot) -> Value {
     object([
         ("runs", runs.collect()),
         ("allocations", model.has_allocations().into()),
-        ("notes", notes::of_profile(model).into()),
+        ("notes", notes::of(model).into()),
+        ("clock", notes::clock(model).into()),
         ("files", files(model, root)),
         ("probes", profile.iter().map(|entry| probe(model, entry)).collect()),
         ("tree", tree(profile)),
@@ -90,7 +91,8 @@ fn probe(model: &Model, entry: &vprof::Entry) -> Value {
         ("block", (data.kind == Kind::Block).then_some(first.block).into()),
         ("keys", list(entry.keys().iter().map(__cli::key_row).map(key))),
         ("registers", registers(&data.recorded.registers)),
-        ("notes", list(notes::of_probe(data))),
+        ("notes", list(remarks::of(data))),
+        ("futures", futures(&data.recorded.asides)),
     ];
     if timed {
         members.extend([
@@ -154,11 +156,8 @@ fn spread(series: &Series, bounds: &[Number]) -> Vec<(&'static str, Value)> {
         .map(|(name, fraction)| Some((name, series.quantile(fraction)?)));
     let quantiles = || quantiles.iter().flatten();
     let estimates = quantiles().filter(|(_, found)| !found.exact).map(|&(name, _)| name);
-    let mut members = vec![
-        ("bins", list(bins)),
-        ("logarithmic", matches!(scale, Scale::Logarithmic(_)).then_some(true).into()),
-        ("estimates", list(estimates)),
-    ];
+    let mut members =
+        vec![("bins", list(bins)), ("scale", scale.word().into()), ("estimates", list(estimates))];
     members.extend(quantiles().map(|&(name, found)| (name, figure(found.value))));
     members
 }
@@ -172,15 +171,19 @@ fn key(row: &KeyRow) -> Value {
     object(members.into_iter().chain(summary(&row.summary)))
 }
 
-/// The name and value of each register that is not zero.
+/// The name and every digit of each register that is not zero.
 fn registers(registers: &Registers) -> Value {
-    fn named<T: Copy + Into<Number>>(bank: &str, values: &[T]) -> impl Iterator<Item = Value> {
-        let set = values.iter().map(|&value| value.into()).enumerate();
-        set.filter(|&(_, value): &(_, Number)| value != 0)
-            .map(move |(at, value)| json!([format!("{bank}[{at}]"), figure(value)]))
+    let set = remarks::registers(registers, __cli::figure::count, |float| format!("{float:?}"));
+    list(set.into_iter().map(|(array, at, value)| vec![format!("{array}[{at}]"), value]))
+}
+
+fn futures(asides: &Asides) -> Value {
+    let counts = [Aside::Created, Aside::Started, Aside::Finished, Aside::Waiting]
+        .map(|aside| (aside.word(), asides.get(aside)));
+    if counts.iter().all(|&(_, count)| count == 0) {
+        return Value::Null;
     }
-    let Registers { ivar, i64var, dvar } = registers;
-    list(named("ivar", ivar).chain(named("i64var", i64var)).chain(named("dvar", dvar)))
+    object(counts.map(|(word, count)| (word, figure(count))))
 }
 
 fn tree(profile: &Profile) -> Value {

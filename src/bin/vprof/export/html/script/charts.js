@@ -1,6 +1,11 @@
 // Pictures of how a probe's hits are spread. A bin is its least value, its greatest and its count.
 
 const QUANTILES = ["p50", "p90", "p99"];
+const CAPTIONS = {
+  linear: "share of hits by value",
+  tailed: "share of hits by value; the last bar is the whole tail",
+  logarithmic: "share of hits by value, on a logarithmic scale",
+};
 
 function tallest(counts) {
   return counts.reduce((most, count) => Math.max(most, Number(count)), 0);
@@ -8,11 +13,11 @@ function tallest(counts) {
 
 /** The shape in a row of the table. */
 function sparkline(probe) {
-  if (probe.unit === "bool" && probe.kind === "value") return meter(probe.sum, probe.count);
+  if (probe.unit === "bool" && probe.kind === "value") return make("span.track", {}, meter(probe.sum, probe.count));
   const counts = probe.bins?.map((bin) => bin[2]) ?? probe.buckets ?? probe.keys?.slice(0, 16).map((key) => key.count);
   if (!counts) return null;
   const [width, height, most] = [96, 18, tallest(counts)];
-  const step = Math.min(12, width / counts.length);
+  const step = width / Math.max(counts.length, 2);
   const bars = counts.map((count, at) => !Number(count) ? "" :
     `M${at * step} ${height}v${-Math.max(1, (Number(count) / most) * height)}h${step > 4 ? step - 1 : step}V${height}z`);
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
@@ -47,9 +52,8 @@ function distributionChart(probe) {
   }
 
   choose(chosen);
-  const scale = probe.logarithmic ? "logarithmic scale" : "linear scale";
   return make("div.chart", { tabindex: 0, role: "group", "aria-label": `Distribution of ${probe.name}`, onkeydown },
-    make("p", {}, readout, make("span.faint", {}, `share of hits, by value on a ${scale}`)),
+    make("p", {}, readout, make("span.faint", {}, CAPTIONS[probe.scale])),
     make("div.plot", {}, levels(most / Number(probe.count)), bars, ticks(probe), quantileMarks(probe)));
 }
 

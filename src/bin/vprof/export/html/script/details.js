@@ -19,10 +19,12 @@ function probeDetails(probe) {
 /** Each fact is a term, its text and, where that is rounded, every digit. */
 function factsOf(probe) {
   const fact = (term, figure, unit) => figure != null && [term, inUnit(figure, unit), inFull(figure, unit)];
-  const { unit } = probe;
+  const { unit, futures = {} } = probe;
+  const roundAlike = probe.min !== probe.max && inUnit(probe.min, unit) === inUnit(probe.max, unit);
+  const extreme = (name) => (roundAlike ? [name, inFull(probe[name], unit)] : fact(name, probe[name], unit));
   const spread = unit === "bool" ? [] : [
-    fact("min", probe.min, unit),
-    fact("max", probe.max, unit),
+    extreme("min"),
+    extreme("max"),
     ...QUANTILES.map((name) => probe[name] != null && [name, quantileText(probe, name)]),
   ];
   return [
@@ -31,10 +33,14 @@ function factsOf(probe) {
     fact("total", probe.sum, unit),
     ...spread,
     fact("self", probe.self, "ns"),
-    fact("allocations", probe.allocs),
-    fact("bytes", probe.bytes),
+    fact("own allocations", probe.allocs),
+    fact("own bytes", probe.bytes),
     fact("block", probe.block),
-    ...(probe.registers ?? []).map(([name, figure]) => [name, inFull(figure)]),
+    fact("futures created", futures.created || null),
+    fact("futures started", futures.started),
+    fact("futures finished", probe.kind === "time" ? futures.finished : null),
+    fact("waiting", futures.waiting_ns || null, "ns"),
+    ...(probe.registers ?? []),
   ].filter(Boolean);
 }
 

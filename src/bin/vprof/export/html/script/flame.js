@@ -8,7 +8,7 @@ const MOST_LEVELS = 48;
 function hueOf(name) {
   let hash = 0;
   for (const letter of name) hash = (hash * 31 + letter.codePointAt(0)) % 9973;
-  return 8 + (hash % 42);
+  return 10 + (hash % 36);
 }
 
 /** A path's last two segments, which say the most in a narrow frame. */

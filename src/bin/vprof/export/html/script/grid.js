@@ -20,6 +20,18 @@ function figureColumn(title, figure, unit = () => null) {
   };
 }
 
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** The pixels that a column needs, so that no figure is cut. */
+function columnWidth({ title, text, width }, rows) {
+  const { fontSize, fontFamily } = getComputedStyle(document.body);
+  // All digits have one width, which leaves few texts to measure.
+  const texts = width ? ["0".repeat(width)] : new Set(rows.map((row) => text(row).replace(/\d/g, "0")));
+  ruler.font = `${fontSize} ${fontFamily}`;
+  const widest = [`${title} ↓ `, ...texts].reduce((most, text) => Math.max(most, ruler.measureText(text).width), 0);
+  return Math.ceil(widest + 1.5 * parseFloat(fontSize));
+}
+
 class Grid {
   static made = 0;
 
@@ -43,13 +55,10 @@ class Grid {
   setColumns(columns, rows) {
     this.columns = columns;
     if (!columns.includes(this.order?.column)) this.order = null;
-    const widths = columns.map((column) => 2.5 + (column.width ??
-      rows.reduce((most, row) => Math.max(most, column.text(row).length), column.title.length + 1)));
-    // The head's type is smaller, so a width in `ch` would differ there.
-    const rem = (characters) => `${(characters * 0.5).toFixed(2)}rem`;
-    const tracks = columns.map(({ grow }, at) => grow ? `minmax(${rem(widths[at])}, ${grow}fr)` : rem(widths[at]));
+    const widths = columns.map((column) => columnWidth(column, rows));
+    const tracks = columns.map(({ grow }, at) => (grow ? `minmax(${widths[at]}px, ${grow}fr)` : `${widths[at]}px`));
     this.element.style.setProperty("--columns", tracks.join(" "));
-    this.element.style.setProperty("--least-width", rem(widths.reduce((a, b) => a + b, 3)));
+    this.element.style.setProperty("--least-width", `calc(1.5rem + ${widths.reduce((a, b) => a + b)}px)`);
     fill(this.head, columns.map((column) =>
       make(`div.${column.style === "figure" ? "figure" : ""}`, { role: "columnheader" },
         column.value ? make("button", { onclick: () => this.sortBy(column) }, column.title) : column.title)));

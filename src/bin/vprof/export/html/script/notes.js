@@ -14,7 +14,7 @@ function notesView(section) {
   const part = (title, items) => items.length > 0 && [make("h3", {}, title), items];
   const blocks = profile.files.flatMap(blocksOf);
   const columns = [
-    { title: "program", style: "code", text: (run) => run.program, value: (run) => run.program },
+    { title: "program", text: (run) => run.program, value: (run) => run.program },
     { ...figureColumn("process", (run) => run.pid), text: (run) => String(run.pid) },
     { title: "taken", text: runTime, value: runTime },
   ];
@@ -27,5 +27,6 @@ function notesView(section) {
     part("Files shown without their source", profile.files.filter((file) => file.problem).map((file) =>
       make("p.note", {}, file.problem))),
     part("Blocks", blocks.length ? [make("p", {}, blockTotals(blocks))] : []),
+    part("Time", profile.clock ? [make("p", {}, profile.clock)] : []),
     part("Processes", profile.runs.length ? [runs.element] : [])));
 }

@@ -8,7 +8,7 @@ function probeColumns() {
   const where = ({ sites }) => placeText(sites[0]) + (sites.length > 1 ? ` (+${sites.length - 1})` : "");
   return [
     {
-      title: "probe", style: "code", width: 22, grow: 3,
+      title: "probe", style: "code", width: 20, grow: 3,
       text: (probe) => probe.name,
       value: (probe) => probe.name.toLowerCase(),
       draw: (probe) => [shortName(probe), probe.notes && make("span.never", { title: "has notes" }, " *")],
@@ -28,11 +28,11 @@ function probeColumns() {
     figureColumn("max", unlessBool("max"), unit),
     figureColumn("total", (probe) => probe.sum, unit),
     { ...figureColumn("self", (probe) => probe.self, () => "ns"), only: "time" },
-    { ...figureColumn("allocations", (probe) => probe.allocs), only: "time" },
-    { ...figureColumn("bytes", (probe) => probe.bytes), only: "time" },
-    { title: "shape", width: 12, text: () => "", draw: sparkline, has: (probe) => probe.bins ?? probe.buckets ?? probe.keys },
+    { ...figureColumn("own allocations", (probe) => probe.allocs), only: "time" },
+    { ...figureColumn("own bytes", (probe) => probe.bytes), only: "time" },
+    { title: "shape", width: 11, text: () => "", draw: sparkline, has: (probe) => probe.bins ?? probe.buckets ?? probe.keys },
     {
-      title: "where", width: 18, grow: 2, text: where,
+      title: "where", width: 15, grow: 2, text: where,
       value: ({ sites: [site] }) => `${profile.files[site.file].path} ${String(site.line).padStart(10)}`,
       draw: (probe) => make("a", { href: placeLink(probe.sites[0]).hash, tabindex: -1 }, pathEnd(where(probe))),
     },

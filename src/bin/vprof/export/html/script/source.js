@@ -16,7 +16,7 @@ function blockTotals(blocks) {
 
 /** What a probe recorded at one site, to stand after the line's text. */
 function siteSummary({ probe, site }) {
-  if (!site.count) return `${probe.name}: never hit`;
+  if (!site.count) return `${probe.name}: ${probe.notes?.[0] ?? "never hit"}`;
   if (probe.kind === "time") return `self ${duration(site.self)}` + (probe.sites.length > 1 ? "" : `, total ${duration(probe.sum)}`);
   if (probe.kind === "key") return `${probe.name}: ${counted(probe.keys.length, "key")}`;
   const range = probe.unit === "bool" ? "" : ` [${inUnit(site.min, probe.unit)} : ${inUnit(site.max, probe.unit)}]`;
@@ -37,7 +37,7 @@ function listingLine(number, text, marks, hottest) {
   return make(`div.line.${margin && !margin.count ? "unrun" : ""}`, { "data-line": number },
     make(`span.count.${margin?.count ? "" : "never"}`, {
       style: heat && `--hot: ${heat}`,
-      title: marks?.map(({ probe, site }) => `${probe.kind}: ${grouped(site.count)}`).join("\n"),
+      title: marks?.map(({ probe, site }) => `${probe.kind}: ${site.count ? grouped(site.count) : "never"}`).join("\n"),
     }, margin?.text),
     make("span.number", {}, number),
     make("span.text", {}, text, summaries?.map((mark) => make("a", { href: `#probes/${mark.probe.index}` }, siteSummary(mark)))));
@@ -110,7 +110,7 @@ function sourceView(section) {
   const search = searchBox("Filter files", (matches) =>
     grid.setRows(files.filter((file) => !matches || matches(file.path.toLowerCase()))));
   fill(section, make("aside", {}, make("div.toolbar", {}, search), grid.element, top), article);
-  grid.setRows(files);
+  grid.setRows(files).select(files.find((file) => file.lines) ?? files[0]);
 
   return (index, line) => {
     const file = profile.files[index];
