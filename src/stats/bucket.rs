@@ -16,9 +16,11 @@ pub const PER_OCTAVE: i32 = 128;
 /// The exponent of the least positive float.
 pub const LEAST_EXPONENT: i32 = -1074;
 /// The numbers that integers can have.
+#[cfg(any(test, feature = "load"))]
 pub const INT_BUCKETS: std::ops::RangeInclusive<i32> =
     !of_magnitude(i64::MAX as u64)..=of_magnitude(u64::MAX);
 /// The numbers that finite floats can have.
+#[cfg(any(test, feature = "load"))]
 pub const FLOAT_BUCKETS: std::ops::RangeInclusive<i32> =
     -of_octave(1023, 127)..=of_octave(1023, 127);
 

@@ -20,6 +20,17 @@ impl FloatSum {
     pub const HUGE: f64 = power_of_two(900);
     const SCALE: f64 = power_of_two(128);
 
+    /// The sum of `count` terms that are all `term`.
+    pub fn product(term: f64, count: u64) -> FloatSum {
+        let mut sum = FloatSum::default();
+        if term.abs() >= Self::HUGE {
+            sum.huge = term / Self::SCALE * count as f64;
+        } else {
+            sum.add(term * count as f64);
+        }
+        sum
+    }
+
     /// Adds a finite term.
     #[inline(always)]
     pub fn add(&mut self, term: f64) {

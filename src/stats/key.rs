@@ -76,7 +76,7 @@ mod impls {
 
     keys!(|int, put| {
         put(tag::INT | u64::from((*int as i128) < 0) << 8);
-        put(*int as u64);
+        put(*int as i128 as u64);
     } for u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
     keys!(|int, put| { wide(*int, false, put) } for u128);

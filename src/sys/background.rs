@@ -1,0 +1,57 @@
+//! A thread of the profiler's own, which the host's signals never land on.
+//!
+//! Unsafe code: calls of the C library with arguments that live through the call.
+#![allow(unsafe_code)]
+
+use std::io;
+
+/// Runs `work` on a new thread, and keeps this code loaded for good.
+///
+/// It does not use `std::thread`, which calls the global allocator and takes locks: the caller may
+/// be inside that allocator, or in a forked child.
+#[cfg(unix)]
+pub fn spawn(work: fn()) -> io::Result<()> {
+    use std::ffi::c_void;
+    use std::mem::MaybeUninit;
+
+    extern "C" fn run(work: *mut c_void) -> *mut c_void {
+        // SAFETY: `spawn` made this pointer from a `fn()`.
+        let work = unsafe { std::mem::transmute::<*mut c_void, fn()>(work) };
+        work();
+        std::ptr::null_mut()
+    }
+
+    let mut library = MaybeUninit::<libc::Dl_info>::zeroed();
+    // SAFETY: `dladdr` fills `library`, whose name is then a C string. With `RTLD_NOLOAD`, `dlopen`
+    // loads nothing, and the reference that it adds is never given back.
+    unsafe {
+        if libc::dladdr(work as *const c_void, library.as_mut_ptr()) != 0 {
+            libc::dlopen(library.assume_init().dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        }
+    }
+
+    let (mut attributes, mut thread) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    // A new thread inherits the mask of its maker.
+    let _blocked = super::signal::Blocked::all();
+    // SAFETY: `attributes` is initialised before it is used, and `run` may be called on any thread.
+    let code = unsafe {
+        libc::pthread_attr_init(attributes.as_mut_ptr());
+        libc::pthread_attr_setstacksize(attributes.as_mut_ptr(), 2 << 20);
+        libc::pthread_attr_setdetachstate(attributes.as_mut_ptr(), libc::PTHREAD_CREATE_DETACHED);
+        let code = libc::pthread_create(
+            thread.as_mut_ptr(),
+            attributes.as_ptr(),
+            run,
+            work as *mut c_void,
+        );
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        code
+    };
+    if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code)) }
+}
+
+/// Runs `work` on a new thread.
+#[cfg(not(unix))]
+pub fn spawn(work: fn()) -> io::Result<()> {
+    std::thread::Builder::new().name("vprof".to_owned()).spawn(work).map(drop)
+}

@@ -1,0 +1,18 @@
+//! What the profiler needs from the platform, behind safe functions.
+
+pub mod file;
+
+#[cfg(feature = "enabled")]
+pub mod background;
+#[cfg(feature = "enabled")]
+pub mod clock;
+#[cfg(feature = "enabled")]
+pub mod fork;
+#[cfg(feature = "enabled")]
+pub mod lock;
+#[cfg(feature = "enabled")]
+pub mod process;
+#[cfg(feature = "enabled")]
+pub mod signal;
+#[cfg(feature = "enabled")]
+pub mod stream;

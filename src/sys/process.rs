@@ -1,0 +1,60 @@
+//! This process: who it is, and code that runs at its start and exit.
+
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// False where asking std for the time panics.
+pub const HAS_SYSTEM: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
+/// Has `$start` run before `main` and `$exit` at exit, or when the library is loaded and unloaded.
+macro_rules! at_start_and_exit {
+    ($start:path, $exit:path) => {
+        #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+        ctor::declarative::ctor! {
+            #[ctor(unsafe)]
+            fn at_start() {
+                $start();
+            }
+        }
+        #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+        dtor::declarative::dtor! {
+            #[dtor(unsafe)]
+            fn at_exit() {
+                $exit();
+            }
+        }
+    };
+}
+pub(crate) use at_start_and_exit;
+
+/// The process id, or 0 where there is none.
+pub fn id() -> u32 {
+    if cfg!(target_family = "wasm") { 0 } else { std::process::id() }
+}
+
+/// The file name of the executable, or nothing if it is unknown.
+pub fn program() -> String {
+    let path = std::env::current_exe().unwrap_or_default();
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The time now, in milliseconds since 1970 UTC.
+pub fn now_ms() -> u64 {
+    if HAS_SYSTEM { milliseconds(SystemTime::now()) } else { 0 }
+}
+
+/// When the running executable was written, in milliseconds since 1970 UTC.
+pub fn built_ms() -> Option<u64> {
+    // On Linux this link leads to the running file even after a new build has taken its name.
+    let linux = cfg!(target_os = "linux").then(|| PathBuf::from("/proc/self/exe"));
+    modified_ms(&linux.or_else(|| std::env::current_exe().ok())?)
+}
+
+/// When the file at `path` was written, in milliseconds since 1970 UTC.
+pub fn modified_ms(path: &Path) -> Option<u64> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok().map(milliseconds)
+}
+
+fn milliseconds(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}

@@ -1,0 +1,120 @@
+//! Writing to stderr, stdout and pipes without std's locks, and without waiting for ever.
+//!
+//! Unsafe code: calls of the C library on descriptors that are only borrowed.
+#![allow(unsafe_code)]
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+/// One of the two standard outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+impl Stream {
+    /// Whether a person is likely to be reading.
+    pub fn is_terminal(self) -> bool {
+        match self {
+            Stream::Out => io::stdout().is_terminal(),
+            Stream::Err => io::stderr().is_terminal(),
+        }
+    }
+
+    /// Writes all of `bytes`, even while another thread holds std's lock.
+    pub fn write(self, bytes: &[u8]) -> io::Result<()> {
+        platform::write_stream(self, bytes)
+    }
+}
+
+/// Writes all of `bytes` to the device or pipe at `path`.
+pub fn write_device(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    platform::write_device(path, bytes)
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::fs::File;
+    use std::io::{self, ErrorKind};
+    use std::os::fd::{AsRawFd, RawFd};
+    use std::os::unix::fs::OpenOptionsExt;
+    use std::path::Path;
+    use std::time::Duration;
+
+    use super::Stream;
+
+    /// How long a full pipe may go unread before the rest of the text is given up.
+    const STALL_MS: libc::c_int = 10_000;
+    /// How long a named pipe may go without a reader, in tries of 10 ms.
+    const OPEN_TRIES: u32 = 200;
+
+    pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        write(if stream == Stream::Out { libc::STDOUT_FILENO } else { libc::STDERR_FILENO }, bytes)
+    }
+
+    pub fn write_device(path: &Path, bytes: &[u8]) -> io::Result<()> {
+        for _ in 0..OPEN_TRIES {
+            match File::options()
+                .append(true)
+                .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
+                .open(path)
+            {
+                Err(error) if error.raw_os_error() == Some(libc::ENXIO) => {
+                    std::thread::sleep(Duration::from_millis(10))
+                }
+                opened => return write(opened?.as_raw_fd(), bytes),
+            }
+        }
+        Err(io::Error::other("nothing reads from it"))
+    }
+
+    fn write(fd: RawFd, mut bytes: &[u8]) -> io::Result<()> {
+        while !bytes.is_empty() {
+            let mut wanted = libc::pollfd { fd, events: libc::POLLOUT, revents: 0 };
+            // SAFETY: the pointer is to one `pollfd`.
+            let done = match unsafe { libc::poll(&mut wanted, 1, STALL_MS) } {
+                0 => {
+                    return Err(io::Error::new(
+                        ErrorKind::TimedOut,
+                        "its reader has stopped reading",
+                    ));
+                }
+                // A pipe that is ready takes `PIPE_BUF` bytes without blocking.
+                // SAFETY: the pointer is to at least as many bytes as are asked for.
+                1 => unsafe { libc::write(fd, bytes.as_ptr().cast(), bytes.len().min(PIPE_BUF)) },
+                _ => -1,
+            };
+            match usize::try_from(done).map_err(|_| io::Error::last_os_error()) {
+                Ok(0) => return Err(ErrorKind::WriteZero.into()),
+                Ok(done) => bytes = &bytes[done..],
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// 512 is the least that POSIX allows.
+    const PIPE_BUF: usize = if cfg!(target_os = "linux") { 4096 } else { 512 };
+}
+
+#[cfg(not(unix))]
+mod platform {
+    use std::io::{self, Write};
+    use std::path::Path;
+
+    use super::Stream;
+
+    pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        match stream {
+            Stream::Out => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Stream::Err => io::stderr().write_all(bytes),
+        }
+    }
+
+    pub fn write_device(path: &Path, bytes: &[u8]) -> io::Result<()> {
+        crate::sys::file::replace(path, bytes)
+    }
+}
