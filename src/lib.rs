@@ -1,10 +1,13 @@
 //! A value profiler.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
-#![allow(dead_code)]
+// Without the engine, nothing makes most of the data that profiles can hold.
+#![cfg_attr(not(feature = "enabled"), allow(dead_code))]
 // `__cli` exposes internal types. Builds without it check the docs of what is really public.
 #![cfg_attr(feature = "cli", allow(missing_docs))]
 
+mod api;
+mod macros;
 mod stats;
 
 #[cfg(feature = "std")]
@@ -13,12 +16,35 @@ mod pattern;
 mod profile;
 #[cfg(feature = "std")]
 mod render;
+#[cfg(any(feature = "enabled", feature = "cli"))]
+mod sys;
+
+#[cfg(feature = "enabled")]
+mod record;
+#[cfg(feature = "enabled")]
+mod report;
+#[cfg(feature = "enabled")]
+mod snapshot;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 #[path = "cli_support.rs"]
 pub mod __cli;
 
+#[cfg(feature = "std")]
+pub use api::{
+    alloc::Alloc,
+    snapshot::{capture, snapshot},
+};
+pub use api::{
+    control::{pause, restart, resume, start, stop},
+    hook::Hook,
+    probe::{BoundsError, Probe},
+};
 #[cfg(feature = "load")]
 pub use profile::load::LoadError;
 #[cfg(feature = "std")]

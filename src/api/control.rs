@@ -1,0 +1,62 @@
+//! The verbs of Erlang's cprof, and `resume`.
+
+#[cfg(feature = "enabled")]
+use crate::record::control::{Choice, Verb, apply};
+
+/// Zeroes and runs the probes that match a [pattern](crate#patterns), stopped ones too.
+///
+/// Like every verb, it acts on all threads and on probes made later, and returns the number of
+/// matching sites.
+///
+/// ```
+/// vprof::stop("*");
+/// vprof::start("parser::*, -*::skip_space");
+/// ```
+#[inline]
+pub fn start(pattern: &str) -> usize {
+    when_enabled!({ apply(Verb::Start, Choice::Matching(pattern)) } else (pattern) { 0 })
+}
+
+/// Freezes the running probes that match a [pattern](crate#patterns), and keeps their data.
+///
+/// Returns the number of matching sites. A timed call in progress is timed up to this moment.
+///
+/// ```
+/// vprof::pause("*");
+/// // .. work that is not of interest ..
+/// vprof::resume("*");
+/// ```
+#[inline]
+pub fn pause(pattern: &str) -> usize {
+    when_enabled!({ apply(Verb::Pause, Choice::Matching(pattern)) } else (pattern) { 0 })
+}
+
+/// Runs the paused probes that match a [pattern](crate#patterns), and keeps their data.
+///
+/// Returns the number of matching sites.
+#[inline]
+pub fn resume(pattern: &str) -> usize {
+    when_enabled!({ apply(Verb::Resume, Choice::Matching(pattern)) } else (pattern) { 0 })
+}
+
+/// Zeroes and runs the probes that match a [pattern](crate#patterns), unless they are stopped.
+///
+/// Returns the number of matching sites. Zeroing clears a hook's registers and state too.
+///
+/// ```
+/// // .. warm up ..
+/// vprof::restart("*");
+/// ```
+#[inline]
+pub fn restart(pattern: &str) -> usize {
+    when_enabled!({ apply(Verb::Restart, Choice::Matching(pattern)) } else (pattern) { 0 })
+}
+
+/// Discards the data of the probes that match a [pattern](crate#patterns), and drops them from the
+/// report until [`start`].
+///
+/// Returns the number of matching sites.
+#[inline]
+pub fn stop(pattern: &str) -> usize {
+    when_enabled!({ apply(Verb::Stop, Choice::Matching(pattern)) } else (pattern) { 0 })
+}

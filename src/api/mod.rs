@@ -1,0 +1,29 @@
+//! What users and expansions call.
+//!
+//! Each signature exists once, so a program that builds with probes on also builds with them off.
+//! Only the bodies depend on the feature, through [`when_enabled`].
+
+/// The first block with `enabled`. Without it the second, after using the named arguments.
+macro_rules! when_enabled {
+    ($on:block else ($($unused:expr),*) $($off:block)?) => {{
+        #[cfg(feature = "enabled")]
+        $on
+        #[cfg(not(feature = "enabled"))]
+        {
+            $(let _ = &$unused;)*
+            $($off)?
+        }
+    }};
+}
+
+#[cfg(feature = "std")]
+pub mod alloc;
+pub mod bounds;
+pub mod control;
+pub mod function;
+pub mod hook;
+pub mod probe;
+pub mod site;
+#[cfg(feature = "std")]
+pub mod snapshot;
+pub mod value;

@@ -1,0 +1,47 @@
+//! What the macros for values, keys and timers call.
+
+use super::site::At;
+#[cfg(feature = "enabled")]
+use crate::record::{hit, timer};
+use crate::stats::bound::Bound;
+use crate::stats::key::Key;
+use crate::stats::sample::Value;
+
+/// `vprof!` and `nvprof!`.
+#[inline(always)]
+pub fn value<T: Value>(at: At, value: T) -> T {
+    when_enabled!({ hit::value(at.0, value.sample()) } else (at));
+    value
+}
+
+/// `hprof!` and `nhprof!`. The bounds are the site's own, passed so that they fold into the code.
+#[inline(always)]
+pub fn bounded<T: Value>((at, bounds): (At, &'static [Bound]), value: T) -> T {
+    when_enabled!({ hit::bounded(at.0, bounds, value.sample()) } else (at, bounds));
+    value
+}
+
+/// `kprof!` and `nkprof!` without a value.
+#[inline(always)]
+pub fn key<K: Key + ?Sized>(at: At, key: &K) {
+    when_enabled!({ hit::keyed(at.0, key, None) } else (at, key));
+}
+
+/// `kprof!` and `nkprof!` with a value.
+#[inline(always)]
+pub fn key_and_value<K: Key + ?Sized, T: Value>(at: At, key: &K, value: T) -> T {
+    when_enabled!({ hit::keyed(at.0, key, Some(value.sample())) } else (at, key));
+    value
+}
+
+/// `ntprof_begin!`.
+#[inline(always)]
+pub fn begin(at: At) {
+    when_enabled!({ timer::begin(at.0) } else (at));
+}
+
+/// `ntprof_end!`.
+#[inline(always)]
+pub fn end(at: At) {
+    when_enabled!({ timer::end(at.0) } else (at));
+}

@@ -1,0 +1,60 @@
+//! Key probes.
+
+/// Counts how often each key occurs, or records a value for each key.
+///
+/// `kprof!(key)` borrows the key. `kprof!(key, value)` also keeps the sum, min and max of a
+/// [`Value`](crate::Value) for each key, and returns the value. A key is an integer, `bool`, `char`,
+/// string, `Location`, [`variant`](crate::variant) or a tuple of these.
+///
+/// ```
+/// use vprof::kprof;
+///
+/// for (depth, nodes) in [(1, 20), (2, 400), (2, 380)] {
+///     kprof!(depth);
+///     kprof!((depth, nodes > 100));
+///     kprof!(depth, nodes);
+/// }
+/// ```
+///
+/// Counts are exact up to 4,096 different keys. Past that, totals stay exact, rare keys fold into
+/// `(other)`, and any key with over 1% of the hits is still listed. A string of more than 256 bytes
+/// is kept as its start, its length and a 128-bit hash.
+#[macro_export]
+macro_rules! kprof {
+    ($key:expr $(, $($value:tt)*)?) => {
+        $crate::__vprof_key!(Expression($crate::__private::stringify!($key)), $key, $($($value)*)?)
+    };
+}
+
+/// [`kprof!`] under a constant name. All sites with one name are one event.
+///
+/// ```
+/// #[track_caller]
+/// fn grow() {
+///     vprof::nkprof!("callers of grow", core::panic::Location::caller());
+/// }
+/// grow();
+/// ```
+#[macro_export]
+macro_rules! nkprof {
+    ($name:expr, $key:expr $(, $($value:tt)*)?) => {
+        $crate::__vprof_key!(Event($name), $key, $($($value)*)?)
+    };
+    ($($other:tt)*) => {
+        $crate::__private::compile_error!("`nkprof!` takes a name and a key: `nkprof!(\"opcode\", op)`")
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_key {
+    ($naming:ident($name:expr), $key:expr,) => {
+        $crate::__private::key($crate::__vprof_site!(Key, $naming($name)), &$key)
+    };
+    ($naming:ident($name:expr), $key:expr, $value:expr $(,)?) => {
+        $crate::__private::key_and_value($crate::__vprof_site!(Key, $naming($name)), &$key, $value)
+    };
+    ($($other:tt)*) => {
+        $crate::__private::compile_error!("a key probe takes one key and at most one value; join keys in a tuple: `kprof!((a, b), value)`")
+    };
+}

@@ -1,0 +1,81 @@
+//! Declaring a site: the only macros whose definitions depend on the build.
+
+/// An `At` for a new site: its kind, its name, and optionally its block number and bounds.
+#[cfg(feature = "enabled")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_site {
+    ($kind:ident, Function $(, $block:expr)?) => {{
+        enum __VprofMarker {}
+        $crate::__vprof_site!($kind, Function($crate::__private::type_name::<__VprofMarker>), 0 $(+ $block)?, &[])
+    }};
+    ($kind:ident, $naming:ident($name:expr)) => {
+        $crate::__vprof_site!($kind, $naming($name), 0, &[])
+    };
+    ($kind:ident, $naming:ident($name:expr), $block:expr, $bounds:expr) => {{
+        static __VPROF_SITE: $crate::__private::Site = $crate::__private::Site::new(
+            $crate::__private::Kind::$kind,
+            $crate::__private::Name::$naming($name),
+            &$crate::__private::Origin {
+                file: $crate::__private::file!(),
+                module: $crate::__private::module_path!(),
+                package: $crate::__private::option_env!("CARGO_PKG_NAME"),
+                folder: $crate::__private::option_env!("CARGO_MANIFEST_DIR"),
+            },
+            [$crate::__private::line!(), $crate::__private::column!(), $block],
+            $bounds,
+        );
+        $crate::__vprof_before_main!($naming, __VPROF_SITE);
+        $crate::__private::At(&__VPROF_SITE)
+    }};
+}
+
+/// Without probes there is no site, but its name must still be a constant string.
+#[cfg(not(feature = "enabled"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_site {
+    ($kind:ident, Function $(, $block:expr)?) => {
+        $crate::__private::At()
+    };
+    ($kind:ident, $naming:ident($name:expr) $(, $block:expr, $bounds:expr)?) => {{
+        const _: $crate::__private::Text = $name;
+        $crate::__private::At()
+    }};
+}
+
+/// Registers a site from the platform's list of constructors, where there is one. Elsewhere a site
+/// is known from its first hit. The `ctor` crate would add an `allow(unsafe_code)`, which callers
+/// may forbid. These `cfg`s name the target, which is the same for the caller as for this crate.
+#[cfg(feature = "enabled")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_before_main {
+    (Late, $site:ident) => {};
+    ($naming:ident, $site:ident) => {
+        extern "C" fn __vprof_register() {
+            $crate::__private::register(&$site);
+        }
+        #[used]
+        #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+        #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+        #[cfg_attr(all(unix, not(target_vendor = "apple")), unsafe(link_section = ".init_array"))]
+        static __VPROF_CONSTRUCTOR: extern "C" fn() = __vprof_register;
+    };
+}
+
+/// The item with probes, of the two that an attribute gives.
+#[cfg(feature = "enabled")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_instrumented {
+    ({ $($original:tt)* } { $($instrumented:tt)* }) => { $($instrumented)* };
+}
+
+/// The item as it was written, of the two that an attribute gives.
+#[cfg(not(feature = "enabled"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_instrumented {
+    ({ $($original:tt)* } { $($instrumented:tt)* }) => { $($original)* };
+}

@@ -1,0 +1,27 @@
+//! What expansions and this crate's own tests reach through `vprof::__private`. It may change in
+//! any release.
+
+pub use core::any::type_name;
+pub use core::option::Option::{None, Some};
+pub use core::{column, compile_error, file, line, module_path, option_env, stringify};
+
+pub use crate::api::bounds::{Written, all_rise, counting, counts, rising};
+pub use crate::api::function::{Call, Scope, count, counted, created, timed};
+pub use crate::api::hook::{Registers, hooked};
+pub use crate::api::site::At;
+pub use crate::api::value::{begin, bounded, end, key, key_and_value, value};
+pub use crate::stats::{bound::Bound, kind::Kind};
+pub use crate::{
+    __vprof_count_block as count_block, __vprof_count_call as count_call,
+    __vprof_function_site as function_site, __vprof_instrumented as instrumented,
+    __vprof_time_call as time_call,
+};
+#[cfg(feature = "enabled")]
+pub use crate::{
+    api::site::register,
+    record::site::{Name, Origin, Site},
+    sys::clock::manual as manual_clock,
+};
+
+/// The type of a name, which a caller's own `str` cannot shadow.
+pub type Text = &'static str;

@@ -1,0 +1,228 @@
+//! Recording one hit.
+//!
+//! Each function that is inlined into the probed code handles the common case alone, and makes one
+//! call for all the others. A lane is a constant there, so every `match` on it folds away.
+
+use super::layout::{Lane, Layout};
+use super::shard::figures::Form;
+use super::shard::float::FloatShard;
+use super::shard::int::IntShard;
+use super::shard::keyed::KeyedShard;
+use super::shard::{Words, histogram};
+use super::site::Site;
+use super::thread::{self, Lookup};
+use crate::stats::bound::{Bound, bucket_of};
+use crate::stats::key::Key;
+use crate::stats::kind::Kind;
+use crate::stats::number::Number;
+use crate::stats::recorded::Aside;
+use crate::stats::sample::{Reading, Sample};
+
+/// Adds `amount` to the counter at `index` of a lane that has plain counters at a site of `kind`.
+#[inline(always)]
+fn counter(site: &'static Site, kind: Kind, lane: Lane, index: usize, amount: u64) {
+    match thread::lookup(site, lane, Layout::new(kind, 0, lane)) {
+        Lookup::Ready(counters) => counters[index].add(amount),
+        Lookup::Halted => {}
+        Lookup::Unknown => counter_slowly(site, lane, index, amount),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn counter_slowly(site: &'static Site, lane: Lane, index: usize, amount: u64) {
+    if thread::records(site) {
+        thread::with_shard(site, lane, &|counters, _| counters[index].add(amount));
+    }
+}
+
+/// Counts a call or a block.
+#[inline(always)]
+pub fn count(site: &'static Site) {
+    counter(site, Kind::Calls, Lane::Count, 0, 1);
+}
+
+/// Adds `amount` to the counter at `index` of [`Lane::Asides`].
+#[inline(always)]
+pub fn beside(site: &'static Site, index: usize, amount: u64) {
+    counter(site, Kind::Value, Lane::Asides, index, amount);
+}
+
+/// Adds `amount` to the count of `aside`.
+#[inline(never)]
+pub fn aside(site: &'static Site, aside: Aside, amount: u64) {
+    beside(site, aside as usize, amount);
+}
+
+/// Takes one off the count of `aside`, even if the site is paused.
+pub fn retract(site: &'static Site, aside: Aside) {
+    if site.is_running() {
+        beside(site, aside as usize, u64::MAX);
+    } else {
+        thread::with_shard(site, Lane::Asides, &|counters, _| {
+            counters[aside as usize].add(u64::MAX)
+        });
+    }
+}
+
+/// Whether `sample` belongs in a probe's figures, as all but NaN and the infinities do.
+#[inline(always)]
+pub fn is_finite(sample: Sample) -> bool {
+    !matches!(sample.reading, Reading::Float(value) if !value.is_finite())
+}
+
+#[cold]
+fn not_finite(site: &'static Site, value: f64) {
+    let infinity = if value > 0.0 { Aside::Infinity } else { Aside::NegativeInfinity };
+    aside(site, if value.is_nan() { Aside::Nan } else { infinity }, 1);
+}
+
+#[inline(always)]
+fn lane_of(site: &'static Site, sample: Sample) -> (Lane, u64) {
+    if sample.clamped {
+        aside(site, Aside::Clamped, 1);
+    }
+    Lane::of(sample.reading)
+}
+
+/// Records a value at a site of [`Kind::Value`].
+#[inline(always)]
+pub fn value(site: &'static Site, sample: Sample) {
+    let (lane, bits) = lane_of(site, sample);
+    let layout = Layout::new(Kind::Value, 0, lane);
+    if let Layout::Counters(_) = layout {
+        return counter(site, Kind::Value, lane, bits as usize, 1);
+    }
+    match thread::lookup(site, lane, layout) {
+        Lookup::Ready(words) if lane == Lane::Float && FloatShard::of(words).try_add(bits) => {}
+        Lookup::Ready(words)
+            if lane != Lane::Float && IntShard::of(words).try_add(lane.form(), bits) => {}
+        Lookup::Halted => {}
+        _ => match lane {
+            Lane::Float => float_outside(site, bits),
+            Lane::Signed => int_outside::<{ Lane::Signed as usize }>(site, bits),
+            Lane::Nanos => int_outside::<{ Lane::Nanos as usize }>(site, bits),
+            _ => int_outside::<{ Lane::Unsigned as usize }>(site, bits),
+        },
+    }
+}
+
+/// PERF: every hit of a rising series comes here, so the rarer cases are one more call away.
+#[cold]
+#[inline(never)]
+fn int_outside<const LANE: usize>(site: &'static Site, bits: u64) {
+    let lane = Lane::ALL[LANE];
+    match thread::lookup(site, lane, Layout::Int) {
+        Lookup::Ready(words) if IntShard::of(words).try_extend(lane.form(), bits) => {}
+        _ => int_slowly(site, bits, lane),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn int_slowly(site: &'static Site, bits: u64, lane: Lane) {
+    if thread::records(site) {
+        thread::with_shard(site, lane, &|words, table| {
+            IntShard::of(words).add(lane.form(), bits, &table.arena)
+        });
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn float_outside(site: &'static Site, bits: u64) {
+    let value = f64::from_bits(bits);
+    match thread::lookup(site, Lane::Float, Layout::Float) {
+        _ if !value.is_finite() => not_finite(site, value),
+        Lookup::Ready(words) if FloatShard::of(words).try_extend(value) => {}
+        _ => float_slowly(site, value),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn float_slowly(site: &'static Site, value: f64) {
+    if thread::records(site) {
+        thread::with_shard(site, Lane::Float, &|words, table| {
+            FloatShard::of(words).add(value, &table.arena)
+        });
+    }
+}
+
+/// Records a value at a site of [`Kind::Histogram`]. `bounds` are the site's, as constants.
+#[inline(always)]
+pub fn bounded(site: &'static Site, bounds: &[Bound], sample: Sample) {
+    let (lane, bits) = lane_of(site, sample);
+    let bucket = bucket_of(bounds, sample.reading.number());
+    match thread::lookup(site, lane, Layout::Histogram(bounds.len())) {
+        Lookup::Ready(words) if histogram::try_add(words, lane.form(), bits, bucket) => {}
+        Lookup::Halted => {}
+        _ => bounded_outside(site, bits, bucket, lane),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn bounded_outside(site: &'static Site, bits: u64, bucket: usize, lane: Lane) {
+    match thread::lookup(site, lane, Layout::Histogram(site.declared.bounds.len())) {
+        _ if lane == Lane::Float && !f64::from_bits(bits).is_finite() => {
+            not_finite(site, f64::from_bits(bits))
+        }
+        Lookup::Ready(words) => histogram::add(words, lane.form(), bits, bucket),
+        _ if thread::records(site) => {
+            thread::with_shard(site, lane, &|words, _| {
+                histogram::add(words, lane.form(), bits, bucket)
+            });
+        }
+        _ => {}
+    }
+}
+
+/// Records a value at a site of either kind, whose bounds are not known until run time.
+#[inline(always)]
+pub fn any_value(site: &'static Site, sample: Sample) {
+    #[inline(never)]
+    fn with_bounds(site: &'static Site, reading: Reading, clamped: bool) {
+        bounded(site, site.declared.bounds, Sample { reading, clamped });
+    }
+    if site.declared.kind == Kind::Value {
+        value(site, sample)
+    } else {
+        with_bounds(site, sample.reading, sample.clamped)
+    }
+}
+
+/// Records a key, and its value if the probe takes one, at a site of [`Kind::Key`].
+#[inline(always)]
+pub fn keyed<K: Key + ?Sized>(site: &'static Site, key: &K, sample: Option<Sample>) {
+    let (lane, value) = match sample {
+        None => (Lane::Count, None),
+        Some(sample) => match sample.reading.number() {
+            Number::Float(value) if !value.is_finite() => return not_finite(site, value),
+            _ => {
+                let (lane, bits) = lane_of(site, sample);
+                (lane, Some((lane.form(), bits)))
+            }
+        },
+    };
+    match thread::lookup(site, lane, Layout::Keyed) {
+        Lookup::Ready(words) if KeyedShard::of(words).try_add(key, value) => {}
+        Lookup::Halted => {}
+        _ => keyed_slowly(site, key, lane, value),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn keyed_slowly<K: Key + ?Sized>(
+    site: &'static Site,
+    key: &K,
+    lane: Lane,
+    value: Option<(Form, u64)>,
+) {
+    if thread::records(site) {
+        thread::with_shard(site, lane, &|words, table| {
+            KeyedShard::of(words).add(key, value, table)
+        });
+    }
+}

@@ -1,0 +1,148 @@
+//! Integers with their automatic distribution.
+//!
+//! A value's slot is the top 19 bits of `2v + 1` as a float: sign, exponent and seven bits more.
+//! That is the bucket of `stats::bucket` under another number, and costs one conversion. The odd
+//! number keeps zero next to one, and mirrors `v` and `!v`.
+//!
+//! Unsafe code: the runs cover the slot of every value in the window of the extremes.
+#![allow(unsafe_code)]
+
+use super::Words;
+use super::figures::{EXACT_MAGNITUDE, Figures, Form, plausible};
+use crate::record::memory::Arena;
+use crate::record::run::Run;
+use crate::record::word;
+use crate::stats::bucket::{self, PER_OCTAVE};
+use crate::stats::distribution::Distribution;
+use crate::stats::summary::{Summary, Totals};
+
+/// The slots of 0 and of -1.
+const NEAREST_ZERO: [i64; 2] = [1023 << 7, (2048 + 1023) << 7];
+const SLOTS_OF_A_SIGN: i64 = 65 * PER_OCTAVE as i64;
+
+/// A shard of integers. There is no count: that is the sum of the slots.
+#[derive(Debug, Default)]
+#[repr(C)]
+pub struct IntShard {
+    pub figures: Figures,
+    /// The slots of values from zero up, and of negative ones.
+    runs: [Run; 2],
+}
+
+// SAFETY: `repr(C)`, and made of words.
+unsafe impl Words for IntShard {}
+
+#[inline(always)]
+fn side(form: Form, bits: u64) -> usize {
+    if form == Form::Signed { (bits >> 63) as usize } else { 0 }
+}
+
+#[inline(always)]
+fn small_slot(value: i64) -> i64 {
+    (((2 * value + 1) as f64).to_bits() >> 45) as i64
+}
+
+#[inline(always)]
+fn slot(form: Form, bits: u64) -> i64 {
+    const DROPPED: i64 = 13;
+    match form {
+        Form::Signed if (bits as i64).unsigned_abs() <= EXACT_MAGNITUDE => small_slot(bits as i64),
+        Form::Signed => small_slot(bits as i64 >> DROPPED) + (DROPPED << 7),
+        _ if bits <= EXACT_MAGNITUDE => small_slot(bits as i64),
+        _ => small_slot((bits >> DROPPED) as i64) + (DROPPED << 7),
+    }
+}
+
+fn bucket_of(side: usize, slot: i64) -> i32 {
+    let steps = slot - NEAREST_ZERO[side];
+    let magnitude =
+        bucket::of_magnitude((((128 + steps as u128 % 128) << (steps / 128)) >> 8) as u64);
+    if side == 0 { magnitude } else { !magnitude }
+}
+
+impl IntShard {
+    /// Adds `bits` if it is no new extreme and makes no carry.
+    #[inline(always)]
+    pub fn try_add(&self, form: Form, bits: u64) -> bool {
+        let added = self.figures.try_add(form, bits);
+        if added {
+            // SAFETY: the value is in the window.
+            unsafe { self.runs[side(form, bits)].get_unchecked(small_slot(bits as i64)) }.add(1);
+        }
+        added
+    }
+
+    /// Adds `bits` if there are slots for it already, as there mostly are in a rising series.
+    #[inline(always)]
+    pub fn try_extend(&self, form: Form, bits: u64) -> bool {
+        let Some(count) = self.runs[side(form, bits)].get(slot(form, bits)) else { return false };
+        let reaches_zero = |side: usize| self.runs[side].get(NEAREST_ZERO[side]).is_some();
+        if self.spans_zero(form, bits) && !(reaches_zero(0) && reaches_zero(1)) {
+            return false;
+        }
+        self.figures.add(form, bits);
+        count.add(1);
+        true
+    }
+
+    /// Adds `bits`.
+    pub fn add(&self, form: Form, bits: u64, arena: &Arena) {
+        let cover = |side: usize, slot: i64| {
+            self.runs[side].cover(
+                slot..=slot,
+                NEAREST_ZERO[side]..=NEAREST_ZERO[side] + SLOTS_OF_A_SIGN - 1,
+                arena,
+            );
+        };
+        cover(side(form, bits), slot(form, bits));
+        if self.spans_zero(form, bits) {
+            cover(0, NEAREST_ZERO[0]);
+            cover(1, NEAREST_ZERO[1]);
+        }
+        let added = self.try_extend(form, bits);
+        debug_assert!(added);
+    }
+
+    #[inline(always)]
+    fn spans_zero(&self, form: Form, bits: u64) -> bool {
+        form == Form::Signed && self.figures.extremes.would_span_zero(bits)
+    }
+
+    /// The number of values.
+    pub fn count(&self) -> u64 {
+        self.runs.iter().flat_map(Run::filled).map(|(_, count)| count).sum()
+    }
+
+    /// The figures, made to agree with each other if the owner is running.
+    pub fn read(&self, form: Form) -> (Summary, Distribution) {
+        let of_side = |side: usize| {
+            self.runs[side].filled().map(move |(slot, count)| (bucket_of(side, slot), count))
+        };
+        let mut buckets: Vec<(i32, u64)> = of_side(1).chain(of_side(0)).collect();
+        let Totals::Int { sum, min, max } = self.figures.totals(form) else {
+            return Default::default();
+        };
+
+        let (mut least, mut greatest, mut low_sum, mut high_sum) = (max, min, 0, 0);
+        buckets.retain(|&(number, count)| {
+            let (low, high) = bucket::int_range(number);
+            let (low, high) = (low.max(min), high.min(max));
+            if low <= high {
+                (least, greatest) = (least.min(low), greatest.max(high));
+                low_sum += low * i128::from(count);
+                high_sum += high * i128::from(count);
+            }
+            low <= high
+        });
+        let distribution = Distribution::new(false, buckets);
+        let totals = Totals::Int { sum: sum.clamp(low_sum, high_sum), min: least, max: greatest };
+        (plausible(distribution.count(), totals), distribution)
+    }
+
+    /// Forgets all values, and keeps the memory.
+    pub fn clear(&self) {
+        self.figures.extremes.clear();
+        self.figures.sum.clear();
+        self.runs.iter().for_each(|run| word::clear(run.words()));
+    }
+}

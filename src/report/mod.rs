@@ -1,0 +1,82 @@
+//! When and where reports go. This is the only reader of the environment.
+//!
+//! Any of three things can end a process, on any thread: the exit, a panic that aborts, or a caught
+//! signal. All call [`finish`], where the first writes the report and the others wait for it.
+
+mod output;
+mod panic_hook;
+mod settings;
+mod sources;
+mod watcher;
+
+use std::panic::catch_unwind;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use crate::record::control::{self, Choice, Verb};
+use crate::record::{self, registry, thread};
+use crate::sys::lock::Lock;
+use crate::sys::{fork, process, signal};
+use output::Writer;
+use settings::Settings;
+
+pub use panic_hook::install as watch_panics;
+
+/// How long an ending waits for a report that another thread is writing.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+static SETTINGS: OnceLock<Settings> = OnceLock::new();
+static WRITER: Lock<Writer> = Lock::new(Writer::new());
+/// A forked child reports only once it has had a hit, so that one which only execs or exits is quiet.
+static IDLE_CHILD: AtomicBool = AtomicBool::new(false);
+
+process::at_start_and_exit!(start, exit);
+
+fn start() {
+    let settings = SETTINGS.get_or_init(Settings::from_environment);
+    if let Some(pattern) = &settings.filter {
+        control::apply(Verb::Stop, Choice::AllBut(pattern));
+    }
+    fork::in_each_child(forked);
+    if cfg!(panic = "abort") {
+        panic_hook::install();
+    }
+    watcher::start();
+}
+
+fn exit() {
+    finish();
+    signal::die_if_caught();
+}
+
+extern "C" fn forked() {
+    fn first_hit() {
+        IDLE_CHILD.store(false, Relaxed);
+        watcher::start();
+    }
+    record::forget_parent();
+    signal::forget_parent();
+    IDLE_CHILD.store(true, Relaxed);
+    thread::at_next_first_hit(&(first_hit as fn()));
+}
+
+/// Writes the last report, unless it has been written.
+fn finish() {
+    report(Writer::write_last);
+}
+
+fn report(write: fn(&mut Writer, &Settings)) {
+    let has_probes = registry::sites().next().is_some() && !IDLE_CHILD.load(Relaxed);
+    // A thread that is muted already is inside a report, and has panicked or exited there.
+    if has_probes && !thread::set_muted(true) {
+        let _blocked = signal::Blocked::for_writing();
+        let _ = catch_unwind(|| {
+            if let Some(mut writer) = WRITER.hold_within(PATIENCE) {
+                write(&mut writer, SETTINGS.get_or_init(Settings::from_environment));
+            }
+        });
+        thread::set_muted(false);
+    }
+}

@@ -1,0 +1,149 @@
+//! The `VPROF_` variables. They are read once, before `main`.
+
+use std::env;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::render::Format;
+use crate::sys::stream::Stream;
+
+/// The least period of `VPROF_EVERY`.
+const LEAST_PERIOD: Duration = Duration::from_millis(1);
+
+/// Where the report goes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Destination {
+    Stream(Stream),
+    /// A file or a folder. `path` may hold `%p`, and is relative to `base`.
+    Path {
+        base: PathBuf,
+        path: PathBuf,
+    },
+}
+
+/// What the environment asks for.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// `None` leaves the format to the destination.
+    pub format: Option<Format>,
+    /// `VPROF_FORMAT=none`.
+    pub silent: bool,
+    pub destination: Destination,
+    pub filter: Option<String>,
+    pub signals: bool,
+    pub every: Option<Duration>,
+    pub colour: bool,
+    /// What was wrong with the variables that were ignored.
+    pub problems: Vec<String>,
+}
+
+impl Settings {
+    /// Reads the variables. It allocates only for those that are set.
+    pub fn from_environment() -> Settings {
+        let mut problems: Vec<String> = Vec::new();
+        let format =
+            parsed("VPROF_FORMAT", format, "table, classic, csv, json or none", &mut problems);
+        let signals = parsed("VPROF_SIGNALS", switch, "1 or 0", &mut problems);
+        let every = parsed(
+            "VPROF_EVERY",
+            period,
+            "a time of 1ms or more with its unit, such as 500ms, 5s or 2m",
+            &mut problems,
+        );
+        Settings {
+            format: format.flatten(),
+            silent: format == Some(None),
+            destination: destination(),
+            filter: text("VPROF_FILTER"),
+            signals: signals == Some(true),
+            every: every.flatten(),
+            colour: env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            problems,
+        }
+    }
+}
+
+/// The variable without spaces around it, unless that leaves nothing.
+fn text(name: &str) -> Option<String> {
+    Some(env::var_os(name)?.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn parsed<T>(
+    name: &str,
+    parse: fn(&str) -> Option<T>,
+    wanted: &str,
+    problems: &mut Vec<String>,
+) -> Option<T> {
+    let text = text(name)?;
+    let value = parse(&text.to_ascii_lowercase());
+    if value.is_none() {
+        problems.push(format!("{name} is {text:?}, but must be {wanted}"));
+    }
+    value
+}
+
+fn format(text: &str) -> Option<Option<Format>> {
+    match text {
+        "table" => Some(Some(Format::Table)),
+        "classic" => Some(Some(Format::Classic)),
+        "csv" => Some(Some(Format::Csv)),
+        "json" => Some(Some(Format::Json)),
+        "none" => Some(None),
+        _ => None,
+    }
+}
+
+fn switch(text: &str) -> Option<bool> {
+    match text {
+        "1" | "true" | "yes" | "on" => Some(true),
+        "0" | "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
+}
+
+fn period(text: &str) -> Option<Option<Duration>> {
+    if switch(text) == Some(false) {
+        return Some(None);
+    }
+    let (number, unit) = text.split_at(text.find(|letter: char| letter.is_alphabetic())?);
+    let seconds = match unit {
+        "ms" | "msec" | "millis" | "millisecond" | "milliseconds" => 0.001,
+        "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
+        "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
+        "h" | "hr" | "hour" | "hours" => 3600.0,
+        _ => return None,
+    };
+    let period = Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * seconds).ok()?;
+    (period >= LEAST_PERIOD).then_some(Some(period))
+}
+
+fn destination() -> Destination {
+    let path = env::var_os("VPROF_OUT").unwrap_or_default();
+    let path =
+        path.to_str().map_or_else(|| PathBuf::from(&path), |text| PathBuf::from(text.trim()));
+    match path.to_str() {
+        Some("" | "/dev/stderr") => Destination::Stream(Stream::Err),
+        Some("-" | "/dev/stdout") => Destination::Stream(Stream::Out),
+        _ => Destination::Path { base: env::current_dir().unwrap_or_default(), path },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_period_needs_a_unit_and_a_sensible_size() {
+        for (text, millis) in
+            [("5s", 5000), ("500ms", 500), ("1.5 s", 1500), ("2 minutes", 120_000), ("1ms", 1)]
+        {
+            assert_eq!(period(text), Some(Some(Duration::from_millis(millis))), "{text}");
+        }
+        for text in
+            ["5", "0s", "-1s", "s", "nans", "1e400s", "5 parsecs", "99999999999999999999999h"]
+        {
+            assert_eq!(period(text), None, "{text}");
+        }
+        assert_eq!(period("off"), Some(None));
+    }
+}

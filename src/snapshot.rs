@@ -1,0 +1,196 @@
+//! From shards and call trees to a profile's model.
+
+use std::collections::HashMap;
+use std::ptr;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use crate::profile::model::{self, Model, Naming, Run, Source};
+use crate::profile::tree::{Callee, Node, Tree};
+use crate::record::read::{self, Table};
+use crate::record::site::{Name, Origin, Site};
+use crate::record::tree::{self, Reading, Role};
+use crate::record::{allocations, registry, run_time, thread};
+use crate::stats::recorded::{Cost, Recorded};
+use crate::sys::clock::Clock;
+use crate::sys::process;
+
+/// What all threads have recorded.
+pub fn everything() -> Model {
+    thread::unmetered(|| {
+        let trees: Vec<Reading> = thread::trees().map(tree::Tree::read).collect();
+        let sites = reported_sites();
+        let mut model = freeze(&sites, &Vec::from_iter(thread::tables()), &trees);
+        add_registers(&mut model, &sites);
+        model.runs[0].panic_frames =
+            tree::panic_frames().map(|site| site.name().to_owned()).collect();
+        model
+    })
+}
+
+/// Runs `work`, and gives what this thread recorded meanwhile.
+pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Model) {
+    let own_tree = thread::take_tree();
+    let before = thread::unmetered(|| own_tree.read());
+    let (result, table) = thread::capturing(work);
+    let model = thread::unmetered(|| {
+        let during = match thread::tree() {
+            Some(tree) if ptr::eq(tree, own_tree) => tree.read().since(&before),
+            // After a fork the thread has another tree, all of which is new.
+            tree => tree.map(tree::Tree::read).unwrap_or_default(),
+        };
+        freeze(&reported_sites(), &[&table], &[during])
+    });
+    (result, model)
+}
+
+/// The package folder of each source file that has sites, by package and path.
+pub fn package_folders() -> HashMap<(&'static str, &'static str), &'static str> {
+    let origins = registry::sites().map(|site| site.declared.origin);
+    origins.filter_map(|origin| Some(((origin.package?, origin.file), origin.folder?))).collect()
+}
+
+/// The sites that are not stopped, oldest first.
+fn reported_sites() -> Vec<&'static Site> {
+    let reported = |site: &&Site| site.id.load(Acquire) != 0 && !site.stopped.load(Relaxed);
+    let mut sites: Vec<&Site> = registry::sites().filter(reported).collect();
+    sites.reverse();
+    sites
+}
+
+fn freeze(sites: &[&'static Site], tables: &[&Table], trees: &[Reading]) -> Model {
+    let mut model = Model::default();
+    describe_sites(&mut model, sites);
+    for (frozen, site) in model.sites.iter_mut().zip(sites) {
+        frozen.recorded = read::recorded(site, tables);
+    }
+
+    let places: HashMap<*const Site, usize> =
+        sites.iter().zip(0..).map(|(&site, at)| (ptr::from_ref(site), at)).collect();
+    let place = |site: &Site| places.get(&ptr::from_ref(site)).copied();
+    for reading in trees {
+        for function in &reading.functions {
+            if let Some(at) = place(function.site) {
+                let (count, total_nanos, own) =
+                    (function.calls, function.total_nanos, function.own);
+                model.sites[at].recorded.merge(&Recorded {
+                    count,
+                    total_nanos,
+                    own,
+                    ..Recorded::default()
+                });
+            }
+        }
+        add_paths(&mut model.tree, reading, place);
+    }
+
+    if place(&run_time::OVERFLOW).is_some() {
+        let (limit, row) = (run_time::PROBE_LIMIT, run_time::OVERFLOW.name());
+        model.notes.push(format!("Only {limit} probes can be made at run time. The hits of later ones are in the row {row}."));
+    }
+    let clock = Clock::started().zip(tree::overhead_nanos());
+    model.runs.push(Run {
+        program: process::program(),
+        pid: process::id(),
+        time_ms: process::now_ms(),
+        built_ms: process::built_ms().unwrap_or(0),
+        clock: clock.map(|(clock, overhead_nanos)| model::Clock {
+            name: clock.name().to_owned(),
+            overhead_nanos,
+        }),
+        allocations: allocations::are_counted(),
+        panic_frames: Vec::new(),
+    });
+    model
+}
+
+/// Adds the sites, without figures, and their source files.
+fn describe_sites(model: &mut Model, sites: &[&'static Site]) {
+    // A probe made at run time knows its file but not its package.
+    let origins = sites.iter().map(|site| site.declared.origin);
+    let packages: HashMap<&str, &str> =
+        origins.filter_map(|origin| Some((origin.file, origin.package?))).collect();
+    let mut sources: HashMap<(&str, &str), usize> = HashMap::new();
+    let mut twins: HashMap<_, u32> = HashMap::with_capacity(sites.len());
+    for site in sites {
+        let declared = &site.declared;
+        let &Origin { file, module, package, .. } = declared.origin;
+        let package = package.or_else(|| packages.get(file).copied()).unwrap_or_default();
+        let source = *sources.entry((package, file)).or_insert_with(|| {
+            model.sources.push(Source {
+                package: package.to_owned(),
+                path: file.to_owned(),
+                ..Source::default()
+            });
+            model.sources.len() - 1
+        });
+        let naming = match declared.name {
+            Name::Expression(_) | Name::Function(_) => Naming::Code,
+            Name::Event(_) => Naming::Event,
+            Name::Late(_) => Naming::RunTime,
+        };
+        let identity = (
+            declared.kind,
+            site.name(),
+            naming,
+            module,
+            source,
+            declared.line,
+            declared.column,
+            declared.block,
+        );
+        // Run-time probes of one name differ in their bounds, and may be made in any order.
+        let ordinal = if naming == Naming::RunTime && module.is_empty() {
+            0
+        } else {
+            *twins.entry(identity).and_modify(|last| *last += 1).or_default()
+        };
+        model.sites.push(model::Site {
+            kind: declared.kind,
+            name: site.name().to_owned(),
+            naming,
+            module: module.to_owned(),
+            source,
+            line: declared.line,
+            column: declared.column,
+            block: declared.block,
+            ordinal,
+            bounds: declared.bounds.iter().map(|bound| bound.number).collect(),
+            recorded: Recorded::default(),
+        });
+    }
+}
+
+/// Adds the paths that have anything in or below them. A stopped site's children move up.
+fn add_paths(tree: &mut Tree, reading: &Reading, place: impl Fn(&Site) -> Option<usize>) {
+    let mut used: Vec<bool> =
+        reading.paths.iter().map(|path| path.calls > 0 || path.own != Cost::default()).collect();
+    for (at, path) in reading.paths.iter().enumerate().rev() {
+        if let Some(parent) = path.parent {
+            used[parent] |= used[at];
+        }
+    }
+    let mut nodes: Vec<Option<usize>> = Vec::with_capacity(reading.paths.len());
+    for (path, used) in reading.paths.iter().zip(used) {
+        let parent = path.parent.and_then(|parent| nodes[parent]);
+        let callee = place(path.site).filter(|_| used).map(|site| match path.role {
+            Role::Call => Callee::Function(site),
+            Role::Recursion => Callee::Recursion(site),
+            Role::Other => Callee::Other,
+        });
+        nodes.push(
+            callee
+                .map(|callee| tree.add(Node { parent, callee, calls: path.calls, own: path.own }))
+                .or(parent),
+        );
+    }
+}
+
+/// Puts each hook group's registers at the first of its sites.
+fn add_registers(model: &mut Model, sites: &[&'static Site]) {
+    let mut done = std::collections::HashSet::new();
+    for (frozen, site) in model.sites.iter_mut().zip(sites) {
+        if let Some(group) = site.group.get().filter(|&group| done.insert(ptr::from_ref(group))) {
+            frozen.recorded.registers = group.registers();
+        }
+    }
+}

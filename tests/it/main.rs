@@ -1,0 +1,7 @@
+//! The library's integration tests, as one binary with a module for each topic.
+
+#![cfg(feature = "enabled")]
+
+mod support;
+
+mod values;

@@ -1,0 +1,42 @@
+//! Running a test in a process of its own.
+
+use std::env;
+use std::process::{Command, Output};
+
+const CHILD: &str = "VPROF_TEST_CHILD";
+
+/// Takes every variable that the profiler reads out of a child's environment.
+pub fn scrub(command: &mut Command) -> &mut Command {
+    for name in
+        ["VPROF_FORMAT", "VPROF_OUT", "VPROF_FILTER", "VPROF_SIGNALS", "VPROF_EVERY", "NO_COLOR"]
+    {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Runs the calling test again in a child with these variables. The child runs `body` and gets
+/// `None`. The parent gets the child's output, once it has passed.
+pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Output> {
+    if env::var_os(CHILD).is_some() {
+        body();
+        return None;
+    }
+    let test = std::thread::current().name().unwrap().to_owned();
+    let mut command = Command::new(env::current_exe().unwrap());
+    scrub(&mut command).args(["--exact", &test, "--nocapture"]).env(CHILD, "1");
+    let output = command.envs(variables.iter().copied()).output().unwrap();
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(
+        output.status.success() && stdout.contains("1 passed"),
+        "{}\n{stdout}\n{stderr}",
+        output.status
+    );
+    Some(output)
+}
+
+/// Runs `body` alone in a child process, where no other test's hits or verbs can reach it.
+pub fn isolated(body: impl FnOnce()) {
+    in_child(&[("VPROF_FORMAT", "none")], body);
+}
