@@ -3,6 +3,9 @@
 use super::key_counts::KeyCounts;
 use super::series::Series;
 
+/// Paths in one thread's tree, not counting the leaves for those that found no room.
+pub const PATH_LIMIT: usize = 16_384;
+
 /// Something that is counted beside a probe's own figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aside {

@@ -11,9 +11,7 @@ use crate::record::site::Site;
 use crate::record::word::Word;
 use crate::stats::key::MIX;
 use crate::stats::recorded::Cost;
-
-/// Paths in one thread's tree, not counting the leaves for those that found no room.
-pub const PATH_LIMIT: usize = 16_384;
+use crate::stats::recorded::PATH_LIMIT;
 
 /// Calls, and what they used themselves.
 #[derive(Debug, Default)]

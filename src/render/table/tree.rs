@@ -10,7 +10,7 @@ use crate::render::grid::Column::{Name, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 
-use crate::stats::recorded::Cost;
+use crate::stats::recorded::{Cost, PATH_LIMIT};
 
 /// The costliest paths that are listed.
 const PATHS: usize = 40;
@@ -63,8 +63,9 @@ impl Table<'_> {
         self.say_left_out(nodes.len() - walk.len(), "path");
         if paths.is_cut() {
             let sentence = format!(
-                "the tree reached its limit of {} paths; later ones are under (other paths), \
-                 and totals are still right",
+                "the tree reached its limit of {} paths for a thread or {} in all; later ones are \
+                 under (other paths), and totals are still right",
+                figure::count(PATH_LIMIT as u64),
                 figure::count(NODE_LIMIT as u64),
             );
             self.page.sentence(GAP, Style::Warning, &sentence);

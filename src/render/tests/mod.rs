@@ -187,7 +187,7 @@ fn the_graph_adds_up_paths_and_marks_recursion() {
     let tree = section(&table, "CALL TREE");
     assert_eq!(tree[1], "share total self calls path");
     assert!(tree.contains(&"recursive 5 └ parse".to_owned()), "{table}");
-    assert!(tree.iter().any(|line| line.contains("limit of 65,536 paths")), "{table}");
+    assert!(tree.iter().any(|line| line.contains("limit of 16,384 paths")), "{table}");
 }
 
 #[test]
