@@ -2,6 +2,7 @@
 
 #![cfg(feature = "enabled")]
 
+mod formats;
 mod support;
 
 mod values;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Table, label};
 use crate::profile::entry::EntryData;
-use crate::render::figure::{self, DIGITS, counted};
+use crate::render::figure::{self, counted};
 use crate::render::grid::Column::{Name, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
@@ -83,6 +83,6 @@ fn totals(blocks: &[&EntryData]) -> Vec<String> {
         counted(all, "block"),
         format!("{} ran ({})", figure::count(ran), figure::share(ran, all)),
         counted(executions, "execution"),
-        format!("avg {}", figure::float(executions as f64 / all as f64, DIGITS)),
+        format!("avg {}", figure::number((executions as f64 / all as f64).into())),
     ]
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::calls::UNCALLED;
 use super::{Table, label};
 use crate::profile::entry::EntryData;
-use crate::render::figure::{self, DIGITS, counted, duration};
+use crate::render::figure::{self, counted, duration};
 use crate::render::grid::Column::{Name, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
@@ -112,7 +112,7 @@ impl Table<'_> {
                 figure::rough_share(bytes, whole.bytes).into(),
                 figure::count(bytes).into(),
                 figure::count(allocs).into(),
-                figure::float(allocs as f64 / entry.summary.count.max(1) as f64, DIGITS).into(),
+                figure::number((allocs as f64 / entry.summary.count.max(1) as f64).into()).into(),
                 label::name(entry).into(),
                 label::place(entry),
             ]);

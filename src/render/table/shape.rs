@@ -6,8 +6,8 @@ use crate::stats::series::{Series, Spread};
 /// The most bars in a shape.
 const BARS: usize = 8;
 
-/// Bars of equal steps from p1 to p99, so that an outlier does not squeeze all else into one. The
-/// values beyond are in the end bars. A step with no values is a dot.
+/// Bars of equal steps from p1 to p99, so that an outlier does not squeeze all else into one.
+/// A step with no values is a dot.
 pub fn of(series: &Series) -> Option<String> {
     let Spread::Auto(distribution) = &series.spread else { return None };
     let (min, max) = series.summary.range()?;
@@ -25,15 +25,18 @@ pub fn of(series: &Series) -> Option<String> {
 
     let mut heights = vec![0.0; bars];
     let position = |half: f64| ((half - halved(low)) / span * bars as f64).clamp(0.0, bars as f64);
-    for (from, to, count) in distribution.ranges() {
+    for (from, to, count) in
+        distribution.ranges().filter(|&(from, to, _)| low <= to && from <= high)
+    {
         let (from, to) = (position(halved(from)), position(halved(to) + step));
         let first = (from as usize).min(bars - 1);
         if to > from {
             for (bar, height) in heights.iter_mut().enumerate().skip(first) {
-                let overlap = to.min(bar as f64 + 1.0) - from.max(bar as f64);
+                let part = (to.min(bar as f64 + 1.0) - from.max(bar as f64)) / (to - from);
                 // Rounding can push an edge a hair into the next bar.
-                *height += count as f64
-                    * Some(overlap / (to - from)).filter(|&part| part > 1e-9).unwrap_or(0.0);
+                if part > 1e-9 {
+                    *height += count as f64 * part;
+                }
             }
         } else {
             heights[first] += count as f64;

@@ -23,6 +23,7 @@ struct Row {
     totals: [Cell; TOTALS.len()],
     spread: [Cell; SPREAD.len()],
     place: Cell,
+    merged: bool,
     /// Whether the values differ, so that their spread is worth a line.
     varies: bool,
 }
@@ -33,6 +34,7 @@ impl Row {
             name: label::name(entry).into(),
             count: figure::count(entry.summary.count).into(),
             place: label::place(entry),
+            merged: entry.places.len() > 1,
             ..Row::default()
         };
         let Some(series) = entry.series() else { return row };
@@ -98,7 +100,8 @@ fn usual_width(rows: &[Row], cell: fn(&Row) -> &Cell) -> usize {
 struct Layout {
     totals: Fit<{ TOTALS.len() }>,
     spread: Fit<{ SPREAD.len() }>,
-    places: bool,
+    /// The widest place that stands beside its figures.
+    place: usize,
 }
 
 impl Layout {
@@ -112,23 +115,26 @@ impl Layout {
         let totals = |room| Fit::new(rows, |row| &row.totals, TOTALS, room);
         let (beside, alone) = (totals(room.saturating_sub(usual_place)), totals(room));
         let places = usual_place <= room && beside.count() * 4 >= alone.count() * 3;
-        let (totals, room) = if places { (beside, room - usual_place) } else { (alone, room) };
+        let totals = if places { beside } else { alone };
+        let mut room = room.saturating_sub(span(&totals.widths));
 
         let rest_of_name = usual_width(rows, |row| &row.name).min(WHOLE_NAME).saturating_sub(name);
-        let room = room.saturating_sub(span(&totals.widths) + rest_of_name);
-        let mut spread = Fit::new(rows, |row| &row.spread, SPREAD, room);
+        let kept = rest_of_name + if places { usual_place } else { 0 };
+        let mut spread = Fit::new(rows, |row| &row.spread, SPREAD, room.saturating_sub(kept));
         let wanted = || (0..rows.len()).filter(|&at| rows[at].varies && totals.fits[at]);
         let fitting = wanted().filter(|&at| spread.fits[at]).count();
         if fitting * 4 < wanted().count() * 3 {
             // The quantiles still line up, on the second lines.
             spread = Fit::new(rows, |row| &row.spread, [""; 4], WIDTH / 2);
             spread.fits.fill(false);
+        } else {
+            room -= span(&spread.widths);
         }
-        Layout { totals, spread, places }
+        Layout { totals, spread, place: if places { room - GAP } else { 0 } }
     }
 
     fn add(&self, at: usize, row: Row, grid: &mut Grid) {
-        let Row { name, count, mut totals, mut spread, mut place, varies } = row;
+        let Row { name, count, mut totals, mut spread, mut place, merged, varies } = row;
         let (mut huge, mut below) = (Vec::new(), Vec::new());
         if !self.totals.fits[at] {
             let [mean, range, sum] = std::mem::take(&mut totals);
@@ -144,8 +150,9 @@ impl Layout {
             });
             below.extend(labelled.chain([shape]).filter(|_| varies));
         }
-        if !self.places {
-            below.push(std::mem::take(&mut place));
+        if place.width() > self.place {
+            // A merged event's sites are about to get a line anyway.
+            below.extend(Some(std::mem::take(&mut place)).filter(|_| !merged));
         }
         grid.row([name, count].into_iter().chain(totals).chain(spread).chain([place]));
         [huge, below].into_iter().filter(|line| !line.is_empty()).for_each(|line| grid.flow(line));
