@@ -1,0 +1,38 @@
+//! The attributes of [vprof](https://docs.rs/vprof), which re-exports and documents them.
+//!
+//! An attribute on a group hands itself down to each member (`group`), so all real work is done
+//! one function at a time (`function`). That work only inserts calls of vprof's declarative
+//! macros, which is why this crate knows nothing of vprof's features.
+
+mod attribute;
+mod blocks;
+mod body;
+mod fragments;
+mod function;
+mod future;
+mod group;
+mod header;
+mod options;
+
+use options::Kind;
+use proc_macro::TokenStream;
+
+// rustdoc appends these comments to the full documentation of the re-exports.
+
+/// Needs the feature `macros`.
+#[proc_macro_attribute]
+pub fn calls(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(Kind::Calls, options.into(), item.into()).into()
+}
+
+/// Needs the feature `macros`.
+#[proc_macro_attribute]
+pub fn time(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(Kind::Time, options.into(), item.into()).into()
+}
+
+/// Needs the feature `macros`.
+#[proc_macro_attribute]
+pub fn blocks(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(Kind::Blocks, options.into(), item.into()).into()
+}
