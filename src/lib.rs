@@ -10,6 +10,8 @@ mod api;
 mod macros;
 mod stats;
 
+#[cfg(feature = "macros")]
+mod attributes;
 #[cfg(feature = "std")]
 mod pattern;
 #[cfg(feature = "std")]
@@ -45,6 +47,8 @@ pub use api::{
     hook::Hook,
     probe::{BoundsError, Probe},
 };
+#[cfg(feature = "macros")]
+pub use attributes::{blocks, calls, time};
 #[cfg(feature = "load")]
 pub use profile::load::LoadError;
 #[cfg(feature = "std")]

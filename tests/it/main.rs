@@ -5,4 +5,6 @@
 mod formats;
 mod support;
 
+#[cfg(feature = "macros")]
+mod attributes;
 mod values;

@@ -1,0 +1,10 @@
+//! `#[vprof::calls]`, `#[vprof::time]` and `#[vprof::blocks]`.
+
+mod blocks;
+mod functions;
+mod futures;
+mod groups;
+mod layout;
+mod misuse;
+mod rows;
+mod unchanged;
