@@ -7,4 +7,8 @@ mod support;
 
 #[cfg(feature = "macros")]
 mod attributes;
+mod crates;
+mod support;
+
+mod endings;
 mod values;
