@@ -2,13 +2,11 @@
 
 #![cfg(feature = "enabled")]
 
-mod formats;
+mod crates;
 mod support;
 
 #[cfg(feature = "macros")]
 mod attributes;
-mod crates;
-mod support;
-
 mod endings;
+mod formats;
 mod values;
