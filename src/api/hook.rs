@@ -166,7 +166,7 @@ fn run<T, const N: usize>(turn: Turn, value: T, hook: impl FnOnce(&mut Hook<T, N
     }
 
     let stored = turn.registers::<N>();
-    let before: [[u64; 3]; N] = from_fn(|at| from_fn(|column| stored[at][column].get()));
+    let before: [[u64; 3]; N] = from_fn(|at| from_fn(|column| stored[at][column].own()));
     let mut state = Hook {
         ivar: from_fn(|at| before[at][0] as i32),
         i64var: from_fn(|at| before[at][1] as i64),

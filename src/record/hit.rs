@@ -90,38 +90,45 @@ fn lane_of(site: &'static Site, sample: Sample) -> (Lane, u64) {
 pub fn value(site: &'static Site, sample: Sample) {
     let (lane, bits) = lane_of(site, sample);
     let layout = Layout::new(Kind::Value, 0, lane);
-    if let Layout::Counters(_) = layout {
-        return counter(site, Kind::Value, lane, bits as usize, 1);
-    }
-    match thread::lookup(site, lane, layout) {
-        Lookup::Ready(words) if lane == Lane::Float && FloatShard::of(words).try_add(bits) => {}
-        Lookup::Ready(words)
-            if lane != Lane::Float && IntShard::of(words).try_add(lane.form(), bits) => {}
-        Lookup::Halted => {}
-        _ => match lane {
-            Lane::Float => float_outside(site, bits),
-            Lane::Signed => int_outside::<{ Lane::Signed as usize }>(site, bits),
-            Lane::Nanos => int_outside::<{ Lane::Nanos as usize }>(site, bits),
-            _ => int_outside::<{ Lane::Unsigned as usize }>(site, bits),
-        },
+    match (thread::lookup(site, lane, layout), lane) {
+        (Lookup::Halted, _) => {}
+        // PERF: with both addresses fixed, the processor need not guess which one a hit will use.
+        (Lookup::Ready(counters), Lane::Bool) => {
+            counters[0].add(bits ^ 1);
+            counters[1].add(bits);
+        }
+        (Lookup::Ready(counters), Lane::Byte) => counters[bits as usize].add(1),
+        (Lookup::Unknown, Lane::Bool | Lane::Byte) => counter_slowly(site, lane, bits as usize, 1),
+        (Lookup::Ready(words), Lane::Float) if FloatShard::of(words).try_add(bits) => {}
+        (_, Lane::Float) => float_outside(site, bits),
+        (Lookup::Ready(words), _) if IntShard::of(words).try_add(lane.form(), bits) => {}
+        (found, _) => {
+            let shard =
+                if let Lookup::Ready(words) = found { Some(IntShard::of(words)) } else { None };
+            match lane {
+                Lane::Signed => int_outside::<{ Lane::Signed as usize }>(site, bits, shard),
+                Lane::Nanos => int_outside::<{ Lane::Nanos as usize }>(site, bits, shard),
+                _ => int_outside::<{ Lane::Unsigned as usize }>(site, bits, shard),
+            }
+        }
     }
 }
 
 /// PERF: every hit of a rising series comes here, so the rarer cases are one more call away.
 #[cold]
 #[inline(never)]
-fn int_outside<const LANE: usize>(site: &'static Site, bits: u64) {
+fn int_outside<const LANE: usize>(site: &'static Site, bits: u64, shard: Option<&IntShard>) {
     let lane = Lane::ALL[LANE];
-    match thread::lookup(site, lane, Layout::Int) {
-        Lookup::Ready(words) if IntShard::of(words).try_extend(lane.form(), bits) => {}
-        _ => int_slowly(site, bits, lane),
+    match shard {
+        Some(shard) if shard.try_raise(lane.form(), bits) => {}
+        _ => int_slowly(site, bits, shard, lane),
     }
 }
 
 #[cold]
 #[inline(never)]
-fn int_slowly(site: &'static Site, bits: u64, lane: Lane) {
-    if thread::records(site) {
+fn int_slowly(site: &'static Site, bits: u64, shard: Option<&IntShard>, lane: Lane) {
+    if !shard.is_some_and(|shard| shard.try_extend(lane.form(), bits)) && thread::records(site) {
         thread::with_shard(site, lane, &|words, table| {
             IntShard::of(words).add(lane.form(), bits, &table.arena)
         });

@@ -142,7 +142,7 @@ impl Turn {
         record();
         hit::beside(site, HOOKED_HITS, hit::is_finite(sample).into());
         if let Some(turn) = &mut turn
-            && (group.kept_life.get() != group.life()
+            && (group.kept_life.own() != group.life()
                 || group.registers.words().len() < 3 * registers)
         {
             group.renew(&mut turn.states, registers);

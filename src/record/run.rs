@@ -29,7 +29,7 @@ impl Run {
     /// For the owner: the word at `index`, if the run covers it.
     #[inline(always)]
     pub fn get(&self, index: i64) -> Option<&Word> {
-        let covered = (index as u64).wrapping_sub(self.first.get()) < self.len.get();
+        let covered = (index as u64).wrapping_sub(self.first.own()) < self.len.own();
         // SAFETY: the run covers `index`.
         covered.then(|| unsafe { self.get_unchecked(index) })
     }
@@ -41,7 +41,7 @@ impl Run {
     /// The run must cover `index`.
     #[inline(always)]
     pub unsafe fn get_unchecked(&self, index: i64) -> &Word {
-        let address = self.origin.get().wrapping_add((index as u64).wrapping_mul(WORD_BYTES));
+        let address = self.origin.own().wrapping_add((index as u64).wrapping_mul(WORD_BYTES));
         // SAFETY: a covered index lies in the present block.
         unsafe { &words_at(address, 1)[0] }
     }
@@ -49,10 +49,10 @@ impl Run {
     /// For the owner: all the words.
     #[inline(always)]
     pub fn words(&self) -> &[Word] {
-        match self.len.get() as usize {
+        match self.len.own() as usize {
             0 => &[],
             // SAFETY: the present block has `len` words after its header.
-            len => unsafe { words_at(self.block.get() + HEADER as u64 * WORD_BYTES, len) },
+            len => unsafe { words_at(self.block.own() + HEADER as u64 * WORD_BYTES, len) },
         }
     }
 

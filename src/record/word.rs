@@ -1,4 +1,7 @@
 //! The cell that shards are made of.
+//!
+//! Unsafe code: [`Word::own`] is called only by a word's present writer, so it races with no write.
+#![allow(unsafe_code)]
 
 use super::atomic::AtomicU64;
 use super::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
@@ -13,6 +16,18 @@ impl Word {
     #[inline(always)]
     pub fn get(&self) -> u64 {
         self.0.load(Relaxed)
+    }
+
+    /// For the writer alone: the value.
+    ///
+    /// PERF: the compiler folds a plain load into its user, or drops it, but never an atomic one.
+    #[inline(always)]
+    pub fn own(&self) -> u64 {
+        #[cfg(vprof_loom)]
+        return self.get();
+        #[cfg(not(vprof_loom))]
+        // SAFETY: see the top of the file. Other threads only read.
+        return unsafe { *self.0.as_ptr() };
     }
 
     /// Stores `value`, in no order with other words.

@@ -54,24 +54,38 @@ impl Extremes {
     #[inline(always)]
     pub fn admit(&self, form: Form, bits: u64) -> bool {
         let position = if form == Form::Float { form.rank(bits) } else { bits };
-        position.wrapping_sub(self.start.get()) < self.width.get()
+        position.wrapping_sub(self.start.own()) < self.width.own()
     }
 
     /// Whether an earlier signed value was on the other side of zero from `bits`.
     #[inline(always)]
     pub fn would_span_zero(&self, bits: u64) -> bool {
         if (bits as i64) < 0 {
-            self.max.get() >= TOP_BIT
+            self.max.own() >= TOP_BIT
         } else {
-            self.inverted_min.get() >= TOP_BIT
+            self.inverted_min.own() >= TOP_BIT
         }
+    }
+
+    /// Whether the integer `bits` is above the maximum, and that is above zero.
+    #[inline(always)]
+    pub fn is_topped_by(&self, form: Form, bits: u64) -> bool {
+        let max = self.max.own();
+        form.rank(0) < max && max < form.rank(bits)
+    }
+
+    /// Takes in `bits`, an integer up to [`EXACT_MAGNITUDE`] that tops the maximum.
+    #[inline(always)]
+    pub fn raise(&self, form: Form, bits: u64) {
+        self.max.set(form.rank(bits));
+        self.width.set(bits.wrapping_sub(self.start.own()) + 1);
     }
 
     /// Takes in `bits`, a finite value.
     #[inline(always)]
     pub fn widen(&self, form: Form, bits: u64) {
         let rank = form.rank(bits);
-        let (min, max) = (rank.min(!self.inverted_min.get()), rank.max(self.max.get()));
+        let (min, max) = (rank.min(!self.inverted_min.own()), rank.max(self.max.own()));
         self.max.set(max);
         self.inverted_min.set(!min);
         let (start, end, flip) = match form {
@@ -121,7 +135,7 @@ impl Sum {
     /// Adds `value` unless that would carry.
     #[inline(always)]
     pub fn try_add(&self, value: i64) -> bool {
-        (self.low.get() as i64).checked_add(value).map(|low| self.low.set(low as u64)).is_some()
+        (self.low.own() as i64).checked_add(value).map(|low| self.low.set(low as u64)).is_some()
     }
 
     /// Adds the finite value `bits`.
@@ -138,12 +152,12 @@ impl Sum {
 
     #[inline(always)]
     fn add_wide(&self, value: i128) {
-        let sum = i128::from(self.low.get() as i64) + value;
+        let sum = i128::from(self.low.own() as i64) + value;
         self.version.add(1);
         fence(Ordering::Release);
         self.low.set(sum as u64);
         self.high.add(((sum - i128::from(sum as i64)) >> 64) as u64);
-        self.version.publish(self.version.get() + 1);
+        self.version.publish(self.version.own() + 1);
     }
 
     /// The sum of integers. If the owner is stuck in a carry it may be 2^64 out, which

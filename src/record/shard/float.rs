@@ -97,7 +97,7 @@ impl FloatShard {
 
     #[inline(always)]
     fn page(&self, place: i64) -> Option<&Page> {
-        Some(self.directory.get(place)?.get())
+        Some(self.directory.get(place)?.own())
             .filter(|&address| address != 0)
             .map(|address| self.page_at(address))
     }

@@ -72,7 +72,23 @@ impl IntShard {
         added
     }
 
-    /// Adds `bits` if there are slots for it already, as there mostly are in a rising series.
+    /// Adds `bits` if it is a new maximum of modest size whose slot is there, as in a rising series.
+    #[inline(always)]
+    pub fn try_raise(&self, form: Form, bits: u64) -> bool {
+        let Figures { extremes, sum } = &self.figures;
+        if bits <= EXACT_MAGNITUDE
+            && extremes.is_topped_by(form, bits)
+            && let Some(count) = self.runs[0].get(small_slot(bits as i64))
+            && sum.try_add(bits as i64)
+        {
+            extremes.raise(form, bits);
+            count.add(1);
+            return true;
+        }
+        false
+    }
+
+    /// Adds `bits` if there are slots for it already.
     #[inline(always)]
     pub fn try_extend(&self, form: Form, bits: u64) -> bool {
         let Some(count) = self.runs[side(form, bits)].get(slot(form, bits)) else { return false };

@@ -86,7 +86,10 @@ fn records(store: &[Word]) -> impl Iterator<Item = (usize, &[Word])> {
 fn count_hit(record: &[Word], value: Option<(Form, u64)>) {
     let (head, rest) = Head::split(record);
     if let Some((form, bits)) = value {
-        Figures::of(rest).add(form, bits);
+        let figures = Figures::of(rest);
+        if !figures.try_add(form, bits) {
+            figures.add(form, bits);
+        }
     }
     head.count.add(1);
 }
@@ -95,8 +98,8 @@ impl KeyedShard {
     /// Adds a hit, with a finite value if the probe takes any, if `key` is known.
     #[inline(always)]
     pub fn try_add<K: Key + ?Sized>(&self, key: &K, value: Option<(Form, u64)>) -> bool {
-        let mut slot = hash_of(key).wrapping_shr(self.shift.get() as u32);
-        while let Some(at @ 1..) = self.index.get(slot as i64).map(Word::get) {
+        let mut slot = hash_of(key).wrapping_shr(self.shift.own() as u32);
+        while let Some(at @ 1..) = self.index.get(slot as i64).map(Word::own) {
             let Some((record, rest)) =
                 self.store.words().get(at as usize..).and_then(|rest| {
                     rest.split_at_checked(key_offset(value.map(|(form, _)| form)))
@@ -106,7 +109,7 @@ impl KeyedShard {
             };
             // No key's words are a prefix of another's, so there is no length to compare.
             let (mut stored, mut same) = (rest.iter(), true);
-            key.words(&mut |word| same = same && stored.next().map(Word::get) == Some(word));
+            key.words(&mut |word| same = same && stored.next().map(Word::own) == Some(word));
             if same {
                 count_hit(record, value);
                 return true;

@@ -104,7 +104,7 @@ impl Tree {
         };
         path.usage.calls.add(calls);
         function.usage.calls.add(calls);
-        let outermost = function.open_flag().get() == 0;
+        let outermost = function.open_flag().own() == 0;
         if outermost {
             function.open_flag().set(1);
             function.total.add((1 - 2 * now) as u64);
@@ -143,19 +143,19 @@ impl Tree {
     #[inline(always)]
     fn lap(&self, private: &mut Private, clock: Clock) -> (&'static Path, i64, i64) {
         let real = clock.now();
-        if EPOCH.get() != self.settled.get() {
+        if EPOCH.get() != self.settled.own() {
             self.take_in_verbs(private, real);
         }
         let Frame { path, function, .. } = private.frames[private.frames.len() - 1];
-        let last = self.last.get() as i64;
-        let now = (real - self.lag.get() as i64 - private.lap_cost).max(last);
+        let last = self.last.own() as i64;
+        let now = (real - self.lag.own() as i64 - private.lap_cost).max(last);
         self.lag.set((real - now) as u64);
         // Before the usage, so that a reader can miss this lap but never see it twice.
         self.last.set(now as u64);
         for usage in [&path.usage, &function.usage] {
-            usage.nanos.publish(usage.nanos.get() + (now - last) as u64);
+            usage.nanos.publish(usage.nanos.own() + (now - last) as u64);
         }
-        if self.meter.allocs.get() != 0 {
+        if self.meter.allocs.own() != 0 {
             let (allocs, bytes) = self.take_allocations();
             for usage in [&path.usage, &function.usage] {
                 usage.allocs.add(allocs);
@@ -167,7 +167,7 @@ impl Tree {
 
     #[inline(always)]
     fn take_allocations(&self) -> (u64, u64) {
-        let taken = (self.meter.allocs.get(), self.meter.bytes.get());
+        let taken = (self.meter.allocs.own(), self.meter.bytes.own());
         self.meter.allocs.set(0);
         self.meter.bytes.set(0);
         taken
