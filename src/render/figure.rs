@@ -181,9 +181,13 @@ impl Scale {
             (Number::Int(int), Totals::Int { min, max, .. }) => {
                 let digits = int.unsigned_abs().checked_ilog10().unwrap_or(0) + 1;
                 let step = 10_i128.pow(digits.saturating_sub(self.digits.max(DIGITS) as u32));
-                Number::Int(
-                    (int.saturating_add(step / 2 * int.signum()) / step * step).min(max).max(min),
-                )
+                match int.saturating_add(step / 2 * int.signum()) / step * step {
+                    rounded if rounded < min || rounded > max => {
+                        Number::Int(rounded.min(max).max(min))
+                    }
+                    rounded if (rounded as f64).abs() >= LARGE => Number::Float(rounded as f64),
+                    rounded => Number::Int(rounded),
+                }
             }
             _ => value,
         };

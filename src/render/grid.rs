@@ -78,6 +78,13 @@ impl Grid {
         self.cells(0).next().is_none()
     }
 
+    /// Each row's name, as it will be written.
+    pub fn fitted_names(&mut self) -> Vec<Cell> {
+        self.fit_names();
+        let names = self.columns.iter().position(|&column| column == Column::Name);
+        names.into_iter().flat_map(|at| self.cells(at)).cloned().collect()
+    }
+
     /// Writes the grid to `page`.
     pub fn write(mut self, page: &mut Page) {
         for at in 0..self.columns.len() {

@@ -205,7 +205,7 @@ fn the_table_marks_estimates_and_gives_rates_and_units() {
             }
             nvprof!("pause", Duration::from_micros(1500));
         });
-        let row = |name| lines_from(&profile.filter(name), name)[..].join(" ").replace("p50 ", "");
+        let row = |name| lines_from(&profile.filter(name), name)[..].join(" ");
         assert!(row("exact").starts_with("exact 100,000 4.5 [0 : 9] 450,000 4 8 9 ████████ "));
         assert!(row("rare").starts_with("rare 100,000 0.0010% true 1 "));
         assert!(row("usual").starts_with("usual 100,000 99.999% true 99,999 "));
@@ -292,9 +292,10 @@ fn long_names_keep_what_tells_them_apart() {
     isolated(|| {
         let profile = profile(|| (0..300).for_each(|at| _ = Probe::new(&name(at)).record(at)));
         let table = profile.to_string();
+        let values = table.split("QUANTILES").next().unwrap();
         assert!(table.lines().all(|line| line.chars().count() <= 100), "{table}");
         for at in 0..300 {
-            assert_eq!(table.matches(&format!("d {at:03} ")).count(), 1, "{at}\n{table}");
+            assert_eq!(values.matches(&format!("d {at:03} ")).count(), 1, "{at}\n{table}");
         }
     });
 }

@@ -61,13 +61,14 @@ impl Table<'_> {
         }
         grid.write(&mut self.page);
         self.say_left_out(left_out, "block");
-        if !rest.is_empty() {
+        // Where nothing ran, the heading has said so.
+        if !rest.is_empty() && whole > 0 {
             let more = rest.split_off(rest.len().min(BLOCKS)).len();
             let more =
                 (more > 0).then(|| format!("and {} more", figure::count(more as u64)).into());
             let places = rest.iter().map(|block| label::place(block)).chain(more);
             let title = Cell::new("never ran:", Style::Warning);
-            self.page.flow(GAP, 1, [title].into_iter().chain(places));
+            self.page.flow(GAP, GAP, [title].into_iter().chain(places));
         }
     }
 }

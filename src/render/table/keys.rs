@@ -8,6 +8,7 @@ use crate::render::grid::Column::{Left, Name, Point, Right};
 use crate::render::grid::{self, Grid};
 use crate::render::page::{Cell, Style};
 use crate::render::text;
+use crate::stats::key_counts::KEY_LIMIT;
 use crate::stats::kind::Kind;
 use crate::stats::series::Unit;
 
@@ -24,10 +25,13 @@ impl Table<'_> {
         for (entry, name) in entries.iter().zip(label::short_names(&entries)) {
             let (keys, other): (Vec<&KeyRow>, Vec<&KeyRow>) =
                 entry.keys.iter().map(|key| &key.0).partition(|row| row.key.is_some());
-            let distinct = figure::counted(keys.len(), "key");
+
             let mut facts = vec![
                 figure::counted(entry.summary.count, "hit"),
-                if other.is_empty() { distinct } else { format!("over {distinct}") },
+                match other[..] {
+                    [] => figure::counted(keys.len(), "key"),
+                    _ => format!("over {}", figure::counted(KEY_LIMIT, "key")),
+                },
             ];
             let unit = entry.key_counts().and_then(|keys| keys.unit);
             facts
@@ -45,14 +49,17 @@ impl Table<'_> {
         unit: Option<Unit>,
     ) -> Grid {
         let numeric = other.is_none() && is_small_range(&keys);
-        let reaching = keys.partition_point(|row| self.reaches(row.summary.count));
+        // A key with more slack than hits is there only because it came late.
+        let listed = |row: &&KeyRow| row.summary.count >= self.limit.unwrap_or(row.slack);
+        keys.sort_by_key(|row| !listed(row));
+        let reaching = keys.partition_point(listed);
         let left = keys.split_off(if numeric { reaching } else { reaching.min(self.room(KEYS)) });
         if numeric {
             keys.sort_by_key(|row| &row.key);
         }
         let left_hits = left.iter().map(|row| row.summary.count).fold(0, u64::saturating_add);
         let total = entry.summary.count;
-        let most = keys.iter().chain(&other).map(|row| row.summary.count).max().unwrap_or(0);
+        let most = keys.iter().map(|row| row.summary.count).max().unwrap_or(0);
 
         let mut grid = Grid::new(&[
             ("key", if numeric { Right } else { Name }),
@@ -91,7 +98,8 @@ impl Table<'_> {
                 Some(values) => grid.row(counts.into_iter().chain(values)),
                 None => {
                     let rest = [Cell::default(), Cell::default(), Cell::default()];
-                    grid.row(counts.into_iter().chain(rest).chain([grid::bar(count, most, BAR)]));
+                    let bar = row.key.as_ref().map(|_| grid::bar(count, most, BAR));
+                    grid.row(counts.into_iter().chain(rest).chain(bar));
                 }
             }
         }

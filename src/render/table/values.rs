@@ -1,4 +1,6 @@
-//! The value probes: a row for each, with a second line for what does not fit beside the others.
+//! The value probes: a row for each, and a second table for quantiles that do not fit beside it.
+
+use std::collections::HashMap;
 
 use super::{Table, label, shape};
 use crate::profile::entry::EntryData;
@@ -13,10 +15,10 @@ const QUANTILES: [(&str, f64); 3] = [("p50", 0.5), ("p90", 0.9), ("p99", 0.99)];
 const TOTALS: [&str; 3] = ["avg", "[min : max]", "total"];
 const SPREAD: [&str; 4] = [QUANTILES[0].0, QUANTILES[1].0, QUANTILES[2].0, "shape"];
 
-/// The quantiles take a second line before names of this width are shortened to make room for them.
+/// The quantiles go to their own table before names of this width are shortened to make room for them.
 const WHOLE_NAME: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Row {
     name: Cell,
     count: Cell,
@@ -24,7 +26,7 @@ struct Row {
     spread: [Cell; SPREAD.len()],
     place: Cell,
     merged: bool,
-    /// Whether the values differ, so that their spread is worth a line.
+    /// Whether the values differ, so that their spread is worth a row of its own.
     varies: bool,
 }
 
@@ -95,8 +97,8 @@ fn usual_width(rows: &[Row], cell: fn(&Row) -> &Cell) -> usize {
     *widths.select_nth_unstable(rows.len() * 3 / 4).1
 }
 
-/// Which parts of the rows stand in columns. The rest go on a second line, so that a few huge
-/// numbers or long paths do not stretch every row.
+/// Which parts of the rows stand in columns. The rest go below, so that a few huge numbers or long
+/// paths do not stretch every row.
 struct Layout {
     totals: Fit<{ TOTALS.len() }>,
     spread: Fit<{ SPREAD.len() }>,
@@ -124,8 +126,6 @@ impl Layout {
         let wanted = || (0..rows.len()).filter(|&at| rows[at].varies && totals.fits[at]);
         let fitting = wanted().filter(|&at| spread.fits[at]).count();
         if fitting * 4 < wanted().count() * 3 {
-            // The quantiles still line up, on the second lines.
-            spread = Fit::new(rows, |row| &row.spread, [""; 4], WIDTH / 2);
             spread.fits.fill(false);
         } else {
             room -= span(&spread.widths);
@@ -133,30 +133,58 @@ impl Layout {
         Layout { totals, spread, place: if places { room - GAP } else { 0 } }
     }
 
+    fn has_spread(&self, at: usize) -> bool {
+        self.totals.fits[at] && self.spread.fits[at]
+    }
+
     fn add(&self, at: usize, row: Row, grid: &mut Grid) {
-        let Row { name, count, mut totals, mut spread, mut place, merged, varies } = row;
-        let (mut huge, mut below) = (Vec::new(), Vec::new());
+        let Row { name, count, mut totals, spread, mut place, merged, .. } = row;
+        let mut below = Vec::new();
         if !self.totals.fits[at] {
             let [mean, range, sum] = std::mem::take(&mut totals);
             let (mean, sum) = (format!("avg {}", mean.text()), format!("total {}", sum.text()));
-            huge = vec![mean.into(), range, sum.into()];
-        }
-        if !(self.totals.fits[at] && self.spread.fits[at]) {
-            let [quantiles @ .., shape] = std::mem::take(&mut spread);
-            let labelled = quantiles.iter().zip(SPREAD).zip(self.spread.widths);
-            let labelled = labelled.map(|((cell, title), width)| {
-                let padding = " ".repeat(width.saturating_sub(cell.width()));
-                format!("{title} {padding}{}", cell.text()).into()
-            });
-            below.extend(labelled.chain([shape]).filter(|_| varies));
+            below = vec![mean.into(), range, sum.into()];
         }
         if place.width() > self.place {
             // A merged event's sites are about to get a line anyway.
             below.extend(Some(std::mem::take(&mut place)).filter(|_| !merged));
         }
+        let spread = if self.has_spread(at) { spread } else { Default::default() };
         grid.row([name, count].into_iter().chain(totals).chain(spread).chain([place]));
-        [huge, below].into_iter().filter(|line| !line.is_empty()).for_each(|line| grid.flow(line));
+        if !below.is_empty() {
+            grid.flow(below);
+        }
     }
+}
+
+/// The quantiles and shapes for which `layout` has no room.
+fn quantile_grid(rows: &[Row], layout: &Layout) -> Grid {
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    rows.iter().for_each(|row| *uses.entry(row.name.text()).or_default() += 1);
+    let wanted = rows.iter().enumerate().filter(|&(at, row)| row.varies && !layout.has_spread(at));
+    let wanted: Vec<Row> = wanted.map(|(_, row)| row.clone()).collect();
+    let fit = Fit::new(&wanted, |row| &row.spread, SPREAD, WIDTH - WHOLE_NAME);
+    let mut grid = Grid::new(&[
+        ("QUANTILES", Name),
+        (SPREAD[0], Right),
+        (SPREAD[1], Right),
+        (SPREAD[2], Right),
+        (SPREAD[3], Left),
+        ("where", Place),
+    ]);
+    for (Row { name, spread, place, .. }, fits) in wanted.into_iter().zip(fit.fits) {
+        let place = if uses[name.text()] > 1 { place } else { Cell::default() };
+        if fits {
+            grid.row([name].into_iter().chain(spread).chain([place]));
+        } else {
+            let [quantiles @ .., shape] = spread;
+            let labelled = quantiles.iter().zip(SPREAD);
+            let labelled = labelled.map(|(cell, title)| format!("{title} {}", cell.text()).into());
+            grid.row([name]);
+            grid.flow(labelled.chain([shape, place]).collect());
+        }
+    }
+    grid
 }
 
 impl Table<'_> {
@@ -165,10 +193,11 @@ impl Table<'_> {
         if entries.is_empty() {
             return;
         }
-        let rows: Vec<Row> = entries.iter().map(|entry| Row::new(entry)).collect();
+        let mut rows: Vec<Row> = entries.iter().map(|entry| Row::new(entry)).collect();
         let estimates = rows.iter().flat_map(|row| &row.spread).any(|q| q.text().starts_with('~'));
         let only_rates = rows.iter().all(|row| row.spread[0].width() == 0);
         let layout = Layout::new(&rows);
+
         let mut grid = Grid::new(&[
             ("VALUES", Name),
             ("count", Right),
@@ -181,12 +210,18 @@ impl Table<'_> {
             (SPREAD[3], Left),
             ("where", Place),
         ]);
-        for (at, (row, entry)) in rows.into_iter().zip(entries).enumerate() {
-            layout.add(at, row, &mut grid);
+        for (at, (row, entry)) in rows.iter().zip(entries).enumerate() {
+            layout.add(at, row.clone(), &mut grid);
             self.details(entry, &mut grid);
         }
+        rows.iter_mut().zip(grid.fitted_names()).for_each(|(row, name)| row.name = name);
+        let quantiles = quantile_grid(&rows, &layout);
         self.page.section();
         grid.write(&mut self.page);
+        if !quantiles.is_empty() {
+            self.page.section();
+            quantiles.write(&mut self.page);
+        }
         if estimates {
             self.page.sentence(GAP, Style::Faint, "~ marks an estimate, within 1%");
         }

@@ -137,7 +137,7 @@ fn tiny_floats_and_folded_keys_are_explained() {
     assert!(table.contains("3 tiny values"), "{table}");
     let keys = section(&table, "KEYS");
     assert!(keys[2].starts_with("7 60 60.0% 60.0% +1 "), "{table}");
-    assert!(keys[3].starts_with("(other) 40 40.0% 100.0% "), "{table}");
+    assert_eq!(keys[3], "(other) 40 40.0% 100.0%");
     assert!(keys.join(" ").contains("no key that is missing had more than 2 hits"), "{table}");
 }
 
