@@ -92,12 +92,7 @@ pub fn value(site: &'static Site, sample: Sample) {
     let layout = Layout::new(Kind::Value, 0, lane);
     match (thread::lookup(site, lane, layout), lane) {
         (Lookup::Halted, _) => {}
-        // PERF: with both addresses fixed, the processor need not guess which one a hit will use.
-        (Lookup::Ready(counters), Lane::Bool) => {
-            counters[0].add(bits ^ 1);
-            counters[1].add(bits);
-        }
-        (Lookup::Ready(counters), Lane::Byte) => counters[bits as usize].add(1),
+        (Lookup::Ready(counters), Lane::Bool | Lane::Byte) => counters[bits as usize].add(1),
         (Lookup::Unknown, Lane::Bool | Lane::Byte) => counter_slowly(site, lane, bits as usize, 1),
         (Lookup::Ready(words), Lane::Float) if FloatShard::of(words).try_add(bits) => {}
         (_, Lane::Float) => float_outside(site, bits),
