@@ -1,10 +1,11 @@
 //! The internals that the `vprof` command is built from. Nothing here is a promise.
 
 pub use crate::profile::entry::{Apart, EntryData, KeyRow, OTHER_KEYS, Place};
+pub use crate::profile::load::{SIZE_LIMIT, load_all};
 pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_fingerprint};
 pub use crate::profile::save::to_json;
 pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
-pub use crate::render::{figure, remarks, text};
+pub use crate::render::{Options, figure, grid, page, remarks, render, text};
 pub use crate::stats::bucket;
 pub use crate::stats::distribution::Distribution;
 pub use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};
@@ -12,6 +13,7 @@ pub use crate::stats::key_text::{KeyText, KeyType};
 pub use crate::stats::recorded::{Aside, Asides, Cost, Recorded, Registers};
 pub use crate::stats::series::{Quantile, Series, Spread, Unit};
 pub use crate::stats::summary::{Summary, Totals};
+pub use crate::sys::file::replace as replace_file;
 
 use crate::profile::grouping::Grouping;
 use crate::{Entry, KeyEntry, Kind, Profile};
@@ -24,6 +26,11 @@ pub fn model(profile: &Profile) -> &Model {
 /// The profile that shows `model`.
 pub fn profile(model: Model) -> Profile {
     Profile::new(model, Grouping::ByName)
+}
+
+/// The profile that shows `merged`, which [`load_all`] gave. It keeps nothing that it does not show.
+pub fn settled(merged: Model) -> Profile {
+    profile(Profile::settled(merged).model)
 }
 
 /// The parts of `entry`.

@@ -98,7 +98,7 @@ fn freeze(sites: &[&'static Site], tables: &[&Table], trees: &[Reading]) -> Mode
             overhead_nanos,
         }),
         allocations: allocations::are_counted(),
-        panic_frames: Vec::new(),
+        ..Run::default()
     });
     model
 }

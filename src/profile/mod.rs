@@ -9,6 +9,8 @@ pub mod grouping;
 pub mod json;
 #[cfg(feature = "load")]
 pub mod load;
+#[cfg(feature = "load")]
+pub mod merge;
 pub mod model;
 pub mod save;
 pub mod tree;
@@ -37,13 +39,20 @@ use model::Model;
 #[derive(Clone, Default)]
 pub struct Profile {
     pub(crate) model: Model,
+    /// What was loaded, where it has several builds of a file and `model` has settled on one.
+    all_builds: Option<Model>,
     grouping: Grouping,
     entries: OnceLock<Vec<Entry>>,
 }
 
 impl Profile {
     pub(crate) fn new(model: Model, grouping: Grouping) -> Profile {
-        Profile { model, grouping, entries: OnceLock::new() }
+        Profile { model, grouping, ..Profile::default() }
+    }
+
+    /// All that there is to save or merge.
+    pub(crate) fn whole(&self) -> &Model {
+        self.all_builds.as_ref().unwrap_or(&self.model)
     }
 
     /// The first probe, in report order, with this name, expression or function path.

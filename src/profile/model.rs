@@ -34,6 +34,22 @@ pub struct Run {
     pub allocations: bool,
     /// The timed frames that were open at the last panic, innermost first.
     pub panic_frames: Vec<String>,
+    /// Earlier processes of this executable, which a large merge no longer lists.
+    pub earlier: u64,
+}
+
+impl Run {
+    /// The number of processes that this run stands for.
+    pub fn processes(&self) -> u64 {
+        self.earlier.saturating_add(1)
+    }
+}
+
+/// The times of a run, which order builds from old to new.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Age {
+    pub built_ms: u64,
+    pub time_ms: u64,
 }
 
 /// How time was measured.
@@ -54,6 +70,8 @@ pub struct Source {
     pub path: String,
     /// The [`source_fingerprint`] of the text that was compiled, where it could be known.
     pub fingerprint: Option<u128>,
+    /// The newest run that had this build of the file. `None` stands for [`Model::age`].
+    pub age: Option<Age>,
 }
 
 /// The fingerprint of a source file's bytes, whatever its line ends.
@@ -108,6 +126,17 @@ impl Model {
     /// What patterns see of `site`.
     pub fn subject<'a>(&'a self, site: &'a Site) -> Subject<'a> {
         Subject { name: &site.name, module: &site.module, file: &self.sources[site.source].path }
+    }
+
+    /// The age of the newest run.
+    pub fn age(&self) -> Age {
+        let age = |run: &Run| Age { built_ms: run.built_ms, time_ms: run.time_ms };
+        self.runs.iter().map(age).max().unwrap_or_default()
+    }
+
+    /// The number of processes that it came from.
+    pub fn processes(&self) -> u64 {
+        self.runs.iter().map(Run::processes).fold(0, u64::saturating_add)
     }
 
     /// Whether allocations were counted in any run.

@@ -55,6 +55,7 @@ fn run(json: &mut Json, run: &Run) {
         }
         json.key("allocations").bool(run.allocations);
         list(json, "panic_frames", &run.panic_frames, |json, frame| json.string(frame));
+        count(json, "earlier", run.earlier);
     });
 }
 
@@ -64,6 +65,12 @@ fn source(json: &mut Json, source: &Source) {
         json.key("path").string(&source.path);
         if let Some(fingerprint) = source.fingerprint {
             json.key("fingerprint").string(&format!("{fingerprint:032x}"));
+        }
+        if let Some(age) = source.age {
+            json.key("last_run").object(|json| {
+                json.key("built_ms").number(age.built_ms);
+                json.key("time_ms").number(age.time_ms);
+            });
         }
     });
 }

@@ -90,6 +90,24 @@ impl Tree {
         }
     }
 
+    /// The same tree in an order that depends only on its paths: depth first, by rising callee.
+    pub fn sorted(&self) -> Tree {
+        let mut edges: Vec<_> = self.index.iter().map(|(&edge, &at)| (edge, at)).collect();
+        edges.sort_unstable();
+        let children = |parent: Option<usize>| {
+            let before = edges.partition_point(|((above, _), _)| *above < parent);
+            let after = edges.partition_point(|((above, _), _)| *above <= parent);
+            edges[before..after].iter().rev().map(|&(_, child)| child)
+        };
+        let mut sorted = Tree::default();
+        let mut pending: Vec<_> = children(None).map(|root| (root, None)).collect();
+        while let Some((at, parent)) = pending.pop() {
+            let place = sorted.add(Node { parent, ..self.nodes[at] });
+            pending.extend(children(Some(at)).map(|child| (child, Some(place))));
+        }
+        sorted
+    }
+
     /// For each node, its own cost and that of all below it.
     pub fn totals(&self) -> Vec<Cost> {
         let mut totals: Vec<Cost> = self.nodes.iter().map(|node| node.own).collect();

@@ -49,7 +49,7 @@ pub fn render(profile: &Profile, format: Format, options: &Options) -> String {
         Format::Table => table::render(profile, options),
         Format::Classic => classic::render(profile, options.limit.unwrap_or(0)),
         Format::Csv => csv::render(profile, options.limit.unwrap_or(0)),
-        Format::Json => save::to_json(&profile.model),
+        Format::Json => save::to_json(profile.whole()),
     }
 }
 

@@ -9,4 +9,6 @@ mod support;
 mod attributes;
 mod endings;
 mod formats;
+#[cfg(feature = "load")]
+mod merging;
 mod values;

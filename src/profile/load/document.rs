@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::figures::{SavedKeys, SavedSeries};
 use super::scalar::{Figure, Whole, Word};
 use super::{Checked, require};
-use crate::profile::model::{Clock, Model, Naming, Run, Site, Source};
+use crate::profile::model::{Age, Clock, Model, Naming, Run, Site, Source};
 use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
 use crate::stats::bound::Bound;
 use crate::stats::kind::Kind;
@@ -39,6 +39,8 @@ struct SavedRun {
     allocations: bool,
     #[serde(default)]
     panic_frames: Vec<String>,
+    #[serde(default)]
+    earlier: Whole<u64>,
 }
 
 #[derive(Deserialize)]
@@ -54,6 +56,14 @@ struct SavedSource {
     package: String,
     path: String,
     fingerprint: Option<String>,
+    last_run: Option<SavedAge>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct SavedAge {
+    built_ms: Whole<u64>,
+    time_ms: Whole<u64>,
 }
 
 /// Declares `SavedSite`, whose members after the semicolon are left out where zero or empty.
@@ -133,6 +143,7 @@ fn run(saved: SavedRun) -> Run {
         clock: saved.clock.map(clock),
         allocations: saved.allocations,
         panic_frames: saved.panic_frames,
+        earlier: saved.earlier.0,
     }
 }
 
@@ -142,50 +153,58 @@ fn source(saved: SavedSource) -> Checked<Source> {
         package: saved.package,
         path: saved.path,
         fingerprint: fingerprint.transpose().or(Err("a `fingerprint` is not 128 bits in hex"))?,
+        age: saved.last_run.map(|run| Age { built_ms: run.built_ms.0, time_ms: run.time_ms.0 }),
     })
 }
 
 impl TryFrom<SavedSite> for CheckedSite {
-    type Error = &'static str;
+    type Error = String;
 
-    fn try_from(saved: SavedSite) -> Checked<CheckedSite> {
-        let (kind, asides) = (saved.kind.0, saved.asides());
-        let bounds: Vec<Number> = saved.bounds.iter().map(|bound| bound.0).collect();
-        let mut previous = None;
-        let rising = |&number| Bound::new(number).follows(previous.replace(Bound::new(number)));
-        require(bounds.iter().all(rising), "`bounds` are not finite and strictly rising")?;
-
-        let of_histogram = (kind == Kind::Histogram).then_some(&bounds[..]);
-        let series = saved.series.into_iter().map(|series| series.check(of_histogram));
-        let recorded = Recorded {
-            count: saved.count.0,
-            total_nanos: saved.total_ns.0,
-            own: Cost { nanos: saved.self_ns.0, allocs: saved.allocs.0, bytes: saved.bytes.0 },
-            series: series.collect::<Checked<_>>()?,
-            keys: saved.keys.into_iter().map(SavedKeys::check).collect::<Checked<_>>()?,
-            asides,
-            registers: Registers {
-                ivar: saved.ivar.into_iter().map(|register| register.0).collect(),
-                i64var: saved.i64var.into_iter().map(|register| register.0).collect(),
-                dvar: saved.dvar.into_iter().map(|register| register.0.as_f64()).collect(),
-            },
-        };
-        let site = Site {
-            kind,
-            name: saved.name,
-            naming: saved.naming.0,
-            module: saved.module,
-            source: saved.source.0,
-            line: saved.line.0,
-            column: saved.column.0,
-            block: saved.block.0,
-            ordinal: saved.ordinal.0,
-            bounds,
-            recorded,
-        };
-        suits_its_kind(&site)?;
-        Ok(CheckedSite(site))
+    fn try_from(saved: SavedSite) -> Result<CheckedSite, String> {
+        // The parser adds a position, but by then it has moved on past the site.
+        let (line, kind) = (saved.line.0, saved.kind.0.word());
+        let named = |rule| format!("{rule}, in the {kind} site with `line` {line}, which ends");
+        site(saved).map(CheckedSite).map_err(named)
     }
+}
+
+fn site(saved: SavedSite) -> Checked<Site> {
+    let (kind, asides) = (saved.kind.0, saved.asides());
+    let bounds: Vec<Number> = saved.bounds.iter().map(|bound| bound.0).collect();
+    let mut previous = None;
+    let rising = |&number| Bound::new(number).follows(previous.replace(Bound::new(number)));
+    require(bounds.iter().all(rising), "`bounds` are not finite and strictly rising")?;
+
+    let of_histogram = (kind == Kind::Histogram).then_some(&bounds[..]);
+    let series = saved.series.into_iter().map(|series| series.check(of_histogram));
+    let recorded = Recorded {
+        count: saved.count.0,
+        total_nanos: saved.total_ns.0,
+        own: Cost { nanos: saved.self_ns.0, allocs: saved.allocs.0, bytes: saved.bytes.0 },
+        series: series.collect::<Checked<_>>()?,
+        keys: saved.keys.into_iter().map(SavedKeys::check).collect::<Checked<_>>()?,
+        asides,
+        registers: Registers {
+            ivar: saved.ivar.into_iter().map(|register| register.0).collect(),
+            i64var: saved.i64var.into_iter().map(|register| register.0).collect(),
+            dvar: saved.dvar.into_iter().map(|register| register.0.as_f64()).collect(),
+        },
+    };
+    let site = Site {
+        kind,
+        name: saved.name,
+        naming: saved.naming.0,
+        module: saved.module,
+        source: saved.source.0,
+        line: saved.line.0,
+        column: saved.column.0,
+        block: saved.block.0,
+        ordinal: saved.ordinal.0,
+        bounds,
+        recorded,
+    };
+    suits_its_kind(&site)?;
+    Ok(site)
 }
 
 fn suits_its_kind(site: &Site) -> Checked<()> {

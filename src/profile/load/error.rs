@@ -39,7 +39,7 @@ impl Cause {
 
 /// A parser's message, which can quote any amount of any text, made short and safe to print.
 pub(super) fn quoted(error: &serde_json::Error) -> String {
-    const ROOM: usize = 160;
+    const ROOM: usize = 200;
     let whole = error.to_string();
     let place = format!(" at line {} column {}", error.line(), error.column());
     let message = whole.strip_suffix(&place).unwrap_or(&whole);

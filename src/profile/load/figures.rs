@@ -160,6 +160,8 @@ fn distribution(buckets: Vec<(i32, u64)>, tiny: u64, totals: Totals) -> Checked<
     let mut zeros = 0;
     for &(number, count) in &buckets {
         let inside = possible.contains(&number) && spanned.contains(&number);
+        // Tiny floats are in zero's bucket, though `min` and `max` may be on one side of it.
+        let inside = inside || (number == 0 && count == tiny);
         require(inside, "a bucket lies outside `min` and `max`")?;
         require(count > 0, "a bucket is empty")?;
         if float && number == 0 {

@@ -6,6 +6,7 @@
 mod document;
 mod error;
 mod figures;
+mod folder;
 mod scalar;
 
 use std::fs::File;
@@ -13,15 +14,17 @@ use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::error::Category;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 use super::Profile;
-use super::grouping::Grouping;
+use super::merge::Merger;
 use super::model::Model;
 use super::save::{FORMAT, VERSION};
 use document::Document;
 use error::Cause;
 pub use error::LoadError;
+pub use folder::{Loaded, load_all};
 use scalar::Whole;
 
 /// Bytes in the largest profile that is read.
@@ -35,15 +38,36 @@ fn require(holds: bool, broken: &'static str) -> Checked<()> {
 }
 
 impl Profile {
-    /// Reads a saved profile.
+    /// Reads a saved profile, or merges all the profiles in a folder.
+    ///
+    /// In a folder, files that are plainly not profiles are skipped, and the printed profile names
+    /// them.
+    ///
+    /// ```no_run
+    /// let profile = vprof::Profile::load("profiles/")?;
+    /// println!("{profile}");
+    /// # Ok::<(), vprof::LoadError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, is not a sound profile of a known version or is over 256 MiB, or
+    /// if a folder has no profiles.
     pub fn load(path: impl AsRef<Path>) -> Result<Profile, LoadError> {
-        let path = path.as_ref();
-        Ok(Profile::new(read(path).map_err(|cause| cause.at(path))?, Grouping::ByName))
+        let Loaded { mut merged, skipped } = load_all(&[path.as_ref().to_owned()], |_, _| {})?;
+        merged.notes.extend(skipped);
+        Ok(Profile::settled(merged))
     }
 
     /// Reads the text of a saved profile.
+    ///
+    /// # Errors
+    ///
+    /// If `json` is not a sound profile of a known version, or is over 256 MiB.
     pub fn from_json(json: &str) -> Result<Profile, LoadError> {
-        Ok(Profile::new(parse(json.as_bytes()).map_err(Cause::in_text)?, Grouping::ByName))
+        let mut merger = Merger::default();
+        merger.add(parse(json.as_bytes()).map_err(Cause::in_text)?);
+        Ok(Profile::settled(merger.finish()))
     }
 }
 
@@ -80,25 +104,31 @@ fn parse(bytes: &[u8]) -> Result<Model, Cause> {
 
 /// The members that every version has.
 #[derive(Deserialize)]
-struct Header {
-    format: Option<String>,
-    version: Option<Whole<u64>>,
+struct Header<'a> {
+    #[serde(borrow)]
+    format: Option<&'a RawValue>,
+    #[serde(borrow)]
+    version: Option<&'a RawValue>,
 }
 
 /// The cause behind `error`. The members may be in any order, so the one that the parser stumbled
 /// on can come before those that tell what the file is.
 fn diagnose(bytes: &[u8], error: &serde_json::Error) -> Cause {
-    let header = match error.classify() {
-        Category::Data => serde_json::from_slice::<Header>(bytes),
-        Category::Eof => return Cause::Cut,
-        _ => return Cause::NotJson(error::quoted(error)),
+    if !bytes.trim_ascii_start().starts_with(b"{") {
+        return match serde_json::from_slice::<IgnoredAny>(bytes) {
+            Ok(_) => Cause::Foreign,
+            Err(error) => Cause::NotJson(error::quoted(&error)),
+        };
+    }
+    let header = match serde_json::from_slice::<Header<'_>>(bytes) {
+        Ok(header) => header,
+        Err(error) if error.is_eof() => return Cause::Cut,
+        Err(error) => return Cause::NotJson(error::quoted(&error)),
     };
-    match header {
-        Ok(header) if header.format.as_deref() != Some(FORMAT) => Cause::Foreign,
-        Ok(Header { version: Some(Whole(found)), .. }) if found != u64::from(VERSION) => {
-            Cause::Version(found)
-        }
-        Ok(_) => Cause::Damaged(error::quoted(error)),
-        Err(_) => Cause::NotJson(error::quoted(error)),
+    let format = header.format.and_then(|raw| String::deserialize(raw).ok());
+    match header.version.and_then(|raw| Whole::<u64>::deserialize(raw).ok()) {
+        _ if format.as_deref() != Some(FORMAT) => Cause::Foreign,
+        Some(Whole(found)) if found != u64::from(VERSION) => Cause::Version(found),
+        _ => Cause::Damaged(error::quoted(error)),
     }
 }

@@ -124,10 +124,12 @@ impl Table<'_> {
             let sentence = format!("{} allocated nothing", counted(none.len(), "function"));
             self.page.sentence(GAP, Style::Faint, &sentence);
         }
-        let runs = &self.profile.model.runs;
-        let counting = runs.iter().filter(|run| run.allocations).count();
-        if counting < runs.len() {
-            let sentence = format!("counted in only {counting} of {}", counted(runs.len(), "run"));
+        let model = &self.profile.model;
+        let counting = model.runs.iter().filter(|run| run.allocations);
+        let counting = counting.map(|run| run.processes()).fold(0, u64::saturating_add);
+        if counting < model.processes() {
+            let sentence =
+                format!("counted in only {counting} of {}", counted(model.processes(), "run"));
             self.page.sentence(GAP, Style::Warning, &sentence);
         }
     }

@@ -14,7 +14,8 @@ const RUNS: usize = 5;
 impl Table<'_> {
     pub(super) fn runs(&mut self) {
         let runs = &self.profile.model.runs;
-        if runs.len() < 2 {
+        let processes = self.profile.model.processes();
+        if processes < 2 {
             return;
         }
         let programs: BTreeSet<&str> = runs.iter().map(|run| run.program.as_str()).collect();
@@ -22,14 +23,16 @@ impl Table<'_> {
         if programs.len() > RUNS {
             named += &format!(" and {} more", figure::count((programs.len() - RUNS) as u64));
         }
-        self.page.sentence(0, Style::Plain, &format!("{} of {named}", counted(runs.len(), "run")));
+        self.page.sentence(0, Style::Plain, &format!("{} of {named}", counted(processes, "run")));
     }
 
     pub(super) fn panics(&mut self) {
         let runs = &self.profile.model.runs;
         let mut panicked: Vec<&Run> =
             runs.iter().filter(|run| !run.panic_frames.is_empty()).collect();
-        let earlier = panicked.drain(..panicked.len().saturating_sub(self.room(RUNS))).len();
+        let all = panicked.iter().map(|run| run.processes()).fold(0, u64::saturating_add);
+        panicked.drain(..panicked.len().saturating_sub(self.room(RUNS)));
+        let earlier = all - panicked.len() as u64;
         for run in panicked {
             let process = (runs.len() > 1).then(|| format!("{}, process {}", run.program, run.pid));
             let facts = process.into_iter().chain(["timed frames, innermost first".to_owned()]);

@@ -23,6 +23,7 @@ pub fn of(profile: &Profile, root: &SourceRoot) -> Value {
     });
     object([
         ("runs", runs.collect()),
+        ("processes", figure(model.processes())),
         ("allocations", model.has_allocations().into()),
         ("notes", notes::of(model).into()),
         ("clock", notes::clock(model).into()),

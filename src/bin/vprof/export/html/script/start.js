@@ -41,7 +41,7 @@ function start() {
     make("header", {},
       make("h1", {}, make("b", {}, "vprof"), subject),
       make("nav", {}, views.map((view) => view.link)),
-      make("p", {}, profile.runs.length > 1 && `${grouped(profile.runs.length)} processes, the last at `, latest)),
+      make("p", {}, profile.processes > 1 && `${grouped(profile.processes)} processes, the last at `, latest)),
     make("main", {}, views.map((view) => view.section)));
   addEventListener("hashchange", route);
   addEventListener("keydown", (event) => {

@@ -1,0 +1,71 @@
+//! Adding up sites that are the same site.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::profile::model::{Naming, Site};
+use crate::profile::tree::Tree;
+use crate::stats::kind::Kind;
+
+/// With its bounds, what tells a site from the others of its file.
+fn identity(site: &Site) -> (u32, u32, Kind, &str, Naming, &str, u32, u32) {
+    let Site { line, column, kind, name, naming, module, block, ordinal, .. } = site;
+    (*line, *column, *kind, name, *naming, module, *block, *ordinal)
+}
+
+/// A hash of what tells `site` from the others of its file.
+pub fn digest(site: &Site) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    identity(site).hash(&mut hasher);
+    // Adding zero takes the sign from -0.0, which is the same bound as 0.
+    site.bounds.iter().for_each(|bound| hasher.write_u64((bound.as_f64() + 0.0).to_bits()));
+    hasher.finish()
+}
+
+/// Distinct sites, and the call tree over them.
+#[derive(Default)]
+pub struct Sites {
+    sites: Vec<Site>,
+    /// From a source and a digest to an index into `sites`.
+    index: HashMap<(usize, u64), usize>,
+    pub tree: Tree,
+}
+
+impl Sites {
+    /// Adds `site`, whose [`digest`] is given, and gives its index.
+    pub fn add(&mut self, site: Site, mut digest: u64) -> usize {
+        loop {
+            match self.index.entry((site.source, digest)) {
+                Entry::Vacant(free) => {
+                    self.sites.push(site);
+                    return *free.insert(self.sites.len() - 1);
+                }
+                Entry::Occupied(taken) => {
+                    let known = &mut self.sites[*taken.get()];
+                    if identity(known) == identity(&site) && known.bounds == site.bounds {
+                        known.recorded.merge(&site.recorded);
+                        return *taken.get();
+                    }
+                    digest = digest.wrapping_add(1);
+                }
+            }
+        }
+    }
+
+    /// The sites, with their sources renumbered, and the tree, both in an order that does not
+    /// depend on the order of adding.
+    pub fn finish(self, renumber: impl Fn(usize) -> usize) -> (Vec<Site>, Tree) {
+        let mut sites: Vec<(usize, Site)> = self.sites.into_iter().enumerate().collect();
+        sites.iter_mut().for_each(|(_, site)| site.source = renumber(site.source));
+        sites.sort_unstable_by(|(_, a), (_, b)| {
+            let by_bounds = || a.bounds.partial_cmp(&b.bounds).expect("bounds are finite");
+            (a.source, identity(a)).cmp(&(b.source, identity(b))).then_with(by_bounds)
+        });
+        let mut places = vec![0; sites.len()];
+        sites.iter().enumerate().for_each(|(place, (was, _))| places[*was] = place);
+        let mut tree = Tree::default();
+        tree.merge(&self.tree, |site| Some(places[site]));
+        (sites.into_iter().map(|(_, site)| site).collect(), tree.sorted())
+    }
+}
