@@ -1,9 +1,20 @@
 //! Tests of the `vprof` command and of saved profiles.
 
+mod annotate;
 mod bad_input;
+mod builds;
 mod command;
+mod diff;
 mod exports_html;
 mod exports_input;
 mod exports_lcov;
 mod exports_readers;
 mod exports_tree;
+mod fixture;
+mod hist;
+mod limits;
+mod models;
+mod mutation;
+#[cfg(all(unix, feature = "enabled"))]
+mod run;
+mod show;

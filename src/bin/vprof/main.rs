@@ -1,29 +1,70 @@
 //! The `vprof` command, which reads saved profiles.
 
+mod annotate;
+mod diff;
 mod export;
+mod hist;
+mod input;
+mod merge;
+mod output;
+mod run;
 mod show;
-#[allow(dead_code)]
 mod source;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Reads the profiles that vprof's probes save
+const FAILED_GATE: u8 = 1;
+/// Also what clap exits with for bad usage.
+const BAD_INPUT: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  vprof run -- cargo test                       one report for all the processes
+  VPROF_OUT=before.json ./app                   save a profile
+  vprof show before.json -o report.html         open it in a browser
+  vprof diff before.json after.json             see what a change did
+  vprof annotate before.json                    read counts beside the source
+
+Exit status: 0, or 1 for a failed gate, or 2 for bad input or usage. `run` passes on its command's.";
+
+/// Shows, merges and compares the profiles that vprof's probes save
 #[derive(Parser)]
-#[command(name = "vprof", version)]
+#[command(name = "vprof", version, after_help = EXAMPLES)]
 enum Command {
-    /// Print a profile, or export it
+    /// Print profiles as one report, or export them
+    #[command(after_help = show::EXAMPLES)]
     Show(show::Arguments),
+    /// Add profiles up into one file
+    #[command(after_help = merge::EXAMPLES)]
+    Merge(merge::Arguments),
+    /// List what changed between two profiles, largest first
+    #[command(after_help = diff::EXAMPLES)]
+    Diff(diff::Arguments),
+    /// Draw one probe's distribution
+    #[command(after_help = hist::EXAMPLES)]
+    Hist(hist::Arguments),
+    /// Print the source with counts in the margin
+    #[command(after_help = annotate::EXAMPLES)]
+    Annotate(annotate::Arguments),
+    /// Run a command and show one report for all its processes
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Arguments),
 }
 
 fn main() -> ExitCode {
-    let Command::Show(arguments) = Command::parse();
-    match show::show(arguments) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(message) => {
-            eprintln!("vprof: {message}");
-            ExitCode::from(2)
-        }
-    }
+    let success = |()| ExitCode::SUCCESS;
+    let outcome = match Command::parse() {
+        Command::Show(arguments) => show::show(&arguments).map(success),
+        Command::Merge(arguments) => merge::merge(&arguments).map(success),
+        Command::Diff(arguments) => diff::diff(&arguments),
+        Command::Hist(arguments) => hist::hist(&arguments).map(success),
+        Command::Annotate(arguments) => annotate::annotate(&arguments).map(success),
+        Command::Run(arguments) => run::run(&arguments),
+    };
+    outcome.unwrap_or_else(|message| {
+        output::warn(&message);
+        BAD_INPUT.into()
+    })
 }

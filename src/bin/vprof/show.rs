@@ -1,15 +1,59 @@
 //! `vprof show`: a profile in any format.
 
-use std::io::{IsTerminal, Write};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use vprof::{__cli, Profile};
 
 use crate::export::{self, Export};
-use crate::source::SourceRoot;
+use crate::input;
+use crate::output::{Output, warn};
+use crate::source::{self, SourceRoot};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  vprof show profile.json
+  vprof show profiles/ --filter 'parser::*,-*::new' --limit 100
+  vprof show profile.json --format csv --by-site
+  vprof show profile.json -o report.html";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Saved profiles, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// What to show of a profile, how and where.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Keep probes whose name, function, module or file matches. Commas part globs; `-` excludes
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    filter: Option<String>,
+    /// List only what has a count of N or more; 0 lists everything
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+    /// Show each site of a named event by itself
+    #[arg(long)]
+    by_site: bool,
+    /// The folder that source paths start from, for html and lcov
+    #[arg(long, value_name = "DIR", default_value = ".", value_parser = source::root)]
+    source_root: SourceRoot,
+    /// By default the one that FILE's extension names, or else the table
+    #[arg(long, value_name = "F", ignore_case = true)]
+    format: Option<Format>,
+    /// Write to this file, whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
+    Table,
+    Classic,
+    Csv,
     Json,
     Html,
     Callgrind,
@@ -18,34 +62,93 @@ enum Format {
     Lcov,
 }
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// A saved profile
-    path: PathBuf,
-    /// The folder that source paths start from
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    source_root: PathBuf,
-    /// What to write
-    #[arg(long, value_name = "F", ignore_case = true, default_value = "json")]
-    format: Format,
+pub fn show(arguments: &Arguments) -> Result<(), String> {
+    arguments.options.check()?;
+    arguments.options.write(input::profile(&arguments.paths)?)
 }
 
-fn contents(format: Format, profile: &Profile, root: &SourceRoot) -> Result<Vec<u8>, String> {
-    match format {
-        Format::Json => Ok(__cli::to_json(__cli::model(profile)).into_bytes()),
-        Format::Html => export::write(Export::Html, profile, root),
-        Format::Callgrind => export::write(Export::Callgrind, profile, root),
-        Format::Folded => export::write(Export::Folded, profile, root),
-        Format::Pprof => export::write(Export::Pprof, profile, root),
-        Format::Lcov => export::write(Export::Lcov, profile, root),
+impl Options {
+    /// Refuses what is sure to fail, before any work is done for it.
+    pub fn check(&self) -> Result<(), String> {
+        match self.output() {
+            output if self.format() == Format::Pprof && output.is_terminal() => {
+                Err("pprof is a binary format; give -o FILE or redirect the output".to_owned())
+            }
+            Output::File(path) if path.is_dir() => {
+                Err(format!("{} is a folder; give -o the name of a file", path.display()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes the report on `profile`.
+    pub fn write(&self, profile: Profile) -> Result<(), String> {
+        let (format, output) = (self.format(), self.output());
+        if format != Format::Table {
+            input::warn_of_notes(&profile);
+        }
+        let profile = self.narrow(profile);
+        let options = __cli::Options { colour: output.has_colour(), limit: self.limit };
+        let text = |format| __cli::render(&profile, format, &options).into_bytes();
+        let export = |export| export::write(export, &profile, &self.source_root);
+        output.write(&match format {
+            Format::Table => text(vprof::Format::Table),
+            Format::Classic => text(vprof::Format::Classic),
+            Format::Csv => text(vprof::Format::Csv),
+            Format::Json => text(vprof::Format::Json),
+            Format::Html => export(Export::Html)?,
+            Format::Callgrind => export(Export::Callgrind)?,
+            Format::Folded => export(Export::Folded)?,
+            Format::Pprof => export(Export::Pprof)?,
+            Format::Lcov => export(Export::Lcov)?,
+        })
+    }
+
+    fn narrow(&self, mut profile: Profile) -> Profile {
+        let grouped = |profile: Profile| if self.by_site { profile.by_site() } else { profile };
+        if let Some(pattern) = &self.filter {
+            profile = profile.filter(pattern);
+            if __cli::model(&profile).sites.is_empty() {
+                warn(&format!(
+                    "no probe matches '{pattern}'; a glob must match all of a name, function, \
+                     module or file, so try a * at each end"
+                ));
+            }
+        }
+        profile = grouped(profile);
+        let lists = matches!(self.format(), Format::Table | Format::Classic | Format::Csv);
+        match self.limit {
+            // The other formats have no lists to shorten, so they lose the probes themselves.
+            Some(limit) if !lists => grouped(reaching(&profile, limit)),
+            _ => profile,
+        }
+    }
+
+    fn output(&self) -> Output<'_> {
+        Output::new(self.output.as_deref())
+    }
+
+    fn format(&self) -> Format {
+        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
+        self.format.unwrap_or(match &*extension.unwrap_or_default().to_lowercase() {
+            "csv" => Format::Csv,
+            "json" => Format::Json,
+            "html" | "htm" => Format::Html,
+            "callgrind" => Format::Callgrind,
+            "folded" => Format::Folded,
+            "pprof" => Format::Pprof,
+            "lcov" | "info" => Format::Lcov,
+            _ => Format::Table,
+        })
     }
 }
 
-pub fn show(arguments: Arguments) -> Result<(), String> {
-    if arguments.format == Format::Pprof && std::io::stdout().is_terminal() {
-        return Err("pprof is a binary format; give -o FILE or redirect the output".to_owned());
-    }
-    let profile = Profile::load(&arguments.path).map_err(|error| error.to_string())?;
-    let bytes = contents(arguments.format, &profile, &SourceRoot::new(arguments.source_root))?;
-    std::io::stdout().write_all(&bytes).map_err(|error| error.to_string())
+/// The probes of `profile` that have a count of `limit` or more.
+fn reaching(profile: &Profile, limit: u64) -> Profile {
+    let probes = profile.iter().filter(|entry| entry.count() >= limit);
+    let kept: HashSet<usize> =
+        probes.flat_map(|entry| &__cli::data(entry).places).map(|place| place.site).collect();
+    let mut sites = 0..;
+    let keep = |_: &_| sites.next().is_some_and(|site| kept.contains(&site));
+    __cli::profile(__cli::model(profile).retaining(keep))
 }

@@ -25,6 +25,11 @@ pub enum SourceProblem {
     Unreadable(io::Error),
 }
 
+/// The value of `--source-root`.
+pub fn root(typed: &str) -> Result<SourceRoot, &'static str> {
+    Path::new(typed).is_dir().then(|| SourceRoot::new(typed)).ok_or("there is no such folder")
+}
+
 impl SourceRoot {
     pub fn new(dir: impl Into<PathBuf>) -> SourceRoot {
         SourceRoot { dir: dir.into() }

@@ -1,0 +1,127 @@
+//! A file's lines, with what was recorded on each in the margin.
+
+use std::collections::BTreeMap;
+
+use vprof::__cli::figure::{self, Scale};
+use vprof::__cli::page::{Cell, GAP, Page, Style};
+use vprof::__cli::{self, Aside, Site, Unit, text};
+use vprof::{Entry, Kind};
+
+/// The count of what never ran, as tcov and gcov mark it.
+const NEVER: &str = "#####";
+const TAB: &str = "    ";
+/// Columns of a key in the margin.
+const KEY_ROOM: usize = 16;
+
+/// One site, and its figures.
+#[derive(Clone, Copy)]
+pub struct Probe<'a> {
+    pub site: &'a Site,
+    pub entry: &'a Entry,
+}
+
+/// What the margin says of one site.
+struct Remark<'a> {
+    probe: Probe<'a>,
+    count: Cell,
+    summary: Cell,
+}
+
+/// Writes the lines of `source`. Without it, the lines that have probes are listed by name.
+pub fn write(page: &mut Page, probes: &[Probe<'_>], source: Option<&str>) {
+    let mut lines: BTreeMap<usize, Vec<Remark<'_>>> = BTreeMap::new();
+    for &probe in probes {
+        let remarks = lines.entry(probe.site.line as usize).or_default();
+        let remark = Remark::new(probe);
+        match remarks.last_mut() {
+            // A function's calls and its entry, or a probe and its block, need the count only once.
+            Some(last) if last.repeats(&remark) => *last = remark,
+            Some(last) if remark.repeats(last) => {}
+            _ => remarks.push(remark),
+        }
+    }
+    let code: Vec<&str> =
+        source.unwrap_or_default().trim_start_matches('\u{feff}').lines().collect();
+    let widest = |width: fn(&Remark<'_>) -> usize| lines.values().flatten().map(width).max();
+    let count_end = widest(|remark| remark.count.width()).unwrap_or(0);
+    let summaries = widest(|remark| remark.summary.width()).filter(|&width| width > 0);
+    let last_line = lines.keys().next_back().map_or(0, |&line| line).max(code.len());
+    let digits = last_line.to_string().len();
+    let rule = count_end + summaries.map_or(0, |width| GAP + width) + GAP;
+
+    let mut row = |remark: Option<&Remark<'_>>, line: Option<usize>, text: Cell| {
+        if let Some(Remark { count, summary, .. }) = remark {
+            page.put(count_end - count.width(), count);
+            page.put(count_end + GAP, summary);
+        }
+        let line = line.map(|line| line.to_string()).unwrap_or_default();
+        page.put(rule, &Cell::new(format!("{line:>digits$} |"), Style::Faint));
+        page.put(rule + digits + 3, &text);
+        page.end_line();
+    };
+    for (line, code) in (1..).zip(code) {
+        let remarks = lines.remove(&line).unwrap_or_default();
+        row(remarks.first(), Some(line), code.trim_end().replace('\t', TAB).into());
+        for remark in remarks.iter().skip(1) {
+            row(Some(remark), None, pointer(code, remark.probe.site));
+        }
+    }
+    for (line, remarks) in lines {
+        for remark in &remarks {
+            row(Some(remark), Some(line), Cell::new(name(remark.probe.site), Style::Faint));
+        }
+    }
+}
+
+/// A caret under the column of `site` in `code`.
+fn pointer(code: &str, site: &Site) -> Cell {
+    /// A generated file can have thousands of sites on one long line.
+    const FURTHEST: usize = 200;
+    let before = (site.column.saturating_sub(1) as usize).min(FURTHEST);
+    let before = code.chars().take(before).collect::<String>().replace('\t', TAB);
+    let indent = " ".repeat(text::width(&text::safe(&before)));
+    let what = if site.kind == Kind::Block { "block".to_owned() } else { name(site) };
+    Cell::new(format!("{indent}^ {what}"), Style::Faint)
+}
+
+fn name(site: &Site) -> String {
+    text::joined(&site.name)
+}
+
+impl<'a> Remark<'a> {
+    fn new(probe: Probe<'a>) -> Remark<'a> {
+        let touched = Aside::ALL.iter().any(|&aside| probe.site.recorded.asides.get(aside) > 0);
+        let count = match probe.entry.count() {
+            0 if !touched => Cell::new(NEVER, Style::Warning),
+            count => figure::count(count).into(),
+        };
+        Remark { probe, count, summary: Cell::new(summary(probe.entry), Style::Chart) }
+    }
+
+    /// Whether this says nothing that `other` does not. Two blocks are always told apart.
+    fn repeats(&self, other: &Remark<'_>) -> bool {
+        self.summary.width() == 0
+            && self.count.text() == other.count.text()
+            && self.probe.site.kind != other.probe.site.kind
+    }
+}
+
+fn summary(entry: &Entry) -> String {
+    let data = __cli::data(entry);
+    if let Some(series) = data.series() {
+        let scale = Scale::fitting(series.unit, &series.summary);
+        let (mean, range) = (scale.mean(&series.summary), scale.range(&series.summary));
+        return match series.unit {
+            Unit::Bool => format!("{mean} true"),
+            _ => format!("avg {mean} {range}"),
+        };
+    }
+    if let Some(top) = entry.keys().first() {
+        let key = text::shorten(&text::safe(top.text()), KEY_ROOM);
+        return format!("{} {key}", figure::share(top.count(), entry.count()));
+    }
+    match entry.kind() {
+        Kind::Time if entry.count() > 0 => figure::duration(entry.sum().as_f64()),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,109 @@
+//! `vprof annotate`: the source, with counts in the margin.
+
+mod blocks;
+mod margin;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use vprof::__cli::page::{Cell, Page, Style};
+use vprof::__cli::{self, Model, Source, figure};
+
+use crate::input;
+use crate::output::{Output, warn};
+use crate::source::{self, SourceRoot};
+use margin::Probe;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  vprof annotate profile.json | less
+  vprof annotate profiles/ --source-root ../app -o listings/";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Saved profiles, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// The folder that source paths start from. No file outside it is read
+    #[arg(long, value_name = "DIR", default_value = ".", value_parser = source::root)]
+    source_root: SourceRoot,
+    /// Write a listing for each source file into this folder, and print only the totals
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+}
+
+pub fn annotate(arguments: &Arguments) -> Result<(), String> {
+    let profile = input::profile(&arguments.paths)?.by_site();
+    input::warn_of_notes(&profile);
+    let model = __cli::model(&profile);
+    let mut files: Vec<Vec<Probe<'_>>> = vec![Vec::new(); model.sources.len()];
+    for entry in &profile {
+        let site = &model.sites[__cli::data(entry).places[0].site];
+        files[site.source].push(Probe { site, entry });
+    }
+    for probes in &mut files {
+        probes.sort_by_key(|probe| (probe.site.line, probe.site.column));
+    }
+
+    let folder = arguments.output.as_ref().filter(|folder| folder.as_os_str() != "-");
+    let colour = Output::Stdout.has_colour();
+    let (mut taken, mut listed) = (HashSet::new(), 0_usize);
+    for (index, probes) in files.iter().enumerate().filter(|(_, probes)| !probes.is_empty()) {
+        let mut page = Page::new(colour && folder.is_none());
+        write_file(&mut page, model, index, probes, &arguments.source_root);
+        let file = folder.map(|to| to.join(listing_name(&model.sources[index], &mut taken)));
+        if file.is_none() {
+            page.section();
+        }
+        Output::new(file.as_deref()).write(page.finish().as_bytes())?;
+        listed += 1;
+    }
+    let mut page = Page::new(colour);
+    let title = format!("TOTAL of {}", figure::counted(listed, "file"));
+    blocks::write_totals(&mut page, title, files.iter().flatten());
+    Output::Stdout.write(page.finish().as_bytes())
+}
+
+fn write_file(
+    page: &mut Page,
+    model: &Model,
+    index: usize,
+    probes: &[Probe<'_>],
+    root: &SourceRoot,
+) {
+    let Source { path, package, fingerprint, .. } = &model.sources[index];
+    page.flow(0, 2, [Cell::new(path, Style::Heading), Cell::new(package, Style::Faint)]);
+    let text = root.read(model, index);
+    match &text {
+        Err(problem) => {
+            warn(&format!("{path} {problem}; its probes are listed without it"));
+            page.sentence(0, Style::Warning, &format!("The file {problem}."));
+        }
+        Ok(_) if fingerprint.is_none() => {
+            let doubt = "The profile has no fingerprint of this file, so its lines may have moved.";
+            page.sentence(0, Style::Warning, doubt);
+        }
+        Ok(_) => {}
+    }
+    page.section();
+    margin::write(page, probes, text.as_deref().ok());
+    blocks::write_top(page, probes);
+    blocks::write_totals(page, format!("TOTAL of {path}"), probes);
+}
+
+/// Where the listing of `source` goes: a relative path with no `..`, unlike all those `taken`.
+fn listing_name(source: &Source, taken: &mut HashSet<String>) -> String {
+    let harmless = |part: &str| {
+        let odd = |letter: char| letter.is_control() || r#"<>:"|?*"#.contains(letter);
+        if part.trim_matches(['.', ' ']).is_empty() { "__".into() } else { part.replace(odd, "_") }
+    };
+    let parts = source.path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+    let stem = parts.map(harmless).collect::<Vec<String>>().join("/");
+    let (mut name, mut copy) = (format!("{stem}.txt"), 1);
+    // Some file systems ignore letter case.
+    while !taken.insert(name.to_lowercase()) {
+        copy += 1;
+        name = format!("{stem}.{copy}.txt");
+    }
+    name
+}

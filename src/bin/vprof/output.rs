@@ -1,0 +1,50 @@
+//! Standard output, standard error and output files.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::Path;
+
+use vprof::__cli::{self, text};
+
+/// Where `-o` sends a result.
+#[derive(Clone, Copy)]
+pub enum Output<'a> {
+    Stdout,
+    File(&'a Path),
+}
+
+impl<'a> Output<'a> {
+    /// The file at `path`, or standard output for none and for `-`.
+    pub fn new(path: Option<&'a Path>) -> Output<'a> {
+        path.filter(|&path| path != Path::new("-")).map_or(Output::Stdout, Output::File)
+    }
+
+    pub fn is_terminal(self) -> bool {
+        matches!(self, Output::Stdout) && io::stdout().is_terminal()
+    }
+
+    pub fn has_colour(self) -> bool {
+        self.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
+    /// Writes `bytes`, to a file whole or not at all. A reader that has left is no error.
+    pub fn write(self, bytes: &[u8]) -> Result<(), String> {
+        let (written, name) = match self {
+            Output::Stdout => {
+                let mut stdout = io::stdout().lock();
+                (stdout.write_all(bytes).and_then(|()| stdout.flush()), Path::new("the output"))
+            }
+            Output::File(path) => (__cli::replace_file(path, bytes), path),
+        };
+        match written {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(format!("cannot write {}: {error}", name.display()))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Prints one line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+pub fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "vprof: {}", text::safe(message));
+}

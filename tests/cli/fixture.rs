@@ -1,0 +1,94 @@
+//! Version 1 of the saved profile, which every later release must read as this one does.
+
+use vprof::__cli::{self, Aside, Callee};
+use vprof::{Format, Kind, Profile};
+
+use crate::command::columns;
+
+/// What tests/fixtures/v1.rs saved.
+pub const VERSION_1: &str = include_str!("../fixtures/v1.json");
+
+#[test]
+fn values_and_keys_are_those_that_the_program_recorded() {
+    let profile = Profile::from_json(VERSION_1).unwrap();
+    let figures = |name| {
+        let entry = profile.get(name).unwrap();
+        (entry.count(), entry.sum(), entry.min().unwrap(), entry.max().unwrap())
+    };
+    let top = i128::from(u64::MAX);
+    for (name, count, [sum, min, max]) in [
+        ("n", 10, [55, 1, 10]),
+        ("signed", 20, [55 - 55_000, -10_000, 10]),
+        ("huge", 10, [10 * top, top, top]),
+        ("even", 10, [5, 0, 1]),
+        ("wait", 10, [55_000, 1000, 10_000]),
+        ("n * n", 10, [385, 1, 100]),
+        ("late", 10, [55, 1, 10]),
+        ("clamped", 1, [top; 3]),
+    ] {
+        assert_eq!(figures(name), (count, sum.into(), min.into(), max.into()), "{name}");
+    }
+    assert_eq!(figures("float"), (10, 13.75.into(), 0.25.into(), 2.5.into()));
+    assert_eq!(figures("odd"), (2, 1e300.into(), 1e-300.into(), 1e300.into()));
+
+    let get = |name| profile.get(name).unwrap();
+    assert_eq!(get("n").quantile(0.5).unwrap(), 5);
+    assert!((get("float").quantile(0.5).unwrap().as_f64() - 1.25).abs() < 0.0125);
+    assert!((get("signed").quantile(0.25).unwrap().as_f64() + 6000.0).abs() < 60.0);
+    assert_eq!(get("n * n").buckets().unwrap(), [3, 4, 3]);
+    assert_eq!(get("tenths").buckets().unwrap(), [2, 5, 3]);
+    for (name, aside) in
+        [("odd", Aside::Nan), ("odd", Aside::Infinity), ("clamped", Aside::Clamped)]
+    {
+        assert_eq!(__cli::data(get(name)).recorded.asides.get(aside), 1, "{aside:?}");
+    }
+    let hooked = format!("IVAR0 10 I64VAR1 {} DVAR2 5.000000 \n", 10_u64 << 56);
+    assert!(profile.filter("hooked").render(Format::Classic).ends_with(&hooked));
+
+    let keys =
+        columns(&profile.filter("n % 3,token,pair").render(Format::Csv), &["key", "count", "sum"]);
+    let pairs = [r#"("a, \"b\"", false) 9 "#, r#"("a, \"b\"", true) 1 "#];
+    assert_eq!(keys, ["1 4 22", "0 3 18", "2 3 15", "Plus 7 ", "Minus 3 ", pairs[0], pairs[1]]);
+}
+
+#[test]
+fn functions_blocks_and_the_tree_are_those_that_the_program_ran() {
+    let profile = Profile::from_json(VERSION_1).unwrap();
+    let counts = |kind| {
+        let entries = profile.iter().filter(move |entry| entry.kind() == kind);
+        Vec::from_iter(entries.map(|entry| (entry.name(), entry.count())))
+    };
+    assert_eq!(counts(Kind::Calls), [("sample::counted", 10), ("sample::uncalled", 0)]);
+    assert_eq!(counts(Kind::Block), [10, 0, 5, 5].map(|count| ("sample::parity", count)));
+    assert_eq!(counts(Kind::Time), [("sample::descend", 4), ("leaf", 1)]);
+    let leaf = profile.get("leaf").unwrap();
+    assert_eq!((leaf.allocs(), leaf.bytes()), (Some(1), Some(1000)));
+
+    let model = __cli::model(&profile);
+    let path =
+        |node: &__cli::Node| (node.parent, matches!(node.callee, Callee::Recursion(_)), node.calls);
+    let paths = Vec::from_iter(model.tree.nodes().iter().map(path));
+    assert_eq!(paths, [(None, false, 1), (Some(0), false, 1), (Some(0), true, 3)]);
+    assert_eq!(profile.get("sample::descend").unwrap().sum(), model.tree.totals()[0].nanos);
+    assert_eq!(model.runs[0].program, "sample");
+}
+
+#[test]
+fn loading_and_saving_keeps_every_site_letter_for_letter() {
+    fn sites(json: &str) -> Vec<&str> {
+        let lines = json.lines().filter(|line| line.starts_with(r#"{"kind""#));
+        let mut sites: Vec<&str> = lines.map(|line| line.trim_end_matches([',', ']'])).collect();
+        sites.sort_unstable();
+        sites
+    }
+    let saved = Profile::from_json(VERSION_1).unwrap().render(Format::Json);
+    assert!(sites(VERSION_1).len() > 20);
+    assert_eq!(sites(&saved), sites(VERSION_1));
+}
+
+#[test]
+fn the_example_in_the_manual_loads() {
+    let manual = include_str!("../../docs/saved-profile.md");
+    let example = manual.split("```json").nth(1).unwrap().split("```").next().unwrap();
+    assert_eq!(Profile::from_json(example).unwrap().get("len").unwrap().sum(), 10);
+}

@@ -1,0 +1,131 @@
+//! `vprof hist`.
+
+use vprof::__cli::{Distribution, Series, Site, Spread, Summary, Totals, Unit, bucket};
+use vprof::Kind;
+
+use crate::command::{Scratch, cells, vprof};
+use crate::models::{calls, counter, saved, values, values_in};
+
+fn hist(site: Site, options: &str) -> String {
+    Scratch::new()
+        .write("p.json", saved([site]))
+        .run(format!("hist v p.json {options}").trim())
+        .quiet()
+}
+
+/// Each row's label, its count and whether that is marked as an estimate.
+fn rows(listing: &str) -> Vec<(&str, u64, bool)> {
+    let rows = cells(listing).into_iter().filter(|row| row.len() >= 4 && row[2].ends_with('%'));
+    let count = |cell: &str| cell.replace(['~', ','], "").parse().unwrap();
+    rows.map(|row| (row[0], count(row[1]), row[1].starts_with('~'))).collect()
+}
+
+/// A site with these values, as integers unless `float`.
+fn signed(values: &[f64], float: bool) -> Site {
+    let mut site = counter(Kind::Value, "v", 1, 0);
+    for &value in values {
+        let mut summary = Summary::repeated(value as i128, 1);
+        let mut number = bucket::of_magnitude(value as u64);
+        if float {
+            summary.totals = Totals::Float { sum: Default::default(), min: value, max: value };
+            if let Totals::Float { sum, .. } = &mut summary.totals {
+                sum.add(value);
+            }
+            number = bucket::of_float(value);
+        } else if value < 0.0 {
+            number = !bucket::of_magnitude(!(value as i64) as u64);
+        }
+        let spread = Spread::Auto(Distribution::new(float, vec![(number, 1)]));
+        site.recorded.add_series(&Series { unit: Unit::Plain, summary, spread });
+    }
+    site
+}
+
+#[test]
+fn a_count_is_exact_unless_it_is_marked_and_the_total_always_is() {
+    let (mut exact, mut estimated) = (0, 0);
+    for seed in 0..60 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (float, least) = (seed % 2 == 0, if seed % 3 == 0 { -3000 } else { 0 });
+        let divisor = if float { 10.0 } else { 1.0 };
+        let mut draw = || f64::from(random.i32(least..3000) >> random.u32(..8)) / divisor;
+        let data: Vec<f64> = (0..300).map(|_| draw()).collect();
+        let mut bounds: Vec<f64> = (0..8).map(|_| draw()).collect();
+        bounds.sort_by(f64::total_cmp);
+        bounds.dedup();
+        let typed = Vec::from_iter(bounds.iter().map(f64::to_string)).join(",");
+        let listing = hist(signed(&data, float), &format!("--bounds {typed}"));
+        let rows = rows(&listing);
+        assert_eq!(rows.len(), bounds.len() + 1, "{listing}");
+        assert_eq!(rows.iter().map(|row| row.1).sum::<u64>(), 300, "{listing}");
+        for (at, &(_, count, marked)) in rows.iter().enumerate() {
+            let inside = |value: &&f64| bounds.partition_point(|bound| bound <= value) == at;
+            let truth = data.iter().filter(inside).count() as u64;
+            assert!(marked || count == truth, "seed {seed}, row {at}: {listing}");
+            *(if marked { &mut estimated } else { &mut exact }) += 1;
+        }
+        assert_eq!(listing.contains("falls inside"), rows.iter().any(|row| row.2));
+    }
+    assert!(exact > 300 && estimated > 20, "{exact} {estimated}");
+}
+
+#[test]
+fn a_bound_inside_a_bucket_is_named() {
+    let listing = hist(values("v", 1, &[5, 1000, 1001, 1002, 1003, 9000]), "--bounds 8,1001");
+    assert_eq!(rows(&listing), [("< 8", 1, false), ("8 .. 1001", 1, true), (">= 1001", 4, true)]);
+    assert!(listing.contains("1001 falls inside the saved bucket [1000 : 1003] of 4 hits"));
+}
+
+#[test]
+fn without_bounds_the_rows_suit_the_values_and_are_exact() {
+    let small = hist(values("v", 1, &[3, 4, 4, 6]), "");
+    let expected = [("< 4", 1, false), ("4", 2, false), ("5", 0, false), (">= 6", 1, false)];
+    assert_eq!(rows(&small), expected);
+    let flags = hist(values_in(Unit::Bool, "v", 1, &[0, 1, 1]), "");
+    assert_eq!(rows(&flags), [("false", 1, false), ("true", 2, false)]);
+    let wide: Vec<f64> = (0..64).map(|power| 2_f64.powi(power)).collect();
+    let narrow: Vec<f64> = (0..64).map(|step| f64::from(1_000_000 + 999 * step)).collect();
+    for (data, float) in [(&wide, false), (&wide, true), (&narrow, false), (&narrow, true)] {
+        let listing = hist(signed(data, float), "");
+        let rows = rows(&listing);
+        assert!((6..=27).contains(&rows.len()) && rows.iter().all(|row| !row.2), "{listing}");
+        assert_eq!(rows.iter().map(|row| row.1).sum::<u64>(), 64);
+    }
+}
+
+#[test]
+fn a_histogram_is_drawn_with_its_own_bounds_or_cut_anew() {
+    let mut site = values("v", 1, &[1, 10, 12, 17, 19, 50]);
+    (site.kind, site.bounds) = (Kind::Histogram, vec![10.into(), 20.into()]);
+    site.recorded.series[0].spread = Spread::Bounded(vec![1, 4, 1]);
+    let own = [("< 10", 1, false), ("10 .. 20", 4, false), (">= 20", 1, false)];
+    assert_eq!(rows(&hist(site.clone(), "")), own);
+    let cut =
+        [("< 15", 3, true), ("15 .. 20", 2, true), ("20 .. 51", 1, false), (">= 51", 0, false)];
+    assert_eq!(rows(&hist(site, "--bounds 15,20,51")), cut);
+}
+
+#[test]
+fn bounds_and_names_work_as_people_type_them() {
+    let scratch = Scratch::new();
+    let wait = values_in(Unit::Nanos, "wait", 2, &[5, 2_000_000]);
+    scratch.write("p.json", saved([values("a + b", 1, &[1, 2048]), wait, calls("f", 3, 1)]));
+    let hist = |name, bounds| vprof(scratch.path(), &["hist", name, "p.json", "--bounds", bounds]);
+    let clean = hist("a + b", "-8,1000").quiet();
+    for bounds in [" -8 , 1_000, ", "[-8, 1e3]", "-8.0,+1000\r"] {
+        assert_eq!(hist("a+b", bounds).quiet(), clean);
+    }
+    assert_eq!(hist("wait", "1.1us, 1 MS").quiet(), hist("wait", "1100,1000000").quiet());
+    for (name, bounds, cause) in [
+        ("wait", "8,8", "8 comes after 8"),
+        ("wait", "8;16", "\"8;16\" is not a number"),
+        ("wait", "inf", "not a number"),
+        ("wait", ",", "expected bounds"),
+        ("a + b", "1ms", "is not a duration"),
+        ("WAIT", "1", r#"try "wait", "a + b""#),
+        ("f", "1", "is a calls probe"),
+    ] {
+        let refusal = hist(name, bounds).refusal();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}

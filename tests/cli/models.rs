@@ -1,0 +1,69 @@
+//! Profiles that a test lays out site by site, for cases that would need several builds.
+
+use vprof::__cli::{
+    self, Distribution, KeyCount, KeyCounts, KeyText, KeyType, Model, Naming, Recorded, Run,
+    Series, Site, Source, Spread, Summary, Unit, bucket,
+};
+use vprof::Kind;
+
+/// A site with a plain count, at column 5 of the first source.
+pub fn counter(kind: Kind, name: &str, line: u32, count: u64) -> Site {
+    Site {
+        kind,
+        name: name.to_owned(),
+        naming: Naming::Code,
+        module: "app".to_owned(),
+        source: 0,
+        line,
+        column: 5,
+        block: 0,
+        ordinal: 0,
+        bounds: Vec::new(),
+        recorded: Recorded { count, ..Recorded::default() },
+    }
+}
+
+pub fn calls(name: &str, line: u32, count: u64) -> Site {
+    counter(Kind::Calls, name, line, count)
+}
+
+pub fn values(name: &str, line: u32, values: &[u64]) -> Site {
+    values_in(Unit::Plain, name, line, values)
+}
+
+pub fn values_in(unit: Unit, name: &str, line: u32, values: &[u64]) -> Site {
+    let mut site = counter(Kind::Value, name, line, 0);
+    for &value in values {
+        let spread = Spread::Auto(Distribution::new(false, vec![(bucket::of_magnitude(value), 1)]));
+        let summary = Summary::repeated(value.into(), 1);
+        site.recorded.add_series(&Series { unit, summary, spread });
+    }
+    site
+}
+
+pub fn keys(name: &str, line: u32, counts: &[(&str, u64)]) -> Site {
+    let row = |&(key, count): &(&str, u64)| {
+        let key = KeyText { key_type: KeyType::Str, text: key.to_owned() };
+        (key, KeyCount { summary: Summary::counted(count), slack: 0 })
+    };
+    let mut site = counter(Kind::Key, name, line, 0);
+    site.recorded.add_keys(&KeyCounts { keys: counts.iter().map(row).collect(), ..<_>::default() });
+    site
+}
+
+/// One run of a build of src/a.rs that was made at `built_ms` from `text`, if that is known.
+pub fn build(built_ms: u64, text: Option<&str>, sites: impl Into<Vec<Site>>) -> Model {
+    let source = Source {
+        package: "app".to_owned(),
+        path: "src/a.rs".to_owned(),
+        fingerprint: text.map(|text| __cli::source_fingerprint(text.as_bytes())),
+        age: None,
+    };
+    let run = Run { program: "app".to_owned(), built_ms, time_ms: 1000, ..Run::default() };
+    Model { runs: vec![run], sources: vec![source], sites: sites.into(), ..Model::default() }
+}
+
+/// The saved form of one run with these sites.
+pub fn saved(sites: impl Into<Vec<Site>>) -> String {
+    __cli::to_json(&build(1, None, sites))
+}

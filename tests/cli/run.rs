@@ -1,0 +1,91 @@
+//! `vprof run`.
+
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use crate::command::{Scratch, columns, command};
+
+/// The program that the tests run. As a test of its own it has nothing to do.
+#[test]
+#[ignore = "started by the other tests"]
+fn program() {
+    let Ok(value) = std::env::var("VALUE") else { return };
+    vprof::Probe::new("seen").record(value.parse::<u32>().unwrap());
+    if std::env::var_os("WAIT").is_some() {
+        eprintln!("waiting");
+        std::io::stdin().read_exact(&mut [0]).unwrap();
+    }
+}
+
+/// `vprof run` on a shell script, in which `$PROGRAM` runs [`program`].
+fn run(scratch: &Scratch, script: &str) -> Command {
+    let script = script.replace("$PROGRAM", "\"$0\" run::program --ignored --nocapture >/dev/null");
+    let mut command = command(scratch.path());
+    command.args(["run", "--format", "csv", "--", "sh", "-c", &script]);
+    command.arg(std::env::current_exe().unwrap()).env("TMPDIR", scratch.path());
+    command
+}
+
+fn report(stdout: &[u8]) -> Vec<String> {
+    columns(str::from_utf8(stdout).unwrap(), &["name", "count", "sum"])
+}
+
+#[test]
+fn all_processes_are_merged_and_the_status_is_passed_on() {
+    let scratch = Scratch::new();
+    let mut command = run(&scratch, "VALUE=3 $PROGRAM & cd /; VALUE=4 $PROGRAM; wait; exit 7");
+    let output = command.env("VPROF_FORMAT", "none").output().unwrap();
+    assert_eq!(report(&output.stdout), ["seen 2 7"]);
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(7), &b""[..]));
+    assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn death_by_a_signal_is_passed_on_after_the_report() {
+    let output = run(&Scratch::new(), "VALUE=3 $PROGRAM; kill -KILL $$").output().unwrap();
+    assert_eq!(report(&output.stdout), ["seen 1 3"]);
+    assert_eq!(output.status.signal(), Some(Signal::KILL.as_raw()));
+}
+
+#[test]
+fn ctrl_c_and_sigterm_still_give_a_report() {
+    // A terminal signals the whole group, and `kill` only the one process.
+    type Send = fn(Pid, Signal) -> rustix::io::Result<()>;
+    for (send, signal) in [(kill_process_group as Send, Signal::INT), (kill_process, Signal::TERM)]
+    {
+        let scratch = Scratch::new();
+        let mut command = run(&scratch, "VALUE=5 WAIT=1 exec $PROGRAM");
+        command
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let _kept_open = child.stdin.take();
+        let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines();
+        assert_eq!(stderr.next().unwrap().unwrap(), "waiting");
+        send(Pid::from_child(&child), signal).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(report(&output.stdout), ["seen 1 5"]);
+        assert_eq!(output.status.signal(), Some(signal.as_raw()));
+        assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
+    }
+}
+
+#[test]
+fn a_command_without_a_sound_profile_is_explained() {
+    let scratch = Scratch::new();
+    for (script, status, cause) in [
+        ("true", 0, "no process saved a profile"),
+        ("echo { > $VPROF_OUT/1.json", 2, "1.json: it is cut short"),
+        ("echo { > $VPROF_OUT/1.json; exit 9", 9, "1.json: it is cut short"),
+    ] {
+        let output = run(&scratch, script).output().unwrap();
+        assert_eq!(output.status.code(), Some(status));
+        assert!(String::from_utf8(output.stderr).unwrap().contains(cause), "{script}");
+    }
+    assert!(scratch.run("run -- ./absent").refusal().starts_with("vprof: cannot run ./absent: "));
+}

@@ -1,0 +1,115 @@
+//! `vprof show` and `vprof merge`, and what all the commands have in common.
+
+use std::process::Stdio;
+
+use vprof::__cli::{Naming, Site};
+use vprof::Profile;
+
+use crate::command::{Scratch, columns, command};
+use crate::models::{calls, saved, values};
+
+fn project() -> Scratch {
+    let event = |line, list| Site { naming: Naming::Event, ..values("len", line, list) };
+    let json =
+        saved([event(1, &[1, 2, 3]), event(2, &[10]), calls("hot", 3, 90), calls("cold", 4, 0)]);
+    let scratch = Scratch::new();
+    scratch.write("runs/a.json", &json).write("runs/b.json", &json);
+    scratch
+}
+
+#[test]
+fn the_options_choose_the_rows_in_csv_and_in_json() {
+    let scratch = project();
+    for (options, expected) in [
+        ("runs/a.json", &["len 4 16", "hot 90 ", "cold 0 "][..]),
+        ("runs", &["len 8 32", "hot 180 ", "cold 0 "]),
+        ("runs runs/a.json --filter l*", &["len 12 48"]),
+        ("runs --filter -hot,-cold --by-site", &["len 6 12", "len 2 20"]),
+        ("runs --limit 8", &["len 8 32", "hot 180 "]),
+        ("runs --limit 3 --by-site", &["len 6 12", "hot 180 "]),
+    ] {
+        let csv = scratch.run(&format!("show {options} --format CSV")).quiet();
+        assert_eq!(columns(&csv, &["name", "count", "sum"]), expected, "{options}");
+        let json = scratch.run(&format!("show {options} --format json")).quiet();
+        let profile = Profile::from_json(&json).unwrap();
+        let profile = if options.contains("--by-site") { profile.by_site() } else { profile };
+        assert_eq!(profile.render(vprof::Format::Csv), csv, "{options}");
+    }
+}
+
+#[test]
+fn a_filter_that_matches_nothing_says_so() {
+    let outcome = project().run("show runs --filter le");
+    assert!(outcome.stderr.starts_with("vprof: no probe matches 'le'"), "{outcome:?}");
+}
+
+#[test]
+fn the_extension_of_the_output_chooses_the_format_unless_one_is_given() {
+    let scratch = project();
+    for (options, file, format) in [
+        ("", "new/folder/out.CSV", "csv"),
+        ("", "out.html", "html"),
+        ("", "out.txt", "table"),
+        (" --format classic", "out.csv", "classic"),
+    ] {
+        assert_eq!(scratch.run(&format!("show runs -o {file}{options}")).quiet(), "");
+        let direct = scratch.run(&format!("show runs -o - --format {format}")).quiet();
+        assert_eq!(scratch.read(file), direct);
+    }
+    assert!(scratch.run("show runs -o runs").refusal().contains("runs is a folder"));
+    let blocked = scratch.run("show runs -o out.txt/below").refusal();
+    assert!(blocked.starts_with("vprof: cannot write out.txt/below: "), "{blocked}");
+}
+
+#[test]
+fn merge_can_replace_one_of_its_inputs_and_leaves_it_alone_on_failure() {
+    let scratch = project();
+    let before = scratch.read("runs/a.json");
+    scratch.write("cut.json", &before[..before.len() / 2]);
+    scratch.run("merge runs/a.json cut.json -o runs/a.json").refusal();
+    assert_eq!(scratch.read("runs/a.json"), before);
+
+    scratch.run("merge runs/a.json runs/b.json -o runs/a.json").quiet();
+    let sum = Profile::load(scratch.path().join("runs/a.json")).unwrap();
+    assert_eq!(sum.get("hot").unwrap().count(), 180);
+    assert_eq!(scratch.path().join("runs").read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn merging_a_folder_into_itself_warns_of_counting_twice() {
+    let outcome = project().run("merge runs -o runs/all.json");
+    assert_eq!(outcome.status, Some(0));
+    assert!(outcome.stderr.contains("counts them twice"), "{outcome:?}");
+}
+
+#[test]
+fn a_closed_pipe_ends_each_command_quietly_with_its_own_status() {
+    let scratch = project();
+    for (line, status) in [
+        ("show runs", 0),
+        ("merge runs -o -", 0),
+        ("hist len runs", 0),
+        ("annotate runs", 0),
+        ("diff runs/a.json runs --fail-above 0", 1),
+        ("--help", 0),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = command(scratch.path());
+        command.args(line.split(' ')).stdout(writer).stderr(Stdio::piped());
+        let output = command.output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{line}");
+        assert_eq!(String::from_utf8(output.stderr).unwrap(), scratch.run(line).stderr, "{line}");
+    }
+}
+
+#[test]
+fn each_help_has_examples_and_bad_usage_exits_with_2() {
+    let scratch = Scratch::new();
+    for name in ["show", "merge", "diff", "hist", "annotate", "run"] {
+        let help = scratch.run(&format!("{name} --help")).quiet();
+        assert!(help.contains(&format!("Examples:\n  vprof {name} ")), "{help}");
+        scratch.run(name).refusal();
+    }
+    assert!(scratch.run("show p.json --format xml").refusal().contains("callgrind"));
+}
