@@ -1,0 +1,25 @@
+//! Matches any pattern against any name, module and file, given as four lines.
+
+#![no_main]
+
+#[path = "../../src/pattern.rs"]
+mod pattern;
+
+use pattern::{Subject, matches};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let mut lines = text.split('\n');
+    let [typed, name, module, file] = [(); 4].map(|()| lines.next().unwrap_or_default());
+    let subject = Subject { name, module, file };
+    let chosen = matches(typed, subject);
+    assert_eq!(matches(&format!(" ,{typed} , "), subject), chosen);
+    assert!(!matches(&format!("-*,{typed}"), subject));
+    assert!(!chosen || matches(&format!("*,{typed}"), subject));
+
+    // A pattern has no way to spell a space at either end, or a backslash before what it escapes.
+    if !name.is_empty() && name.trim() == name && !name.contains('\\') {
+        let escaped = name.replace(',', r"\,").replace('*', r"\*").replace('-', r"\-");
+        assert!(matches(&escaped, subject));
+        assert!(!matches(&format!("*,-{escaped}"), subject));
+    }
+});
