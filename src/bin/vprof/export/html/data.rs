@@ -146,7 +146,8 @@ fn spread(series: &Series, bounds: &[Number]) -> Vec<(&'static str, Value)> {
     let distribution = match &series.spread {
         Spread::Auto(distribution) => distribution,
         Spread::Bounded(counts) => {
-            let bounds = bounds.iter().copied().map(figure).collect();
+            let scale = __cli::figure::Scale::of(series.unit);
+            let bounds = bounds.iter().map(|&bound| scale.bound(bound)).collect();
             return vec![("bounds", bounds), ("buckets", list(counts.iter().copied().map(figure)))];
         }
     };

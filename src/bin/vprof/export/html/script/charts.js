@@ -112,11 +112,10 @@ function keyOrder(rows) {
   return (row) => (row.other ? null : BigInt(row.text));
 }
 
-function histogramTable({ bounds, buckets, count, unit }) {
-  const edges = bounds.map((bound) => (unit === "ns" ? duration(bound) : grouped(bound)));
+function histogramTable({ bounds, buckets, count }) {
   let running = 0n;
   const rows = buckets.map((count, at) => {
-    const [low, high] = [edges[at - 1], edges[at]];
+    const [low, high] = [bounds[at - 1], bounds[at]];
     const text = low && high ? `${low} .. ${high}` : low ? `>= ${low}` : high ? `< ${high}` : "all";
     return { text, count, running: (running += BigInt(count)) };
   });

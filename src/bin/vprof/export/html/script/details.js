@@ -25,7 +25,7 @@ function factsOf(probe) {
   const spread = unit === "bool" ? [] : [
     extreme("min"),
     extreme("max"),
-    ...QUANTILES.map((name) => probe[name] != null && [name, quantileText(probe, name)]),
+    ...QUANTILES.map((name) => probe[name] != null && [name, quantileText(probe, name), inFull(probe[name], unit)]),
   ];
   return [
     fact(probe.kind === "time" || probe.kind === "calls" ? "calls" : "count", probe.count),

@@ -22,12 +22,17 @@ function fill(element, ...children) {
   return element;
 }
 
-/** A box whose `onChange` gets a test for lower-case text: whether it has every typed word. */
+/**
+ * A box whose `onChange` gets a test of whether lower-case text has every typed word. Only a word
+ * with a colon is also looked for among places, so that a bare number does not match line numbers.
+ */
 function searchBox(label, onChange) {
   const input = make("input", { type: "search", placeholder: `${label}  ( / )`, "aria-label": label });
   input.addEventListener("input", () => {
     const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-    onChange(words.length ? (text) => words.every((word) => text.includes(word)) : null);
+    const hasAll = (text, places = "") =>
+      words.every((word) => text.includes(word) || (word.includes(":") && places.includes(word)));
+    onChange(words.length ? hasAll : null);
   });
   input.addEventListener("keydown", (event) => {
     if (event.key !== "ArrowDown" && event.key !== "Enter") return;

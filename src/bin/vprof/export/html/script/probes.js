@@ -58,8 +58,9 @@ function probesView(section) {
     onSelect: (probe) => fill(details, probe && probeDetails(probe)),
     onKey: (key, probe) => key === "Enter" && (location.hash = placeLink(probe.sites[0]).hash),
   });
-  const searched = new Map(probes.map((probe) =>
-    [probe, [probe.name, probe.module, ...probe.sites.map(placeText)].join("\n").toLowerCase()]));
+  const searched = probes.map(({ name, module, sites }) =>
+    [[name, module, ...sites.map((site) => profile.files[site.file].path)], sites.map(placeText)]
+      .map((parts) => parts.join("\n").toLowerCase()));
   let ofKind;
   let matches;
 
@@ -74,7 +75,7 @@ function probesView(section) {
 
   function narrow(test) {
     matches = test;
-    const rows = matches ? ofKind.filter((probe) => matches(searched.get(probe))) : ofKind;
+    const rows = matches ? ofKind.filter((probe) => matches(...searched[probe.index])) : ofKind;
     grid.setRows(rows);
     fill(status, rows.length < probes.length && `${grouped(rows.length)} of `, counted(probes.length, "probe"));
   }
