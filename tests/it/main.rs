@@ -7,8 +7,11 @@ mod support;
 
 #[cfg(feature = "macros")]
 mod attributes;
+mod control;
 mod endings;
 mod formats;
+mod keys;
 #[cfg(feature = "load")]
 mod merging;
+mod snapshots;
 mod values;

@@ -1,4 +1,4 @@
-//! Running a test in a process of its own.
+//! Running a test in a process of its own, and reading its report.
 
 use std::env;
 use std::process::{Command, Output};
@@ -39,4 +39,24 @@ pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Outpu
 /// Runs `body` alone in a child process, where no other test's hits or verbs can reach it.
 pub fn isolated(body: impl FnOnce()) {
     in_child(&[("VPROF_FORMAT", "none")], body);
+}
+
+/// The csv's cell in `column` of the first row of the probe `name`.
+pub fn cell(profile: &vprof::Profile, name: &str, column: &str) -> String {
+    let text = profile.render(vprof::Format::Csv);
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let at = reader.headers().unwrap().iter().position(|head| head == column).unwrap();
+    reader.records().flatten().find(|row| &row[1] == name).unwrap()[at].to_owned()
+}
+
+// The test binary's own report would bury the results. Its constructors run before those of vprof.
+ctor::declarative::ctor! {
+    #[ctor(unsafe)]
+    #[allow(unsafe_code)]
+    fn leave_out_own_report() {
+        if env::var_os(CHILD).is_none() {
+            // SAFETY: there is no other thread yet.
+            unsafe { env::set_var("VPROF_FORMAT", "none") };
+        }
+    }
 }

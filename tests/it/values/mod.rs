@@ -1,0 +1,6 @@
+//! Value and histogram probes.
+
+mod events;
+mod exactness;
+mod hooks;
+mod run_time;
