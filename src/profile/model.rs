@@ -129,6 +129,7 @@ impl Model {
     }
 
     /// The age of the newest run.
+    #[cfg(feature = "load")]
     pub fn age(&self) -> Age {
         let age = |run: &Run| Age { built_ms: run.built_ms, time_ms: run.time_ms };
         self.runs.iter().map(age).max().unwrap_or_default()

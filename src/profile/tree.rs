@@ -91,6 +91,7 @@ impl Tree {
     }
 
     /// The same tree in an order that depends only on its paths: depth first, by rising callee.
+    #[cfg(feature = "load")]
     pub fn sorted(&self) -> Tree {
         let mut edges: Vec<_> = self.index.iter().map(|(&edge, &at)| (edge, at)).collect();
         edges.sort_unstable();
