@@ -12,7 +12,7 @@ use super::pile::Pile;
 use super::site::{Mark, Site};
 use super::table::Table;
 use super::word::Word;
-use super::{memory, registry, thread};
+use super::{memory, registry, thread, tree};
 use crate::pattern;
 use crate::sys::clock::Clock;
 use crate::sys::lock::{Held, Lock};
@@ -117,6 +117,7 @@ pub fn apply(verb: Verb, choice: Choice<'_>) -> usize {
     if marked {
         EPOCH.announce(epoch);
         thread::tables().for_each(Table::shut);
+        tree::take_in_own_verb();
     }
     // Only now, or a hit could land in a shard that is about to be cleared.
     to_run.iter().for_each(|site| site.set_running(true));

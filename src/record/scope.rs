@@ -1,5 +1,7 @@
 //! Timed scopes, and the polls of futures.
 
+use std::cell::Cell;
+
 use super::site::Site;
 use super::tree::{Left, Token, Tree};
 use super::{hit, thread};
@@ -9,6 +11,14 @@ use crate::sys::fork;
 
 /// A guard at most this far above the stack pointer is taken to be on the stack.
 const STACK_REACH: usize = 1 << 20;
+
+/// Whether `guard` is in this thread's stack, which reaches down to `below`.
+fn is_on_stack(guard: usize, below: usize) -> bool {
+    thread_local!(static BEYOND: Cell<u8> = const { Cell::new(0) });
+    // Threads keep their locals just above their stacks, and a heap may well be mapped above that.
+    let beyond = BEYOND.with(|local| local.as_ptr().addr());
+    guard.wrapping_sub(below) < STACK_REACH.min(beyond.wrapping_sub(below))
+}
 
 fn nanos_since(start: i64) -> u64 {
     (Clock::get().now() - start).max(0) as u64
@@ -60,8 +70,7 @@ impl Scope {
     #[inline(never)]
     fn open(&mut self, site: &'static Site) {
         let generation = fork::generation();
-        let height = std::ptr::from_mut(self).addr().wrapping_sub((&raw const generation).addr());
-        if height < STACK_REACH {
+        if is_on_stack(std::ptr::from_mut(self).addr(), (&raw const generation).addr()) {
             self.0 = Tree::enter(site, 1).map(|entered| OpenScope {
                 site,
                 token: Some(entered.token),

@@ -3,12 +3,17 @@
 use super::figure::{self, counted};
 use crate::profile::entry::{Apart, EntryData};
 use crate::stats::key_counts::KEY_LIMIT;
-use crate::stats::recorded::{Aside, Asides, Registers};
+use crate::stats::recorded::{Aside, Asides, Cost, Recorded, Registers};
 use crate::stats::series::{Series, Spread};
 
-/// Whether anything reached the probe, even a NaN or a timer's end without a begin.
+/// Whether anything reached the probe, even a NaN, a timer's end without a begin, or the rest of a
+/// call that began before a restart or a capture.
 pub fn was_hit(entry: &EntryData) -> bool {
-    entry.summary.count > 0 || entry.recorded.asides != Asides::default()
+    let Recorded { asides, total_nanos, own, .. } = &entry.recorded;
+    entry.summary.count > 0
+        || *asides != Asides::default()
+        || *total_nanos > 0
+        || *own != Cost::default()
 }
 
 /// Short phrases on what the probe's figures leave out or have changed.

@@ -257,11 +257,9 @@ impl Tree {
 
     /// Brings the figures to what a reader would see at `real`, after the verbs since the last lap.
     #[cold]
-    fn take_in_verbs(&self, private: &mut Private, real: i64) {
+    pub(super) fn take_in_verbs(&self, private: &mut Private, real: i64) {
         let epoch = EPOCH.observe();
         let moment = self.moment(real);
-        let top = private.frames[private.frames.len() - 1];
-        let pending = moment.pending(top.function.site, self.take_allocations());
         for function in self.functions.iter() {
             let (open, total) = (function.total.get() & 1 == 1, moment.total(function));
             let goes_on = open && !moment.halts(function.site);
@@ -275,10 +273,13 @@ impl Tree {
         let usages =
             paths.chain(self.functions.iter().map(|function| (function.site, &function.usage)));
         usages.filter(|(site, _)| moment.zeroes(site)).for_each(|(_, usage)| usage.clear());
-        for usage in [&top.path.usage, &top.function.usage] {
-            usage.nanos.add(pending.nanos);
-            usage.allocs.add(pending.allocs);
-            usage.bytes.add(pending.bytes);
+        let open = private.frames.iter().rev().map(|frame| (frame.path, frame.function));
+        for (path, function, cost) in moment.shares(open, self.take_allocations()) {
+            for usage in [&path.usage, &function.usage] {
+                usage.nanos.add(cost.nanos);
+                usage.allocs.add(cost.allocs);
+                usage.bytes.add(cost.bytes);
+            }
         }
         for at in 1..private.frames.len() {
             let (below, frame) = (private.frames[at - 1], &mut private.frames[at]);

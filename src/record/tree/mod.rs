@@ -108,6 +108,18 @@ impl Tree {
     }
 }
 
+/// After a verb: has it take effect in this thread's open frames at once, so that what they allocate
+/// from now on is told from what they allocated before.
+pub fn take_in_own_verb() {
+    if let Some(tree) = thread::tree() {
+        tree.with_private(|private| {
+            if let Some(clock) = private.clock {
+                tree.take_in_verbs(private, clock.now());
+            }
+        });
+    }
+}
+
 /// Gives `work` this thread's open timers.
 pub fn with_timers<R>(work: impl FnOnce(&mut timer::Open) -> R) -> R {
     let (result, idle) =

@@ -1,9 +1,10 @@
 //! Reading a tree from any thread, with its open frames counted up to now.
 
+use std::iter::successors;
 use std::ptr;
 
 use super::Tree;
-use super::paths::{Function, Usage};
+use super::paths::{Function, Path, Usage};
 use crate::record::control::EPOCH;
 use crate::record::site::{Mark, Site};
 use crate::stats::recorded::Cost;
@@ -72,17 +73,28 @@ impl Moment {
         self.marked(&site.halted).is_some()
     }
 
-    /// The part of the span that an open frame of `site` is owed.
-    fn owed(&self, site: &Site) -> u64 {
+    /// The part of the span after `from` that an open frame of `site` is owed.
+    fn owed(&self, site: &Site, from: i64) -> u64 {
         let end = self.marked(&site.halted).unwrap_or(self.now);
-        (end - self.marked(&site.zeroed).unwrap_or(self.last)).max(0) as u64
+        (end - self.marked(&site.zeroed).unwrap_or(from).max(from)).max(0) as u64
     }
 
-    /// What the top frame, of `site`, has used in this span.
-    pub fn pending(&self, site: &Site, (allocs, bytes): (u64, u64)) -> Cost {
-        // Allocations have no time, so a zeroing takes them all.
-        let (allocs, bytes) = if self.zeroes(site) { (0, 0) } else { (allocs, bytes) };
-        Cost { nanos: self.owed(site), allocs, bytes }
+    /// What the `open` frames, from the top, have used in this span. The top one has it all, unless a
+    /// verb has ended it and left the rest to its caller.
+    pub fn shares<'a>(
+        &self,
+        open: impl Iterator<Item = (&'a Path, &'a Function)>,
+        mut allocations: (u64, u64),
+    ) -> impl Iterator<Item = (&'a Path, &'a Function, Cost)> {
+        let mut next = Some(self.last);
+        open.map_while(move |(path, function)| {
+            let (from, site) = (next?, function.site);
+            next = self.marked(&site.halted).map(|halted| halted.max(from));
+            // Allocations have no time, so they all count as made before the verb.
+            let made = std::mem::take(&mut allocations);
+            let (allocs, bytes) = if self.zeroes(site) { (0, 0) } else { made };
+            Some((path, function, Cost { nanos: self.owed(site, from), allocs, bytes }))
+        })
     }
 
     /// The total time of `function`.
@@ -90,7 +102,7 @@ impl Moment {
         let word = function.total.get() as i64;
         let open = word & 1;
         let before = if self.zeroes(function.site) { 0 } else { (word >> 1) + open * self.last };
-        (before + open * self.owed(function.site) as i64).max(0) as u64
+        (before + open * self.owed(function.site, self.last) as i64).max(0) as u64
     }
 }
 
@@ -125,20 +137,23 @@ impl Tree {
         // After the usages, so that no lap is in them and pending too.
         std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
         let moment = Moment { settled, ..self.moment(Clock::started().map_or(0, Clock::now)) };
-        let (top_path, top) = (self.top_path.get(), self.top_function.get());
+        // The frames are the owner's alone, so the top path stands in for them.
+        let top = self.top_path.get().zip(self.top_function.get());
+        let callers = successors(top.and_then(|(path, _)| path.parent), |path| path.parent)
+            .map(|path| (path, path.function))
+            .filter(|(_, function)| function.open_flag().get() != 0);
         let allocations = (self.meter.allocs.get(), self.meter.bytes.get());
-        let pending = top.map(|top| moment.pending(top.site, allocations)).unwrap_or_default();
-        if let Some(path) = top_path
-            .filter(|path| path.role != Role::Recursion)
-            .and_then(|path| paths.get_mut(path.number))
-        {
-            path.own.merge(&pending);
+        for (path, function, cost) in moment.shares(top.into_iter().chain(callers), allocations) {
+            let path = paths.get_mut(path.number).map(|path| &mut path.own);
+            let function = functions.iter_mut().find(|(known, _)| ptr::eq(*known, function));
+            let function = function.map(|(_, (_, own))| own);
+            path.into_iter().chain(function).for_each(|own| own.merge(&cost));
         }
-        let functions = functions.into_iter().map(|(function, (calls, mut own))| {
-            if top.is_some_and(|top| ptr::eq(top, function)) {
-                own.merge(&pending);
-            }
-            FunctionReading { site: function.site, calls, own, total_nanos: moment.total(function) }
+        let functions = functions.into_iter().map(|(function, (calls, own))| FunctionReading {
+            site: function.site,
+            calls,
+            own,
+            total_nanos: moment.total(function),
         });
         Reading { functions: functions.collect(), paths, epoch }
     }
