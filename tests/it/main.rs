@@ -14,4 +14,6 @@ mod keys;
 #[cfg(feature = "load")]
 mod merging;
 mod snapshots;
+#[cfg(feature = "macros")]
+mod timing;
 mod values;

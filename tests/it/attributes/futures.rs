@@ -1,44 +1,21 @@
 //! `async fn` under `calls` and `time`, on tokio's multi-threaded runtime and the manual clock.
 
-use crate::support;
-use serde_json::Value;
 use std::pin::pin;
 use std::task::{Context, Waker};
-use std::time::Duration;
+
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{mpsc, oneshot};
-use vprof::__private::manual_clock;
-use vprof::Format;
 
-fn work(milliseconds: u64) {
-    manual_clock::advance(Duration::from_millis(milliseconds));
-}
+use crate::timing::manual::{on_manual_clock, work};
+use crate::timing::saved::Saved;
+
+const HERE: &str = module_path!();
 
 fn runtime() -> Runtime {
-    manual_clock::install();
     Builder::new_multi_thread().worker_threads(4).build().unwrap()
 }
 
-/// The saved profile, which has every figure.
-struct Saved(Value);
-
 impl Saved {
-    fn now() -> Self {
-        Self(serde_json::from_str(&vprof::snapshot().render(Format::Json)).unwrap())
-    }
-
-    fn name(site: &Value) -> &str {
-        let name = site["name"].as_str().unwrap();
-        name.strip_prefix(concat!(module_path!(), "::")).unwrap_or(name)
-    }
-
-    fn figures<const N: usize>(&self, kind: &str, name: &str, members: [&str; N]) -> [u64; N] {
-        let sites = self.0["sites"].as_array().unwrap().iter();
-        let sites: Vec<_> = sites.filter(|s| s["kind"] == kind && Self::name(s) == name).collect();
-        assert_eq!(sites.len(), 1, "sites of {name}");
-        members.map(|member| sites[0][member].as_u64().unwrap_or(0))
-    }
-
     /// Futures created, started and finished. The count must be of those started.
     fn futures(&self, kind: &str, name: &str) -> [u64; 3] {
         let [count, counts @ ..] =
@@ -48,22 +25,8 @@ impl Saved {
     }
 
     /// Self, total and waiting time in milliseconds.
-    fn times(&self, name: &str) -> [f64; 3] {
-        self.figures("time", name, ["self_ns", "total_ns", "waiting_ns"]).map(|ns| ns as f64 / 1e6)
-    }
-
-    /// The paths of the call tree, sorted.
-    fn paths(&self) -> Vec<String> {
-        let mut paths = Vec::<String>::new();
-        for node in self.0["tree"].as_array().unwrap() {
-            let name = Self::name(&self.0["sites"][node["site"].as_u64().unwrap() as usize]);
-            paths.push(match node["parent"].as_u64() {
-                Some(parent) => format!("{} > {name}", paths[parent as usize]),
-                None => name.to_owned(),
-            });
-        }
-        paths.sort();
-        paths
+    fn times(&self, name: &str) -> [u64; 3] {
+        self.milliseconds(name, ["self_ns", "total_ns", "waiting_ns"])
     }
 }
 
@@ -99,7 +62,7 @@ fn start(runtime: &Runtime, future: impl Future + Send + 'static) -> tokio::task
 
 #[test]
 fn time_is_spent_in_poll_and_waiting_is_apart() {
-    support::isolated(|| {
+    on_manual_clock(|| {
         let runtime = runtime();
         let (wake, signal) = oneshot::channel();
         let task = start(&runtime, outer(signal));
@@ -107,17 +70,17 @@ fn time_is_spent_in_poll_and_waiting_is_apart() {
         wake.send(()).unwrap();
         runtime.block_on(task).unwrap();
 
-        let saved = Saved::now();
-        assert_eq!(saved.times("outer"), [3.0, 33.0, 500.0]);
-        assert_eq!(saved.times("inner"), [30.0, 30.0, 500.0]);
+        let saved = Saved::now(HERE);
+        assert_eq!(saved.times("outer"), [3, 33, 500]);
+        assert_eq!(saved.times("inner"), [30, 30, 500]);
         assert_eq!(saved.futures("time", "outer"), [0, 1, 1]);
-        assert_eq!(saved.paths(), ["outer", "outer > inner"]);
+        assert_eq!(saved.tree(), ["outer: 1, 3 ms", "outer > inner: 1, 30 ms"]);
     });
 }
 
 #[test]
 fn a_task_aborted_half_way_is_started_and_not_finished() {
-    support::isolated(|| {
+    on_manual_clock(|| {
         let runtime = runtime();
         let (_wake, signal) = oneshot::channel();
         let task = start(&runtime, outer(signal));
@@ -126,16 +89,15 @@ fn a_task_aborted_half_way_is_started_and_not_finished() {
         assert!(runtime.block_on(task).unwrap_err().is_cancelled());
         work(9_000);
 
-        let saved = Saved::now();
-        assert_eq!(saved.times("outer"), [1.0, 11.0, 500.0]);
+        let saved = Saved::now(HERE);
+        assert_eq!(saved.times("outer"), [1, 11, 500]);
         assert_eq!(saved.futures("time", "inner"), [0, 1, 0]);
     });
 }
 
 #[test]
 fn a_future_is_followed_from_thread_to_thread() {
-    support::isolated(|| {
-        manual_clock::install();
+    on_manual_clock(|| {
         let (wake, signal) = oneshot::channel();
         let mut future = Box::pin(outer(signal));
         let mut poll_elsewhere = || {
@@ -148,10 +110,10 @@ fn a_future_is_followed_from_thread_to_thread() {
         wake.send(()).unwrap();
         assert!(poll_elsewhere().is_ready());
 
-        let saved = Saved::now();
-        assert_eq!(saved.times("outer"), [3.0, 33.0, 100.0]);
+        let saved = Saved::now(HERE);
+        assert_eq!(saved.times("outer"), [3, 33, 100]);
         assert_eq!(saved.futures("time", "inner"), [0, 1, 1]);
-        assert_eq!(saved.paths(), ["outer", "outer > inner"]);
+        assert_eq!(saved.tree(), ["outer: 1, 3 ms", "outer > inner: 1, 30 ms"]);
     });
 }
 
@@ -182,7 +144,7 @@ mod tasks {
 
 #[test]
 fn interleaved_tasks_are_not_each_others_children() {
-    support::isolated(|| {
+    on_manual_clock(|| {
         let runtime = runtime();
         let mut handles = Vec::new();
         for _ in 0..8 {
@@ -195,14 +157,14 @@ fn interleaved_tasks_are_not_each_others_children() {
             .block_on(async { tokio::join!(tasks::producer(sender), tasks::consumer(receiver)) });
         handles.into_iter().for_each(|handle| runtime.block_on(handle).unwrap());
 
-        let saved = Saved::now();
+        let saved = Saved::now(HERE);
         let paths = [
-            "tasks::consumer",
-            "tasks::consumer > tasks::digest",
-            "tasks::producer",
-            "tasks::producer > tasks::make",
+            "tasks::consumer: 9, 0 ms",
+            "tasks::consumer > tasks::digest: 450, 0 ms",
+            "tasks::producer: 9, 0 ms",
+            "tasks::producer > tasks::make: 450, 0 ms",
         ];
-        assert_eq!(saved.paths(), paths);
+        assert_eq!(saved.tree(), paths);
         assert_eq!(saved.futures("time", "tasks::producer"), [0, 9, 9]);
         assert_eq!(saved.futures("time", "tasks::digest"), [0, 450, 450]);
     });
@@ -216,12 +178,12 @@ async fn failing() {
 
 #[test]
 fn a_panic_ends_the_poll_and_finishes_nothing() {
-    support::isolated(|| {
+    on_manual_clock(|| {
         let runtime = runtime();
         assert!(runtime.block_on(runtime.spawn(failing())).unwrap_err().is_panic());
         work(100);
-        let saved = Saved::now();
-        assert_eq!(saved.times("failing"), [4.0, 4.0, 0.0]);
+        let saved = Saved::now(HERE);
+        assert_eq!(saved.times("failing"), [4, 4, 0]);
         assert_eq!(saved.futures("time", "failing"), [0, 1, 0]);
     });
 }
@@ -250,10 +212,10 @@ async fn created_first() {
 
 #[test]
 fn created_counts_the_futures_that_never_started() {
-    support::isolated(|| {
+    on_manual_clock(|| {
         create_start_finish(created_first);
         create_start_finish(created_second);
-        let saved = Saved::now();
+        let saved = Saved::now(HERE);
         assert_eq!(saved.futures("calls", "created_first"), [3, 2, 1]);
         assert_eq!(saved.futures("time", "created_first"), [0, 2, 1]);
         assert_eq!(saved.futures("calls", "created_second"), [0, 2, 1]);
@@ -286,14 +248,13 @@ impl Service for u8 {
 
 #[test]
 fn async_trait_methods_are_futures_in_either_order() {
-    support::isolated(|| {
-        manual_clock::install();
+    on_manual_clock(|| {
         let service: &dyn Service = &0u8;
         create_start_finish(|| service.serve("7"));
-        let saved = Saved::now();
+        let saved = Saved::now(HERE);
         assert_eq!(saved.futures("calls", "<u8 as Service>::serve"), [3, 2, 1]);
         assert_eq!(saved.futures("time", "Service::greet"), [0, 2, 1]);
-        assert_eq!(saved.times("<u8 as Service>::serve"), [20.0, 24.0, 0.0]);
+        assert_eq!(saved.times("<u8 as Service>::serve"), [20, 24, 0]);
     });
 }
 
@@ -321,15 +282,14 @@ fn before_an_await() {
 
 #[test]
 fn tokio_main_takes_the_attribute_on_either_side() {
-    support::isolated(|| {
-        manual_clock::install();
+    on_manual_clock(|| {
         before_tokio().unwrap();
         after_tokio().unwrap();
-        let saved = Saved::now();
-        assert_eq!(saved.times("before_tokio"), [5.0, 5.0, 0.0]);
+        let saved = Saved::now(HERE);
+        assert_eq!(saved.times("before_tokio"), [5, 5, 0]);
         assert_eq!(saved.futures("time", "before_tokio"), [0, 1, 1]);
         // tokio has made a plain function of this one.
-        assert_eq!(saved.times("after_tokio"), [7.0, 8.0, 0.0]);
+        assert_eq!(saved.times("after_tokio"), [7, 8, 0]);
         assert_eq!(saved.figures("time", "after_tokio", ["count", "started"]), [1, 0]);
     });
 }

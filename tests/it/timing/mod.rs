@@ -1,0 +1,15 @@
+//! The timing engine, on a clock that moves only when a test says so.
+
+pub mod manual;
+pub mod saved;
+
+mod allocations;
+mod analysis;
+mod control;
+mod endings;
+mod model;
+mod program;
+mod scopes;
+mod threads;
+mod timers;
+mod tree;

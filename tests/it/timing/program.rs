@@ -1,0 +1,20 @@
+//! Running the program `timed`, which has `vprof::Alloc` and can end in any way.
+
+use std::process::{Command, ExitStatus};
+
+use super::saved::Saved;
+use crate::{crates, support};
+
+/// How the scenario ended, and its report. `build` is the arguments for cargo.
+pub fn report(build: &[&str], scenario: &str, format: &str) -> (ExitStatus, String) {
+    let mut command = Command::new(crates::build("scenarios", build).program("timed"));
+    support::scrub(&mut command).arg(scenario).env("VPROF_FORMAT", format).env("VPROF_OUT", "-");
+    let output = command.env("RUST_BACKTRACE", "0").output().unwrap();
+    (output.status, String::from_utf8(output.stdout).unwrap())
+}
+
+/// The exit code and profile of the scenario, in the usual build.
+pub fn saved(scenario: &str) -> (Option<i32>, Saved) {
+    let (status, json) = report(&[], scenario, "json");
+    (status.code(), Saved::parse(&json, "timed"))
+}
