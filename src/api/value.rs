@@ -7,6 +7,10 @@ use crate::stats::bound::Bound;
 use crate::stats::key::Key;
 use crate::stats::sample::Value;
 
+/// Without `std` this is a parameter, for the compiler to infer.
+#[cfg(feature = "std")]
+type Via = ();
+
 /// `vprof!` and `nvprof!`.
 #[inline(always)]
 pub fn value<T: Value>(at: At, value: T) -> T {
@@ -23,13 +27,17 @@ pub fn bounded<T: Value>((at, bounds): (At, &'static [Bound]), value: T) -> T {
 
 /// `kprof!` and `nkprof!` without a value.
 #[inline(always)]
-pub fn key<K: Key + ?Sized>(at: At, key: &K) {
+pub fn key<K: Key<Via> + ?Sized, #[cfg(not(feature = "std"))] Via>(at: At, key: &K) {
     when_enabled!({ hit::keyed(at.0, key, None) } else (at, key));
 }
 
 /// `kprof!` and `nkprof!` with a value.
 #[inline(always)]
-pub fn key_and_value<K: Key + ?Sized, T: Value>(at: At, key: &K, value: T) -> T {
+pub fn key_and_value<K: Key<Via> + ?Sized, T: Value, #[cfg(not(feature = "std"))] Via>(
+    at: At,
+    key: &K,
+    value: T,
+) -> T {
     when_enabled!({ hit::keyed(at.0, key, Some(value.sample())) } else (at, key));
     value
 }

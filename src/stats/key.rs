@@ -31,21 +31,16 @@ pub const KEPT_BYTES: usize = 256;
 /// 2^64 divided by the golden ratio: multiplying by it spreads consecutive integers evenly.
 pub const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
 
-/// A type that `kprof!` can count by.
+/// A type that `kprof!` can count by. `Via` is `()`, except in `key_without_std`.
 #[diagnostic::on_unimplemented(
     message = "a value of type `{Self}` cannot be a key",
     label = "not an integer, `bool`, `char`, string, location or tuple of these",
     note = "for an enum, use `vprof::variant(&value)`; for a float, probe it with `vprof!`"
 )]
-pub trait Key {
+pub trait Key<Via = ()> {
     /// Gives each word of this key to `put`.
+    #[cfg(feature = "std")]
     fn words(&self, put: &mut impl FnMut(u64));
-}
-
-// Without `std` there is no way to name `String`, which callers may still have through `alloc`.
-#[cfg(not(feature = "std"))]
-impl<T: ?Sized> Key for T {
-    fn words(&self, _: &mut impl FnMut(u64)) {}
 }
 
 #[cfg(feature = "std")]

@@ -6,6 +6,8 @@
 pub mod bound;
 pub mod fingerprint;
 pub mod key;
+#[cfg(not(feature = "std"))]
+mod key_without_std;
 pub mod kind;
 pub mod number;
 pub mod sample;
