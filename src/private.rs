@@ -5,7 +5,7 @@ pub use core::any::type_name;
 pub use core::option::Option::{None, Some};
 pub use core::{column, compile_error, file, line, module_path, option_env, stringify};
 
-pub use crate::api::bounds::{Written, all_rise, counting, counts, rising};
+pub use crate::api::bounds::{Holds, Written, all_rise, counting, counts, rising};
 pub use crate::api::function::{Call, Scope, count, counted, created, timed};
 pub use crate::api::hook::{Registers, hooked};
 pub use crate::api::site::At;

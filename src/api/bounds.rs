@@ -35,6 +35,9 @@ impl Written<u128> {
     }
 }
 
+/// The outcome of a check. As a turbofish it would draw the underline away from the argument.
+pub struct Holds<const HOLDS: bool>;
+
 /// Implemented where a bound is in its right place.
 #[diagnostic::on_unimplemented(
     message = "the bounds of a histogram must be finite and strictly rising",
@@ -47,7 +50,7 @@ pub trait Rises<const RISES: bool> {}
 impl<T> Rises<true> for T {}
 
 /// Passes on a bound, if `RISES`.
-pub const fn rising<const RISES: bool, T: Rises<RISES>>(bound: T) -> Written<T> {
+pub const fn rising<const RISES: bool, T: Rises<RISES>>(_: Holds<RISES>, bound: T) -> Written<T> {
     Written(bound)
 }
 
@@ -74,7 +77,7 @@ pub trait Counts<const MATCHES: bool> {}
 impl<T> Counts<true> for T {}
 
 /// Accepts a count, if `MATCHES`.
-pub const fn counting<const MATCHES: bool, T: Counts<MATCHES> + Copy>(_: T) {}
+pub const fn counting<const MATCHES: bool, T: Counts<MATCHES> + Copy>(_: Holds<MATCHES>, _: T) {}
 
 /// Whether `count` is `len`.
 pub const fn counts(count: Bound, len: usize) -> bool {

@@ -3,10 +3,13 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __vprof_histogram {
-    (@site $naming:ident($name:expr), $bounds:expr) => {{
-        const __VPROF_BOUNDS: &[$crate::__private::Bound] = $bounds;
-        ($crate::__vprof_site!(Histogram, $naming($name), 0, __VPROF_BOUNDS), __VPROF_BOUNDS)
-    }};
+    // The `const` block is there for the error, as in `__vprof_site`.
+    (@site $naming:ident($name:expr), $bounds:expr) => {
+        const {
+            const __VPROF_BOUNDS: &[$crate::__private::Bound] = $bounds;
+            ($crate::__vprof_site!(Histogram, $naming($name), __VPROF_BOUNDS), __VPROF_BOUNDS)
+        }
+    };
     ($naming:ident($name:expr), $value:expr, $([] $(,)?)? $($count:literal $(,)?)?) => {
         $crate::__private::compile_error!("a histogram needs bounds: `hprof!(n, [16, 256])`; `vprof!(n)` needs none")
     };
@@ -29,10 +32,12 @@ macro_rules! __vprof_histogram {
     ($naming:ident($name:expr), $value:expr, $count:expr, $($bound:expr),+ $(,)?) => {
         $crate::__private::bounded(
             $crate::__vprof_histogram!(@site $naming($name), {
-                $crate::__private::counting::<
-                    { $crate::__private::counts($crate::__vprof_bounds!(@one $count), [$($crate::__private::stringify!($bound)),+].len()) },
-                    _,
-                >($count);
+                $crate::__private::counting(
+                    $crate::__private::Holds::<{
+                        $crate::__private::counts($crate::__vprof_bounds!(@one $count), [$($crate::__private::stringify!($bound)),+].len())
+                    }>,
+                    $count,
+                );
                 $crate::__vprof_bounds!($($bound),+)
             }),
             $value,
@@ -63,7 +68,7 @@ macro_rules! __vprof_bounds {
             }
             __vprof_bounds
         };
-        let _ = $crate::__private::rising::<{ $crate::__private::all_rise(__VPROF_LIST) }, _>($list);
+        let _ = $crate::__private::rising($crate::__private::Holds::<{ $crate::__private::all_rise(__VPROF_LIST) }>, $list);
         __VPROF_LIST
     }};
     // The list beside itself, shifted by one, pairs each bound with the one before it.
@@ -72,10 +77,12 @@ macro_rules! __vprof_bounds {
     };
     (@check [$($previous:expr)?]) => {};
     (@check [$($previous:expr)?] $bound:expr) => {
-        $crate::__private::rising::<
-            { $crate::__vprof_bounds!(@one $bound).follows($crate::__vprof_bounds!(@option $($previous)?)) },
-            _,
-        >($bound)
+        $crate::__private::rising(
+            $crate::__private::Holds::<{
+                $crate::__vprof_bounds!(@one $bound).follows($crate::__vprof_bounds!(@option $($previous)?))
+            }>,
+            $bound,
+        )
         .a_bound_must_be_an_integer_or_a_float();
     };
     ($($bound:expr),+) => {{

@@ -1,16 +1,32 @@
 //! Declaring a site: the only macros whose definitions depend on the build.
 
-/// An `At` for a new site: its kind, its name, and optionally its block number and bounds.
-#[cfg(feature = "enabled")]
+/// An `At` for a new site: its kind, its name, and optionally its block number or its bounds.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __vprof_site {
     ($kind:ident, Function $(, $block:expr)?) => {{
         enum __VprofMarker {}
-        $crate::__vprof_site!($kind, Function($crate::__private::type_name::<__VprofMarker>), 0 $(+ $block)?, &[])
+        $crate::__vprof_static!($kind, Function($crate::__private::type_name::<__VprofMarker>), 0 $(+ $block)?)
     }};
-    ($kind:ident, $naming:ident($name:expr)) => {
-        $crate::__vprof_site!($kind, $naming($name), 0, &[])
+    ($kind:ident, Expression($text:expr) $(, $bounds:expr)?) => {
+        $crate::__vprof_static!($kind, Expression($text), 0 $(, $bounds)?)
+    };
+    // Given a variable as the name, the compiler's advice is about the outermost constant context.
+    // For an item it would be to edit this macro; for a block it is to make the variable `const`.
+    ($kind:ident, $naming:ident($name:expr) $(, $bounds:expr)?) => {
+        const {
+            const __VPROF_NAME: $crate::__private::Text = $name;
+            $crate::__vprof_static!($kind, $naming(__VPROF_NAME), 0 $(, $bounds)?)
+        }
+    };
+}
+
+#[cfg(feature = "enabled")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_static {
+    ($kind:ident, $naming:ident($name:expr), $block:expr) => {
+        $crate::__vprof_static!($kind, $naming($name), $block, &[])
     };
     ($kind:ident, $naming:ident($name:expr), $block:expr, $bounds:expr) => {{
         static __VPROF_SITE: $crate::__private::Site = $crate::__private::Site::new(
@@ -30,16 +46,13 @@ macro_rules! __vprof_site {
     }};
 }
 
-/// Without probes there is no site, but its name must still be a constant string.
+/// Without probes there is no site. What only the name uses must still count as used.
 #[cfg(not(feature = "enabled"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __vprof_site {
-    ($kind:ident, Function $(, $block:expr)?) => {
-        $crate::__private::At()
-    };
-    ($kind:ident, $naming:ident($name:expr) $(, $block:expr, $bounds:expr)?) => {{
-        const _: $crate::__private::Text = $name;
+macro_rules! __vprof_static {
+    ($kind:ident, $naming:ident($name:expr) $(, $rest:expr)*) => {{
+        let _ = $name;
         $crate::__private::At()
     }};
 }

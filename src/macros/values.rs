@@ -31,6 +31,8 @@ macro_rules! vprof {
 /// nvprof!("subtree size", left);
 /// nvprof!("subtree size", right);
 /// ```
+///
+/// For a name that is not known until run time, use a [`Probe`](crate::Probe).
 #[macro_export]
 macro_rules! nvprof {
     ($name:expr, $value:expr $(, $($hook:tt)*)?) => {
@@ -93,6 +95,9 @@ macro_rules! __vprof_value {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __vprof_hooked {
+    ($site:expr, $value:expr, [$($bounds:tt)*] $(,)?) => {
+        $crate::__private::compile_error!("this probe takes no bounds here: write `hprof!(n, [16, 256])` or `nhprof!(\"size\", n, [16, 256])`")
+    };
     ($site:expr, $value:expr, registers = $count:expr, $hook:expr $(,)?) => {
         $crate::__private::hooked($site, $crate::__private::Registers::<{ $count }>, $value, $hook)
     };

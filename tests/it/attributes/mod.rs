@@ -5,6 +5,5 @@ mod functions;
 mod futures;
 mod groups;
 mod layout;
-mod misuse;
 mod rows;
 mod unchanged;

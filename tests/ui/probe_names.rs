@@ -1,0 +1,15 @@
+fn label() -> &'static str {
+    "label"
+}
+
+fn main() {
+    let (name, n) = ("length", 5);
+    vprof::nvprof!(name, n);
+    vprof::nhprof!(label(), n, [16]);
+    vprof::nkprof!(format!("length {n}"), n);
+    vprof::tprof!(7);
+    vprof::nvprof!(n);
+    vprof::vprof!("length", n);
+    vprof::vprof!(n, [16, 256]);
+    vprof::kprof!(n, n, n);
+}
