@@ -7,6 +7,8 @@ mod support;
 
 #[cfg(feature = "macros")]
 mod attributes;
+mod callers;
+mod compile_errors;
 mod control;
 mod endings;
 mod formats;
