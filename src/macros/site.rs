@@ -71,7 +71,10 @@ macro_rules! __vprof_before_main {
         }
         #[used]
         #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
-        #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+        #[cfg_attr(
+            target_vendor = "apple",
+            unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+        )]
         #[cfg_attr(all(unix, not(target_vendor = "apple")), unsafe(link_section = ".init_array"))]
         static __VPROF_CONSTRUCTOR: extern "C" fn() = __vprof_register;
     };
