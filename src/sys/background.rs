@@ -53,5 +53,7 @@ pub fn spawn(work: fn()) -> io::Result<()> {
 /// Runs `work` on a new thread.
 #[cfg(not(unix))]
 pub fn spawn(work: fn()) -> io::Result<()> {
+    #[cfg(windows)]
+    super::windows::keep_loaded(work);
     std::thread::Builder::new().name("vprof".to_owned()).spawn(work).map(drop)
 }

@@ -62,6 +62,10 @@ fn wait(holder: &AtomicU32, mut patience: Duration) -> bool {
         if found != ours && holder.compare_exchange(found, ours, Acquire, Relaxed).is_ok() {
             return true;
         }
+        #[cfg(windows)]
+        if super::windows::is_alone() {
+            return true;
+        }
         if !backoff.is_completed() {
             backoff.snooze();
         } else if let Some(left) = patience.checked_sub(NAP) {

@@ -16,3 +16,5 @@ pub mod process;
 pub mod signal;
 #[cfg(feature = "enabled")]
 pub mod stream;
+#[cfg(all(feature = "enabled", windows))]
+pub mod windows;

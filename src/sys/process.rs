@@ -23,6 +23,8 @@ macro_rules! at_start_and_exit {
                 $exit();
             }
         }
+        #[cfg(windows)]
+        $crate::sys::windows::at_detach!($exit);
     };
 }
 pub(crate) use at_start_and_exit;

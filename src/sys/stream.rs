@@ -102,12 +102,16 @@ mod platform {
 
 #[cfg(not(unix))]
 mod platform {
-    use std::io::{self, Write};
+    use std::io;
     use std::path::Path;
 
-    use super::Stream;
+    #[cfg(windows)]
+    pub use crate::sys::windows::write_stream;
 
-    pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
+    #[cfg(not(windows))]
+    pub fn write_stream(stream: super::Stream, bytes: &[u8]) -> io::Result<()> {
+        use {super::Stream, std::io::Write};
+
         match stream {
             Stream::Out => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
             Stream::Err => io::stderr().write_all(bytes),
