@@ -84,6 +84,19 @@ fn an_edit_that_moves_no_site_loses_nothing() {
 }
 
 #[test]
+fn a_site_whose_twin_came_or_went_in_an_edit_may_have_moved() {
+    let one = |built_ms| build(built_ms, Some("one"), [values("len", 5, &[1])]);
+    let two = |built_ms| {
+        build(built_ms, Some("two"), [values("len", 5, &[1, 1]), values("len", 6, &[1, 1, 1])])
+    };
+    for (builds, expected) in [([one(1), two(2)], "len@5=2 len@6=3"), ([two(1), one(2)], "len@5=1")]
+    {
+        let (probes, notes) = shown(&builds);
+        assert_eq!((&*probes, notes.len()), (expected, 1));
+    }
+}
+
+#[test]
 fn two_older_builds_that_disagree_are_not_both_kept() {
     let newest = build(3, None, [calls("f", 1, 1)]);
     let older = build(2, None, [calls("f", 1, 10), calls("check", 9, 10)]);

@@ -93,12 +93,15 @@ enum Mark<'a> {
     Position { module: &'a str, line: u32, column: u32 },
 }
 
+impl Mark<'_> {
+    fn probe(site: &Site) -> Mark<'_> {
+        Mark::Probe { module: &site.module, kind: site.kind, name: &site.name }
+    }
+}
+
 fn marks(site: &Site) -> [Mark<'_>; 2] {
-    let module = &site.module;
-    [
-        Mark::Probe { module, kind: site.kind, name: &site.name },
-        Mark::Position { module, line: site.line, column: site.column },
-    ]
+    let Site { module, line, column, .. } = site;
+    [Mark::probe(site), Mark::Position { module, line: *line, column: *column }]
 }
 
 /// The sites of the builds that have joined so far.
@@ -126,15 +129,20 @@ impl<'a> Layout<'a> {
         let fixed = build.sites.iter().filter(|member| member.site.naming != Naming::RunTime);
         let (shared, own): (Vec<_>, Vec<_>) =
             fixed.partition(|member| self.sites.contains(&member.digest));
-        if own.is_empty() || shared.len() == self.fixed {
-            return true;
-        }
-        // Each side has sites that the other lacks. Different features do that too, but then none
-        // of them resembles one of the other side's.
         let mut common = Layout::default();
-        shared.into_iter().for_each(|member| common.add(member));
-        let resembles = |mark: Mark<'_>| self.marks.get(&mark) > common.marks.get(&mark);
-        !edited && !own.iter().flat_map(|member| marks(member.site)).any(resembles)
+        shared.iter().for_each(|member| common.add(member));
+        let only_here = |mark: &Mark<'_>| self.marks.get(mark) > common.marks.get(mark);
+        let nested = own.is_empty() || shared.len() == self.fixed;
+        if edited {
+            // Where an edit added or removed a site's twin, either could be the one at its place.
+            let gained = shared.iter().any(|member| only_here(&Mark::probe(member.site)));
+            let lost =
+                own.iter().any(|member| common.marks.contains_key(&Mark::probe(member.site)));
+            return nested && !gained && !lost;
+        }
+        // If each side has sites that the other lacks, different features may be the cause. But
+        // then none of them resembles one of the other side's.
+        nested || !own.iter().flat_map(|member| marks(member.site)).any(|mark| only_here(&mark))
     }
 }
 
