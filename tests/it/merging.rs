@@ -110,6 +110,22 @@ fn merged_parts_equal_the_whole() {
 }
 
 #[test]
+fn a_folder_of_many_parts_equals_the_whole() {
+    isolated(|| {
+        let run = |seeds: std::ops::Range<u64>| {
+            let all = || seeds.for_each(|seed| everything(&mut Rng::with_seed(seed)));
+            vprof::capture(all).1.filter(HERE)
+        };
+        let folder = tempfile::tempdir().unwrap();
+        for seed in 0..40 {
+            let json = run(seed..seed + 1).render(Format::Json);
+            std::fs::write(folder.path().join(format!("{seed}.json")), json).unwrap();
+        }
+        assert_eq!(exact_parts(&Profile::load(folder.path()).unwrap()), exact_parts(&run(0..40)));
+    });
+}
+
+#[test]
 fn saving_and_loading_changes_no_figure() {
     isolated(|| {
         for seed in 0..10 {

@@ -4,6 +4,7 @@
 //! [`Source`] of its own, known by its fingerprint and its set of sites. Only to show a profile
 //! does [`settle`] decide which builds of a file can be added together.
 
+mod backlog;
 mod runs;
 mod settle;
 mod sites;

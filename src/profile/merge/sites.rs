@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::backlog::Backlog;
 use crate::profile::model::{Naming, Site};
 use crate::profile::tree::Tree;
 use crate::stats::kind::Kind;
@@ -26,7 +27,7 @@ pub fn digest(site: &Site) -> u64 {
 /// Distinct sites, and the call tree over them.
 #[derive(Default)]
 pub struct Sites {
-    sites: Vec<Site>,
+    sites: Vec<(Site, Backlog)>,
     /// From a source and a digest to an index into `sites`.
     index: HashMap<(usize, u64), usize>,
     pub tree: Tree,
@@ -38,13 +39,13 @@ impl Sites {
         loop {
             match self.index.entry((site.source, digest)) {
                 Entry::Vacant(free) => {
-                    self.sites.push(site);
+                    self.sites.push((site, Backlog::default()));
                     return *free.insert(self.sites.len() - 1);
                 }
                 Entry::Occupied(taken) => {
-                    let known = &mut self.sites[*taken.get()];
+                    let (known, backlog) = &mut self.sites[*taken.get()];
                     if identity(known) == identity(&site) && known.bounds == site.bounds {
-                        known.recorded.merge(&site.recorded);
+                        backlog.add(&mut known.recorded, site.recorded);
                         return *taken.get();
                     }
                     digest = digest.wrapping_add(1);
@@ -56,8 +57,11 @@ impl Sites {
     /// The sites, with their sources renumbered, and the tree, both in an order that does not
     /// depend on the order of adding.
     pub fn finish(self, renumber: impl Fn(usize) -> usize) -> (Vec<Site>, Tree) {
-        let mut sites: Vec<(usize, Site)> = self.sites.into_iter().enumerate().collect();
-        sites.iter_mut().for_each(|(_, site)| site.source = renumber(site.source));
+        let whole = |(mut site, backlog): (Site, Backlog)| {
+            backlog.finish(&mut site.recorded);
+            Site { source: renumber(site.source), ..site }
+        };
+        let mut sites: Vec<(usize, Site)> = self.sites.into_iter().map(whole).enumerate().collect();
         sites.sort_unstable_by(|(_, a), (_, b)| {
             let by_bounds = || a.bounds.partial_cmp(&b.bounds).expect("bounds are finite");
             (a.source, identity(a)).cmp(&(b.source, identity(b))).then_with(by_bounds)
