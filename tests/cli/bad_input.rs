@@ -29,6 +29,10 @@ fn each_kind_of_bad_file_is_named_with_its_cause() {
         assert!(refusal.starts_with("vprof: bad.json: ") && refusal.contains(cause), "{refusal}");
         assert!(refusal.lines().count() == 1 && refusal.len() < 400, "{refusal}");
     }
+    let wide = Vec::from_iter("\u{feff}{}".encode_utf16().flat_map(u16::to_le_bytes));
+    assert!(scratch.write("bad.json", wide).run("show bad.json").refusal().contains("not UTF-8"));
+    let cut = &r#"{"notes": ["é"#.as_bytes()[..13];
+    assert!(scratch.write("bad.json", cut).run("show bad.json").refusal().contains("cut short"));
     scratch.write("good.json", good);
     for line in ["show no.json", "merge no.json -o x", "diff good.json no.json", "hist f no.json"] {
         assert!(scratch.run(line).refusal().starts_with("vprof: no.json: "));

@@ -114,6 +114,10 @@ struct Header<'a> {
 /// The cause behind `error`. The members may be in any order, so the one that the parser stumbled
 /// on can come before those that tell what the file is.
 fn diagnose(bytes: &[u8], error: &serde_json::Error) -> Cause {
+    // A file that is cut inside a character has no `error_len`.
+    if str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some()) {
+        return Cause::NotJson("not UTF-8 text".to_owned());
+    }
     if !bytes.trim_ascii_start().starts_with(b"{") {
         return match serde_json::from_slice::<IgnoredAny>(bytes) {
             Ok(_) => Cause::Foreign,
