@@ -105,3 +105,24 @@ fn sums_of_different_units_are_not_compared() {
     assert_eq!(outcome.status, Some(0));
     assert!(outcome.stderr.contains("v has another unit"), "{outcome:?}");
 }
+
+#[test]
+fn means_and_extremes_are_listed_and_never_gated() {
+    let both = |list, flags| [values("v", 1, list), values_in(Unit::Bool, "b", 2, flags)];
+    let (old, new) = (both(&[4, 4, 4, 4], &[1, 0, 0, 0]), both(&[3, 12], &[1, 0]));
+    let listing = diff(old, new, "--fail-above 0").quiet();
+    let expected = [
+        ["v", "max", "4", "12", "+200%", "src/a.rs:1"],
+        ["b", "% true", "25", "50", "+100%", "src/a.rs:2"],
+        ["v", "avg", "4", "7.5", "+87.5%", "src/a.rs:1"],
+        ["v", "min", "4", "3", "-25%", "src/a.rs:1"],
+    ];
+    assert_eq!(cells(listing.split_once("VALUES").unwrap().1)[1..5], expected);
+}
+
+#[test]
+fn a_gate_with_nothing_to_compare_says_so() {
+    let outcome = diff([calls("f", 1, 1)], [calls("g", 1, 9)], "--fail-above 0");
+    assert_eq!(outcome.status, Some(0));
+    assert!(outcome.stderr.contains("no probe in common"), "{outcome:?}");
+}

@@ -27,6 +27,8 @@ pub enum Nature {
     Time,
     /// Of a key that only one side has, or whose count is not exact. The probe's totals are gated.
     LooseKey,
+    /// A mean or an extreme, which says how values changed and not how much work there was.
+    Shape,
 }
 
 impl Change<'_> {
@@ -98,10 +100,28 @@ pub fn changes<'a>(old: &'a Entry, new: &'a Entry) -> Vec<Change<'a>> {
         summaries(Some(&*row.text), &row.summary, &Summary::default(), Nature::LooseKey);
     }
 
+    let means = old.mean().zip(new.mean()).filter(|_| comparable);
+    match (sum_unit, means) {
+        (Some(Unit::Bool), Some((was, is))) => {
+            compare(None, "% true", (was * 100.0).into(), (is * 100.0).into(), Nature::Shape);
+        }
+        (Some(Unit::Plain), Some((was, is))) => {
+            compare(None, "avg", was.into(), is.into(), Nature::Shape);
+            for (figure, extreme) in [("min", Entry::min as fn(_) -> _), ("max", Entry::max)] {
+                if let Some((was, is)) = extreme(old).zip(extreme(new)) {
+                    compare(None, figure, was, is, Nature::Shape);
+                }
+            }
+        }
+        _ => {}
+    }
+
     if new.kind() == Kind::Time {
         let (was, is) = (before.recorded.own, after.recorded.own);
         compare(None, "total", old.sum(), new.sum(), Nature::Time);
-        compare(None, "self", was.nanos.into(), is.nanos.into(), Nature::Time);
+        if old.sum() != was.nanos || new.sum() != is.nanos {
+            compare(None, "self", was.nanos.into(), is.nanos.into(), Nature::Time);
+        }
         if before.allocations && after.allocations {
             compare(None, "allocs", was.allocs.into(), is.allocs.into(), Nature::Gated);
             compare(None, "bytes", was.bytes.into(), is.bytes.into(), Nature::Gated);

@@ -20,6 +20,9 @@ Examples:
   vprof diff before.json after.json
   vprof diff baseline.json profiles/ --fail-above 5";
 
+/// The title of the list of counts and sums.
+const COUNTS: &str = "CHANGED";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The profile, or folder of profiles, to compare with
@@ -43,7 +46,7 @@ pub fn diff(arguments: &Arguments) -> Result<ExitCode, String> {
     let (mut changes, mut unchanged) = (Vec::new(), 0);
     for &[old, new] in &pairing.pairs {
         let found = change::changes(old, new);
-        unchanged += usize::from(found.iter().all(|change| change.nature == Nature::Time));
+        unchanged += usize::from(found.iter().all(|change| section(change) != COUNTS));
         changes.extend(found);
         if change::unit(old).zip(change::unit(new)).is_some_and(|(old, new)| old != new) {
             warn(&format!("{} has another unit now, so its sum is not compared", new.name()));
@@ -59,10 +62,10 @@ pub fn diff(arguments: &Arguments) -> Result<ExitCode, String> {
     };
 
     let mut page = Page::new(Output::Stdout.has_colour());
-    let (times, counts): (Vec<_>, Vec<_>) =
-        changes.iter().partition(|change| change.nature == Nature::Time);
-    write_changes(&mut page, "CHANGED", &counts, fails);
-    write_changes(&mut page, "TIMES", &times, fails);
+    for title in [COUNTS, "VALUES", "TIMES"] {
+        let listed = changes.iter().filter(|change| section(change) == title);
+        write_changes(&mut page, title, listed, fails);
+    }
     let [gone, came] = &pairing.single;
     write_probes(&mut page, "NEW", came);
     write_probes(&mut page, "GONE", gone);
@@ -77,6 +80,9 @@ pub fn diff(arguments: &Arguments) -> Result<ExitCode, String> {
     page.sentence(0, Style::Plain, &tally);
     Output::Stdout.write(page.finish().as_bytes())?;
 
+    if arguments.fail_above.is_some() && pairing.pairs.is_empty() {
+        warn("the two profiles have no probe in common, so --fail-above checked nothing");
+    }
     let mut failures = changes.iter().filter(|change| fails(change));
     let Some((worst, limit)) = failures.next().zip(arguments.fail_above) else {
         return Ok(ExitCode::SUCCESS);
@@ -91,6 +97,14 @@ pub fn diff(arguments: &Arguments) -> Result<ExitCode, String> {
     Ok(FAILED_GATE.into())
 }
 
+fn section(change: &Change<'_>) -> &'static str {
+    match change.nature {
+        Nature::Gated | Nature::LooseKey => COUNTS,
+        Nature::Shape => "VALUES",
+        Nature::Time => "TIMES",
+    }
+}
+
 fn load(path: &PathBuf) -> Result<Profile, String> {
     let profile = input::profile(std::slice::from_ref(path))?;
     for note in &__cli::model(&profile).notes {
@@ -99,10 +113,10 @@ fn load(path: &PathBuf) -> Result<Profile, String> {
     Ok(profile)
 }
 
-fn write_changes(
+fn write_changes<'a>(
     page: &mut Page,
     title: &str,
-    changes: &[&Change<'_>],
+    changes: impl Iterator<Item = &'a Change<'a>>,
     fails: impl Fn(&Change<'_>) -> bool,
 ) {
     let mut grid = Grid::new(&[
@@ -114,7 +128,7 @@ fn write_changes(
         ("", Column::Left),
         ("where", Column::Place),
     ]);
-    for &change in changes {
+    for change in changes {
         let [old, new] = figures(change);
         let verdict = Cell::new(if fails(change) { "FAIL" } else { "" }, Style::Warning);
         let kind = change.entry.kind();
