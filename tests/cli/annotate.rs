@@ -63,6 +63,13 @@ TOTAL of 1 file
 }
 
 #[test]
+fn a_range_too_wide_for_the_margin_is_left_out() {
+    let scratch = project("src/a.rs", Some(TEXT), [values("n", 1, &[1 << 50, 3 << 50])]);
+    let listing = scratch.run("annotate p.json --source-root root").quiet();
+    assert_eq!(cells(&listing)[2][..2], ["2", "avg 2,251,799,813,685,248"]);
+}
+
+#[test]
 fn only_the_ten_hottest_blocks_are_listed() {
     let sites = Vec::from_iter((1..=15).map(|n| block(n, 1, n, u64::from(n * 7 % 16))));
     let listing = project("src/a.rs", Some(TEXT), sites).run("annotate p.json --source-root root");
@@ -85,6 +92,7 @@ fn a_file_that_cannot_be_trusted_is_named_and_its_counts_are_still_listed() {
         assert!(outcome.stderr.starts_with(&format!("vprof: {path} {problem}")), "{outcome:?}");
         assert_eq!(cells(&outcome.stdout)[3], ["7", &format!("{line} | app::f")]);
         assert!(!outcome.stdout.contains("fn f("));
+        assert_eq!(outcome.stderr.contains("--source-root"), problem == "is missing");
     }
     let refusal = project("", None, []).run("annotate p.json --source-root absent").refusal();
     assert!(refusal.contains("no such folder"), "{refusal}");

@@ -83,6 +83,8 @@ fn without_bounds_the_rows_suit_the_values_and_are_exact() {
     assert_eq!(rows(&small), expected);
     let flags = hist(values_in(Unit::Bool, "v", 1, &[0, 1, 1]), "");
     assert_eq!(rows(&flags), [("false", 1, false), ("true", 2, false)]);
+    let waits = hist(values_in(Unit::Nanos, "v", 1, &[600, 600, 600, 1500, 3_000_000]), "");
+    assert_eq!(rows(&waits)[..2], [("< 1.02 µs", 3, false), ("1.02 µs .. 2.05 µs", 1, false)]);
     let wide: Vec<f64> = (0..64).map(|power| 2_f64.powi(power)).collect();
     let narrow: Vec<f64> = (0..64).map(|step| f64::from(1_000_000 + 999 * step)).collect();
     for (data, float) in [(&wide, false), (&wide, true), (&narrow, false), (&narrow, true)] {
@@ -115,6 +117,7 @@ fn bounds_and_names_work_as_people_type_them() {
     for bounds in [" -8 , 1_000, ", "[-8, 1e3]", "-8.0,+1000\r"] {
         assert_eq!(hist("a+b", bounds).quiet(), clean);
     }
+    assert_eq!(hist("src/a.rs:1", "-8,1000").quiet(), clean);
     assert_eq!(hist("wait", "1.1us, 1 MS").quiet(), hist("wait", "1100,1000000").quiet());
     for (name, bounds, cause) in [
         ("wait", "8,8", "8 comes after 8"),
@@ -128,4 +131,12 @@ fn bounds_and_names_work_as_people_type_them() {
         let refusal = hist(name, bounds).refusal();
         assert!(refusal.contains(cause), "{refusal}");
     }
+}
+
+#[test]
+fn values_that_the_rows_leave_out_or_have_changed_are_named() {
+    let scratch = Scratch::new();
+    scratch.write("p.json", crate::fixture::VERSION_1);
+    assert!(scratch.run("hist odd p.json").quiet().contains("1 NaN counted apart"));
+    assert!(scratch.run("hist clamped p.json").quiet().contains("1 value clamped"));
 }

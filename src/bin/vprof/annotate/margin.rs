@@ -12,6 +12,8 @@ const NEVER: &str = "#####";
 const TAB: &str = "    ";
 /// Columns of a key in the margin.
 const KEY_ROOM: usize = 16;
+/// Columns of a mean and a range, past which one line's margin would crowd out the whole file.
+const FIGURES_ROOM: usize = 40;
 
 /// One site, and its figures.
 #[derive(Clone, Copy)]
@@ -113,6 +115,7 @@ fn summary(entry: &Entry) -> String {
         let (mean, range) = (scale.mean(&series.summary), scale.range(&series.summary));
         return match series.unit {
             Unit::Bool => format!("{mean} true"),
+            _ if mean.len() + range.len() > FIGURES_ROOM => format!("avg {mean}"),
             _ => format!("avg {mean} {range}"),
         };
     }

@@ -7,11 +7,11 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use vprof::__cli::page::{Cell, Page, Style};
-use vprof::__cli::{self, Model, Source, figure};
+use vprof::__cli::{self, Source, figure};
 
 use crate::input;
 use crate::output::{Output, warn};
-use crate::source::{self, SourceRoot};
+use crate::source::{self, SourceProblem, SourceRoot};
 use margin::Probe;
 
 pub const EXAMPLES: &str = "\
@@ -47,16 +47,21 @@ pub fn annotate(arguments: &Arguments) -> Result<(), String> {
 
     let folder = arguments.output.as_ref().filter(|folder| folder.as_os_str() != "-");
     let colour = Output::Stdout.has_colour();
-    let (mut taken, mut listed) = (HashSet::new(), 0_usize);
+    let (mut taken, mut listed, mut missing) = (HashSet::new(), 0_usize, false);
     for (index, probes) in files.iter().enumerate().filter(|(_, probes)| !probes.is_empty()) {
         let mut page = Page::new(colour && folder.is_none());
-        write_file(&mut page, model, index, probes, &arguments.source_root);
+        let text = arguments.source_root.read(model, index);
+        missing |= matches!(text, Err(SourceProblem::Missing));
+        write_file(&mut page, &model.sources[index], probes, text);
         let file = folder.map(|to| to.join(listing_name(&model.sources[index], &mut taken)));
         if file.is_none() {
             page.section();
         }
         Output::new(file.as_deref()).write(page.finish().as_bytes())?;
         listed += 1;
+    }
+    if missing {
+        warn("paths start at the root of the program's workspace; name it with --source-root");
     }
     let mut page = Page::new(colour);
     let title = format!("TOTAL of {}", figure::counted(listed, "file"));
@@ -66,14 +71,12 @@ pub fn annotate(arguments: &Arguments) -> Result<(), String> {
 
 fn write_file(
     page: &mut Page,
-    model: &Model,
-    index: usize,
+    source: &Source,
     probes: &[Probe<'_>],
-    root: &SourceRoot,
+    text: Result<String, SourceProblem>,
 ) {
-    let Source { path, package, fingerprint, .. } = &model.sources[index];
+    let Source { path, package, fingerprint, .. } = source;
     page.flow(0, 2, [Cell::new(path, Style::Heading), Cell::new(package, Style::Faint)]);
-    let text = root.read(model, index);
     match &text {
         Err(problem) => {
             warn(&format!("{path} {problem}; its probes are listed without it"));

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use vprof::__cli::figure::{self, Scale};
 use vprof::__cli::grid::{self, Column, Grid};
 use vprof::__cli::page::{Cell, Page, Style};
-use vprof::__cli::{self, Aside, Series, Unit, text};
+use vprof::__cli::{self, Series, Unit, remarks, text};
 use vprof::{Entry, Kind, Number, Profile};
 
 use crate::input;
@@ -29,7 +29,7 @@ const SUGGESTIONS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The event's name, or the probed expression
+    /// The event's name, the probed expression, or its FILE:LINE
     name: String,
     /// Saved profiles, or folders of them
     #[arg(value_name = "PATH", required = true)]
@@ -59,6 +59,9 @@ fn find<'a>(profile: &'a Profile, name: &str) -> Result<Vec<&'a Entry>, String> 
         // An expression is saved with the spacing that the compiler gave it.
         named.extend(profile.iter().filter(|entry| bare(entry.name()) == bare(name)));
     }
+    if named.is_empty() {
+        named.extend(profile.iter().filter(|entry| place(entry) == name.trim()));
+    }
     let found: Vec<&Entry> = named.iter().copied().filter(drawable).collect();
     if !found.is_empty() {
         return Ok(found);
@@ -82,17 +85,24 @@ fn find<'a>(profile: &'a Profile, name: &str) -> Result<Vec<&'a Entry>, String> 
     })
 }
 
+fn place(entry: &Entry) -> String {
+    format!("{}:{}", entry.file(), entry.line())
+}
+
 fn draw(page: &mut Page, entry: &Entry, typed: Option<&Typed>) -> Result<(), String> {
     let data = __cli::data(entry);
     let name = Cell::new(text::joined(entry.name()), Style::Heading);
-    let place = Cell::new(format!("{}:{}", entry.file(), entry.line()), Style::Faint);
+    let place = Cell::new(place(entry), Style::Faint);
     if let Some(series) = data.series() {
         if typed.is_some_and(|typed| typed.timed) && series.unit != Unit::Nanos {
             return Err(format!("{:?} is not a duration; give bounds with no unit", entry.name()));
         }
         let (scale, summary) = (Scale::fitting(series.unit, &series.summary), &series.summary);
         let hits = figure::counted(summary.count, "hit");
-        let figures = format!("{hits}, avg {} {}", scale.mean(summary), scale.range(summary));
+        let figures = match series.unit {
+            Unit::Bool => format!("{hits}, {} true", scale.mean(summary)),
+            _ => format!("{hits}, avg {} {}", scale.mean(summary), scale.range(summary)),
+        };
         page.flow(0, 3, [name, figures.into(), place]);
         let bounds = match typed {
             Some(typed) => typed.bounds.clone(),
@@ -103,16 +113,14 @@ fn draw(page: &mut Page, entry: &Entry, typed: Option<&Typed>) -> Result<(), Str
             Some(counts) => saved_cuts(&counts[..bounds.len()]),
             None => rebucket::cuts(series, &data.bounds, &bounds),
         };
-        rows(series, &bounds, &cuts).write(page);
+        let chosen = typed.is_none() && entry.kind() == Kind::Value;
+        rows(series, &bounds, &edges(series, &bounds, chosen), &cuts).write(page);
         explain_estimates(page, series, &bounds, &cuts);
     } else {
         page.flow(0, 3, [name, "no values".into(), place]);
     }
-    let apart = [Aside::Nan, Aside::Infinity, Aside::NegativeInfinity];
-    let apart = apart.map(|aside| data.recorded.asides.get(aside));
-    if let count @ 1.. = apart.into_iter().fold(0, u64::saturating_add) {
-        let note = format!("not counted above: {} NaN or infinite", figure::count(count));
-        page.sentence(2, Style::Warning, &note);
+    for remark in remarks::of(data) {
+        page.sentence(2, Style::Warning, &remark);
     }
     Ok(())
 }
@@ -125,7 +133,18 @@ fn saved_cuts(counts: &[u64]) -> Vec<Cut> {
     counts.iter().scan(0, cut).collect()
 }
 
-fn rows(series: &Series, bounds: &[Number], cuts: &[Cut]) -> Grid {
+/// `bounds` as text. Those `chosen` for a duration are powers of two in nanoseconds, whose last
+/// digits nobody wants, so they are rounded where that keeps them apart.
+fn edges(series: &Series, bounds: &[Number], chosen: bool) -> Vec<String> {
+    let scale = Scale::of(series.unit);
+    let rounded: Vec<String> = bounds.iter().map(|&bound| scale.value(bound)).collect();
+    if chosen && series.unit == Unit::Nanos && rounded.windows(2).all(|pair| pair[0] != pair[1]) {
+        return rounded;
+    }
+    bounds.iter().map(|&bound| scale.bound(bound)).collect()
+}
+
+fn rows(series: &Series, bounds: &[Number], edges: &[String], cuts: &[Cut]) -> Grid {
     let total = series.summary.count;
     let ends = [0, total].map(|below| Cut { below, inside: None });
     let cuts = [&ends[..1], cuts, &ends[1..]].concat();
@@ -139,10 +158,11 @@ fn rows(series: &Series, bounds: &[Number], cuts: &[Cut]) -> Grid {
         ("", Column::Left),
     ])
     .indented();
+    let edge = |at: usize| Some((*bounds.get(at)?, &*edges[at]));
     for (at, pair) in cuts.windows(2).enumerate() {
         let mark = if pair.iter().any(|cut| cut.inside.is_some()) { "~" } else { "" };
         let cells = [
-            label(series, bounds[..at].last().copied(), bounds.get(at).copied()),
+            label(series, at.checked_sub(1).and_then(edge), edge(at)),
             format!("{mark}{}", figure::count(count(pair))),
             figure::share(count(pair), total),
             figure::share(pair[1].below, total),
@@ -153,18 +173,19 @@ fn rows(series: &Series, bounds: &[Number], cuts: &[Cut]) -> Grid {
 }
 
 /// The name of the row that has the values from `from` and below `to`.
-fn label(series: &Series, from: Option<Number>, to: Option<Number>) -> String {
-    let bound = |bound| Scale::of(series.unit).bound(bound);
+fn label(series: &Series, from: Option<(Number, &str)>, to: Option<(Number, &str)>) -> String {
     let whole = series.summary.min().and_then(Number::as_i128).is_some();
     match (from, to) {
-        (None, Some(Number::Int(1))) if series.unit == Unit::Bool => "false".to_owned(),
-        (Some(Number::Int(1)), None) if series.unit == Unit::Bool => "true".to_owned(),
-        (Some(Number::Int(from)), Some(Number::Int(to))) if whole && from == to - 1 => {
-            bound(from.into())
+        (None, Some((Number::Int(1), _))) if series.unit == Unit::Bool => "false".to_owned(),
+        (Some((Number::Int(1), _)), None) if series.unit == Unit::Bool => "true".to_owned(),
+        (Some((Number::Int(from), only)), Some((Number::Int(to), _)))
+            if whole && from == to - 1 =>
+        {
+            only.to_owned()
         }
-        (Some(from), Some(to)) => format!("{} .. {}", bound(from), bound(to)),
-        (None, Some(to)) => format!("< {}", bound(to)),
-        (Some(from), None) => format!(">= {}", bound(from)),
+        (Some((_, from)), Some((_, to))) => format!("{from} .. {to}"),
+        (None, Some((_, to))) => format!("< {to}"),
+        (Some((_, from)), None) => format!(">= {from}"),
         (None, None) => "all".to_owned(),
     }
 }
