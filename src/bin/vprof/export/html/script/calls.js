@@ -43,7 +43,7 @@ function callsView(section) {
       { title: "share", style: "figure", width: 8, text: (node) => (node.recursion ? "" : share(node)) },
       { title: "", width: 12, text: () => "", draw: (node) => meter(node.total[measure], root.total[measure]) },
       {
-        title: "where", width: 16, grow: 1,
+        title: "where", upTo: 36, grow: 1,
         text: (node) => (site(node) ? placeText(site(node)) : ""),
         draw: (node) => site(node) && make("a", { href: placeLink(site(node)).hash, tabindex: -1 }, pathEnd(placeText(site(node)))),
       },

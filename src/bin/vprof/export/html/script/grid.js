@@ -4,7 +4,8 @@
 // A column has a `title` and `text(row)`, and may have:
 //   value(row)  what to sort by      draw(row)  content in place of the text
 //   hint(row)   a tooltip            grow       a share of the spare width
-//   style       a class              width      its least width in characters
+//   style       a class              width      its least width in characters, whatever its texts
+//   upTo        the characters past which its texts are cut, unless there is width to spare
 
 const ROW_HEIGHT = 28;
 const SPARE_ROWS = 8;
@@ -23,10 +24,11 @@ function figureColumn(title, figure, unit = () => null) {
 const ruler = document.createElement("canvas").getContext("2d");
 
 /** The pixels that a column needs, so that no figure is cut. */
-function columnWidth({ title, text, width }, rows) {
+function columnWidth({ title, text, width, upTo = Infinity }, rows) {
   const { fontSize, fontFamily } = getComputedStyle(document.body);
   // All digits have one width, which leaves few texts to measure.
-  const texts = width ? ["0".repeat(width)] : new Set(rows.map((row) => text(row).replace(/\d/g, "0")));
+  const shape = (row) => text(row).slice(-upTo).replace(/\d/g, "0");
+  const texts = width ? ["0".repeat(width)] : new Set(rows.map(shape));
   ruler.font = `${fontSize} ${fontFamily}`;
   const widest = [`${title} ↓ `, ...texts].reduce((most, text) => Math.max(most, ruler.measureText(text).width), 0);
   return Math.ceil(widest + 1.5 * parseFloat(fontSize));

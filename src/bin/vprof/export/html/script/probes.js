@@ -32,7 +32,7 @@ function probeColumns() {
     { ...figureColumn("own bytes", (probe) => probe.bytes), only: "time" },
     { title: "shape", width: 11, text: () => "", draw: sparkline, has: (probe) => probe.bins ?? probe.buckets ?? probe.keys },
     {
-      title: "where", width: 15, grow: 2, text: where,
+      title: "where", upTo: 28, grow: 2, text: where,
       value: ({ sites: [site] }) => `${profile.files[site.file].path} ${String(site.line).padStart(10)}`,
       draw: (probe) => make("a", { href: placeLink(probe.sites[0]).hash, tabindex: -1 }, pathEnd(where(probe))),
     },
