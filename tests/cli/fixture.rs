@@ -87,6 +87,13 @@ fn loading_and_saving_keeps_every_site_letter_for_letter() {
 }
 
 #[test]
+fn the_fingerprint_is_that_of_the_program() {
+    let profile = Profile::from_json(VERSION_1).unwrap();
+    let program = __cli::source_fingerprint(include_bytes!("../fixtures/v1.rs"));
+    assert_eq!(__cli::model(&profile).sources[0].fingerprint, Some(program));
+}
+
+#[test]
 fn the_example_in_the_manual_loads() {
     let manual = include_str!("../../docs/saved-profile.md");
     let example = manual.split("```json").nth(1).unwrap().split("```").next().unwrap();

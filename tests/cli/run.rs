@@ -76,6 +76,16 @@ fn ctrl_c_and_sigterm_still_give_a_report() {
 }
 
 #[test]
+fn the_profiles_outlast_a_report_that_fails() {
+    let scratch = Scratch::new();
+    let output = run(&scratch, "VALUE=3 $PROGRAM; : > $VPROF_OUT/bad.json").output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    let kept = stderr.trim_end().split_once("the profiles are kept in ").unwrap().1;
+    std::fs::remove_file(format!("{kept}/bad.json")).unwrap();
+    assert_eq!(vprof::Profile::load(kept).unwrap().get("seen").unwrap().sum(), 3);
+}
+
+#[test]
 fn a_command_without_a_sound_profile_is_explained() {
     let scratch = Scratch::new();
     for (script, status, cause) in [

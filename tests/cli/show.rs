@@ -26,6 +26,7 @@ fn the_options_choose_the_rows_in_csv_and_in_json() {
         ("runs runs/a.json --filter l*", &["len 12 48"]),
         ("runs --filter -hot,-cold --by-site", &["len 6 12", "len 2 20"]),
         ("runs --limit 8", &["len 8 32", "hot 180 "]),
+        ("runs --limit 1,000", &[]),
         ("runs --limit 3 --by-site", &["len 6 12", "hot 180 "]),
     ] {
         let csv = scratch.run(&format!("show {options} --format CSV")).quiet();
@@ -56,7 +57,11 @@ fn the_extension_of_the_output_chooses_the_format_unless_one_is_given() {
         let direct = scratch.run(&format!("show runs -o - --format {format}")).quiet();
         assert_eq!(scratch.read(file), direct);
     }
-    assert!(scratch.run("show runs -o runs").refusal().contains("runs is a folder"));
+    for line in ["show runs -o runs", "show runs -o absent/", "merge runs -o runs"] {
+        assert!(scratch.run(line).refusal().contains("is a folder"), "{line}");
+    }
+    let onto_itself = scratch.run("show runs/a.json --format csv -o ./runs/a.json").refusal();
+    assert!(onto_itself.contains("would replace its own profile"), "{onto_itself}");
     let blocked = scratch.run("show runs -o out.txt/below").refusal();
     assert!(blocked.starts_with("vprof: cannot write out.txt/below: "), "{blocked}");
 }

@@ -11,8 +11,8 @@ use crate::output::warn;
 
 /// The sum of the profiles at `paths`, with the builds of each file still apart.
 pub fn merged(paths: &[PathBuf]) -> Result<Model, String> {
-    let mut progress = Progress::new();
-    let loaded = __cli::load_all(paths, |done, total| progress.show(done, total));
+    let mut progress = Progress::new(io::stderr(), io::stderr().is_terminal());
+    let loaded = __cli::load_all(paths, |done, total| progress.show(done, total, Instant::now()));
     progress.clear();
     let loaded = loaded.map_err(|error| error.to_string())?;
     loaded.skipped.iter().for_each(|sentence| warn(sentence));
@@ -30,25 +30,25 @@ pub fn warn_of_notes(profile: &Profile) {
 }
 
 /// A line on the terminal that appears once loading has taken a while.
-struct Progress {
-    /// `None` where standard error is not a terminal.
+struct Progress<W> {
+    terminal: W,
+    /// `None` if there is no terminal to show it on.
     due: Option<Instant>,
     /// The columns that the line has taken.
     width: usize,
 }
 
-impl Progress {
+impl<W: Write> Progress<W> {
     const INTERVAL: Duration = Duration::from_millis(200);
     const BAR: usize = 20;
 
-    fn new() -> Progress {
-        let due = io::stderr().is_terminal().then(|| Instant::now() + Self::INTERVAL);
-        Progress { due, width: 0 }
+    fn new(terminal: W, shown: bool) -> Progress<W> {
+        Progress { terminal, due: shown.then(|| Instant::now() + Self::INTERVAL), width: 0 }
     }
 
-    fn show(&mut self, done: usize, total: usize) {
-        let Some(due) = self.due.as_mut().filter(|due| **due <= Instant::now()) else { return };
-        *due = Instant::now() + Self::INTERVAL;
+    fn show(&mut self, done: usize, total: usize, now: Instant) {
+        let Some(due) = self.due.as_mut().filter(|due| **due <= now) else { return };
+        *due = now + Self::INTERVAL;
         let line = format!(
             "merging {:bar$} {} of {}",
             grid::bar(done as u64, total as u64, Self::BAR).text(),
@@ -57,12 +57,32 @@ impl Progress {
             bar = Self::BAR,
         );
         self.width = line.chars().count();
-        let _ = write!(io::stderr(), "\r{line}");
+        let _ = write!(self.terminal, "\r{line}");
     }
 
-    fn clear(self) {
+    fn clear(mut self) {
         if self.width > 0 {
-            let _ = write!(io::stderr(), "\r{}\r", " ".repeat(self.width));
+            let _ = write!(self.terminal, "\r{}\r", " ".repeat(self.width));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn progress_shows_only_on_a_terminal_after_a_while_and_leaves_no_trace() {
+        let line = "merging ██████████           1,000 of 2,000 profiles";
+        let drawn = format!("\r{line}\r{}\r", " ".repeat(line.chars().count()));
+        for (shown, seconds, expected) in [(true, 9000, &*drawn), (true, 0, ""), (false, 9000, "")]
+        {
+            let (mut terminal, now) = (Vec::new(), Instant::now() + Duration::from_secs(seconds));
+            let mut progress = Progress::new(&mut terminal, shown);
+            progress.show(1000, 2000, now);
+            progress.show(1001, 2000, now);
+            progress.clear();
+            assert_eq!(String::from_utf8(terminal).unwrap(), expected);
         }
     }
 }

@@ -23,12 +23,14 @@ pub struct Arguments {
 }
 
 pub fn merge(arguments: &Arguments) -> Result<(), String> {
+    let output = Output::new(Some(&arguments.output));
+    output.check()?;
     let json = __cli::to_json(&input::merged(&arguments.paths)?);
     if json.len() as u64 > SIZE_LIMIT {
         let limit = SIZE_LIMIT >> 20;
         return Err(format!("the sum is over {limit} MiB and could not be read back; merge fewer"));
     }
-    Output::new(Some(&arguments.output)).write(json.as_bytes())?;
+    output.write(json.as_bytes())?;
     if let Some(folder) = arguments.paths.iter().find(|path| holds(path, &arguments.output)) {
         warn(&format!(
             "{} now holds both the sum and its parts, so reading that folder counts them twice",

@@ -1,7 +1,7 @@
 //! Standard output, standard error and output files.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::path::Path;
+use std::path::{self, Path};
 
 use vprof::__cli::{self, text};
 
@@ -16,6 +16,24 @@ impl<'a> Output<'a> {
     /// The file at `path`, or standard output for none and for `-`.
     pub fn new(path: Option<&'a Path>) -> Output<'a> {
         path.filter(|&path| path != Path::new("-")).map_or(Output::Stdout, Output::File)
+    }
+
+    /// Refuses a folder, whether it exists or only its path says so.
+    pub fn check(self) -> Result<(), String> {
+        match self {
+            Output::File(path)
+                if path.is_dir() || path.to_string_lossy().ends_with(path::is_separator) =>
+            {
+                Err(format!("{} is a folder; give -o the name of a file", path.display()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether writing would replace the file at `path`.
+    pub fn replaces(self, path: &Path) -> bool {
+        let Output::File(file) = self else { return false };
+        file.is_file() && file.canonicalize().ok() == path.canonicalize().ok()
     }
 
     pub fn is_terminal(self) -> bool {

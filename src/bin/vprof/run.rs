@@ -42,8 +42,15 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, String> {
     let status = outlive(&mut command)
         .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
 
-    let reported = report(folder.path(), &arguments.options).inspect_err(|error| warn(error));
-    drop(folder);
+    let reported = report(folder.path(), &arguments.options);
+    match &reported {
+        Ok(()) => drop(folder),
+        Err(error) => {
+            warn(error);
+            // The command may have taken hours.
+            warn(&format!("the profiles are kept in {}", folder.keep().display()));
+        }
+    }
     Ok(if status.success() && reported.is_err() { BAD_INPUT.into() } else { pass_on(status) })
 }
 

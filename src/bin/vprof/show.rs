@@ -33,7 +33,7 @@ pub struct Options {
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     filter: Option<String>,
     /// List only what has a count of N or more; 0 lists everything
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     limit: Option<u64>,
     /// Show each site of a named event by itself
     #[arg(long)]
@@ -63,22 +63,28 @@ enum Format {
 }
 
 pub fn show(arguments: &Arguments) -> Result<(), String> {
-    arguments.options.check()?;
-    arguments.options.write(input::profile(&arguments.paths)?)
+    let Arguments { paths, options } = arguments;
+    options.check()?;
+    if options.format() != Format::Json
+        && let Some(input) = paths.iter().find(|path| options.output().replaces(path))
+    {
+        return Err(format!("the report would replace its own profile, {}", input.display()));
+    }
+    options.write(input::profile(paths)?)
+}
+
+/// The value of `--limit`, which may be grouped as the reports group their counts.
+fn count(typed: &str) -> Result<u64, &'static str> {
+    typed.trim().replace([',', '_'], "").parse().or(Err("expected a count, such as 0 or 1000"))
 }
 
 impl Options {
     /// Refuses what is sure to fail, before any work is done for it.
     pub fn check(&self) -> Result<(), String> {
-        match self.output() {
-            output if self.format() == Format::Pprof && output.is_terminal() => {
-                Err("pprof is a binary format; give -o FILE or redirect the output".to_owned())
-            }
-            Output::File(path) if path.is_dir() => {
-                Err(format!("{} is a folder; give -o the name of a file", path.display()))
-            }
-            _ => Ok(()),
+        if self.format() == Format::Pprof && self.output().is_terminal() {
+            return Err("pprof is a binary format; give -o FILE or redirect the output".to_owned());
         }
+        self.output().check()
     }
 
     /// Writes the report on `profile`.
