@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import unittest
+from collections import Counter
 from pathlib import Path
 
 WORK = Path(os.environ["WORK"])
@@ -67,7 +68,11 @@ class Callgrind(unittest.TestCase):
 
     def test_own_costs_and_totals(self):
         for event, column in [("ns", "self"), ("Allocs", "allocs"), ("Bytes", "bytes")]:
-            self.assertEqual(self.costs(event), (sum(ours(column).values()), ours(column)))
+            total, costs = self.costs(event)
+            own = Counter()
+            for name, cost in costs.items():
+                own[name.removesuffix("'2")] += cost
+            self.assertEqual((total, dict(own)), (sum(ours(column).values()), ours(column)))
 
     def test_inclusive_time_counts_recursion_once(self):
         costs = self.costs("ns", "--inclusive=yes")[1]
