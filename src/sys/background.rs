@@ -27,6 +27,8 @@ pub fn spawn(work: fn()) -> io::Result<()> {
     unsafe {
         if libc::dladdr(work as *const c_void, library.as_mut_ptr()) != 0 {
             libc::dlopen(library.assume_init().dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+            // It fails for a main program, and the host must not find that error.
+            libc::dlerror();
         }
     }
 

@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_utils::Backoff;
 
@@ -55,8 +55,9 @@ impl<T> Lock<T> {
 }
 
 #[cold]
-fn wait(holder: &AtomicU32, mut patience: Duration) -> bool {
+fn wait(holder: &AtomicU32, patience: Duration) -> bool {
     let (ours, backoff) = (fork::generation(), Backoff::new());
+    let mut first_nap = None;
     loop {
         let found = holder.load(Relaxed);
         if found != ours && holder.compare_exchange(found, ours, Acquire, Relaxed).is_ok() {
@@ -68,8 +69,7 @@ fn wait(holder: &AtomicU32, mut patience: Duration) -> bool {
         }
         if !backoff.is_completed() {
             backoff.snooze();
-        } else if let Some(left) = patience.checked_sub(NAP) {
-            patience = left;
+        } else if first_nap.get_or_insert_with(Instant::now).elapsed() < patience {
             std::thread::sleep(NAP);
         } else {
             return false;

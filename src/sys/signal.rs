@@ -1,5 +1,8 @@
 //! Catching SIGINT and SIGTERM for a thread to act on, and keeping other signals off a write.
 //!
+//! The thread looks at a flag now and then. A pipe would wake it sooner, but a host may close the
+//! descriptor and open a file of its own under that number.
+//!
 //! Unsafe code: calls of the C library with arguments that live through the call. The handler
 //! calls only functions that POSIX lists as safe in one.
 #![allow(unsafe_code)]
@@ -10,7 +13,6 @@ pub use platform::{Blocked, catch, die_if_caught, forget_parent, stop_catching, 
 mod platform {
     use std::io;
     use std::mem::{MaybeUninit, zeroed};
-    use std::os::fd::IntoRawFd;
     use std::ptr::{null, null_mut};
     use std::sync::atomic::Ordering::SeqCst;
     use std::sync::atomic::{AtomicI32, AtomicI64};
@@ -21,19 +23,20 @@ mod platform {
     /// A second signal this many seconds after the first kills at once, in case the report is
     /// stuck. An earlier one is ignored, since `timeout` and others send theirs twice.
     const IMPATIENCE: i64 = 3;
+    /// How often the thread looks for a caught signal.
+    const TICK_MS: c_int = 10;
+    /// For how many ticks the handler keeps the interrupted thread from going on. There must be a
+    /// bound, since that thread may hold a lock that the report needs, such as the allocator's.
+    const HOLD_TICKS: u32 = 100;
     const NONE: c_int = -1;
 
     static CAUGHT: AtomicI32 = AtomicI32::new(NONE);
     static CAUGHT_AT: AtomicI64 = AtomicI64::new(i64::MAX);
-    /// The process whose thread waits on the pipe.
+    /// The process whose thread calls [`wait`].
     static CATCHER: AtomicI32 = AtomicI32::new(NONE);
-    static PIPE: [AtomicI32; 2] = [const { AtomicI32::new(NONE) }; 2];
 
     /// Catches SIGINT and SIGTERM, where they are neither handled nor ignored, for [`wait`].
     pub fn catch() -> io::Result<()> {
-        let (reader, writer) = io::pipe()?;
-        PIPE[0].store(reader.into_raw_fd(), SeqCst);
-        PIPE[1].store(writer.into_raw_fd(), SeqCst);
         CATCHER.store(std::process::id() as c_int, SeqCst);
         for signal in [libc::SIGINT, libc::SIGTERM] {
             if handler_of(signal) == libc::SIG_DFL {
@@ -56,15 +59,8 @@ mod platform {
 
     /// Waits for up to `timeout`, and says whether a signal has been caught.
     pub fn wait(timeout: Duration) -> bool {
-        let mut wanted =
-            libc::pollfd { fd: PIPE[0].load(SeqCst), events: libc::POLLIN, revents: 0 };
-        let milliseconds = timeout.as_micros().div_ceil(1000).try_into().unwrap_or(c_int::MAX);
-        // SAFETY: the pointer is to one `pollfd`. A negative descriptor is skipped.
-        let ready = unsafe { libc::poll(&mut wanted, 1, milliseconds) };
-        if ready != 0 && CAUGHT.load(SeqCst) == NONE {
-            // The host has closed the pipe, so look again now and then.
-            std::thread::sleep(timeout.min(Duration::from_millis(50)));
-        }
+        let tick = Duration::from_millis(TICK_MS as u64);
+        std::thread::sleep(if CATCHER.load(SeqCst) == NONE { timeout } else { timeout.min(tick) });
         CAUGHT.load(SeqCst) != NONE
     }
 
@@ -91,8 +87,10 @@ mod platform {
         }
         if CAUGHT.compare_exchange(NONE, signal, SeqCst, SeqCst).is_ok() {
             CAUGHT_AT.store(now, SeqCst);
-            // SAFETY: the pointer is to one byte.
-            unsafe { libc::write(PIPE[1].load(SeqCst), [0_u8].as_ptr().cast(), 1) };
+        }
+        for _ in (0..HOLD_TICKS).take_while(|_| CAUGHT.load(SeqCst) != NONE) {
+            // SAFETY: there are no descriptors to point to.
+            unsafe { libc::poll(null_mut(), 0, TICK_MS) };
         }
     }
 
@@ -120,6 +118,8 @@ mod platform {
             let mut action: libc::sigaction = zeroed();
             action.sa_sigaction = handler;
             action.sa_flags = libc::SA_RESTART as _;
+            // So that nothing interrupts the handler's wait, which would change `errno`.
+            libc::sigfillset(&mut action.sa_mask);
             libc::sigaction(signal, &action, null_mut());
         }
     }
