@@ -1,5 +1,6 @@
 //! Writing one report to where the settings say, or saying why not.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::{self, Path, PathBuf};
 
@@ -20,14 +21,15 @@ pub struct Writer {
     generation: u32,
     /// Makes this process's file in a folder its own, even when its id comes round again.
     serial: u64,
-    complained: bool,
+    /// A hash of the last `vprof:` line, so that periodic reports do not repeat it.
+    complaint: Option<u64>,
     finished: bool,
 }
 
 impl Writer {
     /// The state before any report.
     pub const fn new() -> Writer {
-        Writer { generation: 0, serial: 0, complained: false, finished: false }
+        Writer { generation: 0, serial: 0, complaint: None, finished: false }
     }
 
     /// Writes a report while the process goes on.
@@ -73,7 +75,8 @@ impl Writer {
         }
         if !problems.is_empty() {
             let line = format!("vprof: {}\n", text::safe(&problems.join("; ")));
-            let line = if std::mem::replace(&mut self.complained, true) { "" } else { &line };
+            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&line);
+            let line = if self.complaint.replace(hash) == Some(hash) { "" } else { &line };
             let table = if last {
                 rendered(&profile, Format::Table, settings, Some(Stream::Err))
             } else {

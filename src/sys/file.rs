@@ -19,14 +19,22 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (Some(folder), Some(name)) = (target.parent(), target.file_name()) else {
         return Err(io::ErrorKind::IsADirectory.into());
     };
-    fs::create_dir_all(folder)?;
+    let old = fs::metadata(&target).ok().map(|old| old.permissions());
+    // Renaming would succeed whatever the file's own permissions.
+    if old.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    fs::create_dir_all(folder).map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => io::ErrorKind::NotADirectory.into(),
+        _ => error,
+    })?;
     let mut hidden = OsString::from(".");
     hidden.push(name.to_string_lossy().chars().take(40).collect::<String>());
     hidden.push(format!(".{:016x}.tmp", random()));
     let temporary = folder.join(hidden);
     let written = File::create_new(&temporary).and_then(|mut file| {
-        if let Ok(old) = fs::metadata(&target) {
-            file.set_permissions(old.permissions())?;
+        if let Some(old) = old {
+            file.set_permissions(old)?;
         }
         file.write_all(bytes)
     });
