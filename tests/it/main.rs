@@ -10,11 +10,14 @@ mod attributes;
 mod callers;
 mod compile_errors;
 mod control;
+mod destinations;
 mod endings;
 mod formats;
 mod keys;
+mod live_reading;
 #[cfg(feature = "load")]
 mod merging;
+mod places;
 mod snapshots;
 #[cfg(feature = "macros")]
 mod timing;

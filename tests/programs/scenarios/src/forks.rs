@@ -1,0 +1,108 @@
+//! Hosts that fork. Each works once before, and its child twice unless it is to be idle.
+
+use std::os::unix::process::CommandExt;
+use std::process::{self, Command};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{io, thread};
+
+use vprof::{Probe, nkprof, nvprof, tprof};
+
+use crate::places::every_kind;
+use crate::{leave_running, park_for_good, work};
+
+pub fn find(name: &str) -> Option<fn()> {
+    Some(match name {
+        "fork" => || {
+            tprof!("around");
+            work();
+            every_kind();
+            in_child(|| {
+                work();
+                every_kind();
+                thread::spawn(work).join().unwrap();
+            });
+            every_kind();
+        },
+        "fork-twice" => || {
+            work();
+            in_child(|| {
+                work();
+                in_child(|| (0..4).for_each(|_| work()));
+                work();
+            });
+        },
+        "fork-idle" => || {
+            work();
+            in_child(|| ());
+            let mut command = Command::new("true");
+            // With a closure to run, std must fork.
+            assert!(unsafe { command.pre_exec(|| Ok(())) }.status().unwrap().success());
+        },
+        "fork-with-locks-held" => with_locks_held,
+        "fork-among-busy-threads" => among_busy_threads,
+        "fork-and-terminate" => || {
+            work();
+            let status = status_of(|| {
+                (0..2).for_each(|_| work());
+                unsafe { libc::raise(libc::SIGTERM) };
+                park_for_good(&|| ());
+            });
+            assert!(libc::WIFSIGNALED(status) && libc::WTERMSIG(status) == libc::SIGTERM);
+        },
+        _ => return None,
+    })
+}
+
+fn status_of(body: impl FnOnce()) -> i32 {
+    let (child, mut status) = (unsafe { libc::fork() }, 0);
+    if child == 0 {
+        // A child that hangs must not outlive the test.
+        unsafe { libc::alarm(150) };
+        body();
+        process::exit(0);
+    }
+    assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child);
+    status
+}
+
+fn in_child(body: impl FnOnce()) {
+    assert_eq!(status_of(body), 0);
+}
+
+fn with_locks_held() {
+    work();
+    nvprof!("hooked", 1, |p| p.ivar[0] += 100);
+    leave_running(|started| {
+        let _held = io::stderr().lock();
+        nvprof!("hooked", 1, |_| park_for_good(started));
+    });
+    in_child(|| {
+        (0..2).for_each(|_| work());
+        nvprof!("hooked", 1, |p| p.ivar[0] += 1);
+    });
+}
+
+/// Forks 20 times while other threads go in and out of every lock that vprof has.
+fn among_busy_threads() {
+    static DONE: AtomicBool = AtomicBool::new(false);
+    let chores: [fn(u32); 4] = [
+        |_| every_kind(),
+        |_| _ = vprof::resume("nothing"),
+        |round| _ = Probe::new(&format!("made {}", round % 20)),
+        |round| _ = nkprof!("churn", round % 50),
+    ];
+    work();
+    thread::scope(|scope| {
+        for chore in chores {
+            scope.spawn(move || (0..).take_while(|_| !DONE.load(Relaxed)).for_each(chore));
+        }
+        for _ in 0..20 {
+            in_child(|| {
+                (0..2).for_each(|_| work());
+                chores.iter().for_each(|chore| chore(0));
+            });
+        }
+        DONE.store(true, Relaxed);
+    });
+}
