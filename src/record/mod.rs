@@ -44,6 +44,10 @@ mod word;
 // The shard code takes these from here, so that the loom model can put in its own.
 use std::{sync::atomic, thread::yield_now};
 
+/// How long a reader waits for an owner that is in a carry or is moving keys. Both take well under
+/// a millisecond, but a caught signal can hold the owner there for a second.
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
+
 /// In a forked child: lets go of all that the parent recorded. It takes constant time.
 pub fn forget_parent() {
     thread::forget_parent();

@@ -1,7 +1,5 @@
 //! Reading a site's shards from any thread, while their owners go on.
 
-use std::time::Duration;
-
 use super::atomic::{Ordering, fence};
 use super::layout::{HOOKED_HITS, Lane, Layout, shard_in};
 use super::shard::float::FloatShard;
@@ -9,8 +7,8 @@ use super::shard::int::IntShard;
 use super::shard::keyed::{self, KeyedShard};
 use super::shard::{Words, histogram, tally};
 use super::site::Site;
-use super::thread;
 use super::word::Word;
+use super::{PATIENCE, thread};
 use crate::stats::distribution::Distribution;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::recorded::Recorded;
@@ -18,9 +16,6 @@ use crate::stats::series::{Series, Spread};
 use crate::stats::summary::{Summary, Totals};
 
 pub use super::table::Table;
-
-/// How long to wait for an owner that is moving keys, which takes well under a millisecond.
-const KEY_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What `read` makes of `table`, unless `site` was zeroed and the table has yet to be cleared.
 fn unless_zeroed<T>(site: &Site, table: &Table, read: impl FnOnce() -> T) -> Option<T> {
@@ -86,8 +81,8 @@ fn keys(site: &Site, lane: Lane, table: &Table) -> Option<KeyCounts> {
     loop {
         // Allocated before the lock is taken, since the allocator may hit this very probe.
         let mut copy: Vec<Word> = Vec::with_capacity(2 * shard()?.stored_len());
-        let held = table.keys.hold_within(KEY_PATIENCE);
-        let floor = shard()?.copy_into(&mut copy);
+        let held = table.keys.hold_within(PATIENCE);
+        let floor = shard()?.copy_into(&mut copy, lane.unit().map(|_| lane.form()));
         drop(held);
         if let Some(floor) = floor {
             return Some(keyed::decode(&copy, floor, lane.unit().map(|unit| (lane.form(), unit))));

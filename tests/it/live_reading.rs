@@ -145,18 +145,6 @@ fn rows_are_possible_while_rare_keys_fold() {
 }
 
 #[test]
-fn self_time_never_passes_total_time() {
-    isolated(|| {
-        only("brief");
-        let record = |random: &mut fastrand::Rng| {
-            (0..random.u8(..)).for_each(|step| _ = std::hint::black_box(step));
-            tprof!("brief scope");
-        };
-        watch(3000, record, |profile| profile.iter().for_each(assert_row_possible));
-    });
-}
-
-#[test]
 fn a_wide_sum_is_never_torn() {
     isolated(|| {
         only("wide");

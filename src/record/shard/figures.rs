@@ -1,8 +1,11 @@
 //! The sum and the extremes of a shard's values.
 
+use std::time::Duration;
+
 use super::Words;
 use crate::record::atomic::{Ordering, fence};
 use crate::record::word::Word;
+use crate::record::{PATIENCE, yield_now};
 use crate::stats::float_sum::FloatSum;
 use crate::stats::number::Number;
 use crate::stats::summary::{Summary, Totals};
@@ -160,21 +163,29 @@ impl Sum {
         self.version.publish(self.version.own() + 1);
     }
 
-    /// The sum of integers. If the owner is stuck in a carry it may be 2^64 out, which
-    /// [`plausible`] makes good.
+    /// The sum of integers. It waits out a carry, in which the owner may have lost its processor.
+    /// Only an owner that stays there for [`PATIENCE`] makes it 2^64 out.
     pub fn int(&self) -> i128 {
-        let mut tries_left = 100;
+        const YIELDS: u32 = 100;
+        const NAP: Duration = Duration::from_millis(1);
+        let mut tries = 0;
         loop {
             let version = self.version.observe();
             let sum = i128::from(self.low.get() as i64)
                 .saturating_add(i128::from(self.high.get() as i64) << 64);
             fence(Ordering::Acquire);
-            tries_left -= 1;
-            if tries_left == 0 || (version & 1 == 0 && version == self.version.get()) {
+            if (version & 1 == 0 && version == self.version.get()) || NAP * tries > PATIENCE {
                 return sum;
             }
-            crate::record::yield_now();
+            tries += 1;
+            if tries <= YIELDS { yield_now() } else { std::thread::sleep(NAP) }
         }
+    }
+
+    /// For the owner: takes the value of `other`, a sum of integers whose owner may be running.
+    pub fn copy_int(&self, other: &Sum) {
+        self.clear();
+        self.add_wide(other.int());
     }
 
     #[inline(always)]

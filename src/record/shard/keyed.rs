@@ -239,10 +239,22 @@ impl KeyedShard {
     }
 
     /// With the key lock held: copies the records if `copy` has room, and gives the floor.
-    pub fn copy_into(&self, copy: &mut Vec<Word>) -> Option<u64> {
+    pub fn copy_into(&self, copy: &mut Vec<Word>, form: Option<Form>) -> Option<u64> {
         let used = self.used.observe() as usize;
-        let words = self.store.read().1.iter().take(used).map(|word| Word(word.get().into()));
-        (used <= copy.capacity()).then(|| copy.extend(words)).map(|()| self.floor.get())
+        if used > copy.capacity() {
+            return None;
+        }
+        let store = self.store.read().1;
+        copy.extend(store.iter().take(used).map(|word| Word(word.get().into())));
+        // Word by word, a sum may have been copied half-way through a carry.
+        if matches!(form, Some(Form::Unsigned | Form::Signed)) {
+            for (at, record) in records(copy).filter(|(_, record)| record.len() >= key_offset(form))
+            {
+                let live = Figures::of(&store[at + Head::LEN..]);
+                Figures::of(&record[Head::LEN..]).sum.copy_int(&live.sum);
+            }
+        }
+        Some(self.floor.get())
     }
 }
 
