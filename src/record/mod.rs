@@ -41,7 +41,7 @@ mod shard;
 mod table;
 mod word;
 
-// The shard code takes these from here, so that the loom model can put in its own.
+// The shard code takes these from here, so that the model in `tests/loom` can put in its own.
 use std::{sync::atomic, thread::yield_now};
 
 /// How long a reader waits for an owner that is in a carry or is moving keys. Both take well under

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Checks the shard code under loom: growth, carries, a thread's end and a restart, each against
+# another thread. LOOM_MAX_PREEMPTIONS raises the bound of 2.
+#
+#   scripts/loom.sh [PART OF A MODEL'S NAME]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+RUSTFLAGS="--cfg vprof_loom" cargo run --quiet --locked --manifest-path tests/loom/Cargo.toml \
+    --target-dir target/loom -- "$@"
