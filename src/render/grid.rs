@@ -1,15 +1,17 @@
 //! Aligned columns that give way, by shortening names and moving places, to fit the page.
 
 use super::page::{Cell, GAP, Page, Style, WIDTH};
-use super::text;
+use super::{function_path, text};
 
 /// Names are not shortened below this many columns.
 pub const LEAST_NAME: usize = 20;
 /// Names are shortened to this many columns even where there is more room, so that one long name
 /// does not part all the others from their figures.
 const MOST_NAME: usize = 60;
+/// A function's name can be whole in fewer columns than an expression.
+const LEAST_FUNCTION: usize = 12;
 
-/// What a column holds. A grid has at most one `Name`, and only its last column is a `Place`.
+/// What a column holds. A grid has at most one `Name` or `Function`, and only its last column is a `Place`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
     Left,
@@ -18,6 +20,8 @@ pub enum Column {
     Point,
     /// Names, which are shortened to fit and stay distinct. A [lead](Cell::led) is kept.
     Name,
+    /// Like `Name`, for the paths of functions, which are shortened by whole parts.
+    Function,
     /// `file:line`, which is never cut. One that does not fit goes on a line of its own.
     Place,
 }
@@ -81,8 +85,7 @@ impl Grid {
     /// Each row's name, as it will be written.
     pub fn fitted_names(&mut self) -> Vec<Cell> {
         self.fit_names();
-        let names = self.columns.iter().position(|&column| column == Column::Name);
-        names.into_iter().flat_map(|at| self.cells(at)).cloned().collect()
+        self.names().into_iter().flat_map(|at| self.cells(at)).cloned().collect()
     }
 
     /// Writes the grid to `page`.
@@ -125,7 +128,7 @@ impl Grid {
                     let figure = Cell::new(cell.text().trim_end(), cell.style());
                     page.put(start + width - cell.width(), &figure);
                 }
-                Column::Left | Column::Name | Column::Place => page.put(start, cell),
+                _ => page.put(start, cell),
             }
             start += if width > 0 { width + GAP } else { 0 };
         }
@@ -173,22 +176,59 @@ impl Grid {
         }
     }
 
+    fn names(&self) -> Option<usize> {
+        self.columns.iter().position(|column| matches!(column, Column::Name | Column::Function))
+    }
+
     /// Shortens the names, and tells whether the places must all go on lines of their own.
     fn fit_names(&mut self) -> bool {
-        let find = |wanted| self.columns.iter().position(|&column| column == wanted);
-        let (Some(names), places) = (find(Column::Name), find(Column::Place)) else { return false };
+        let Some(names) = self.names() else { return false };
+        let places = self.columns.iter().position(|&column| column == Column::Place);
         let free = self.room_beside(|at| at != names && Some(at) != places);
-        let least = self.width(names).min(LEAST_NAME);
-
         let places = places.into_iter().flat_map(|at| self.cells(at)).map(Cell::width);
-        let (fitting, long): (Vec<usize>, Vec<usize>) =
-            places.filter(|&width| width > 0).partition(|width| least + GAP + width <= free);
-        let below = long.len() > fitting.len();
-        let beside = fitting.iter().max().filter(|_| !below).map_or(0, |widest| widest + GAP);
-        let room = (free - beside).clamp(LEAST_NAME, MOST_NAME);
+        let places: Vec<usize> = places.filter(|&width| width > 0).collect();
+        let room_beside = |place: &usize| free.saturating_sub(place + GAP);
 
-        self.shorten_names(names, room);
-        below
+        let (least, room) = if self.columns[names] == Column::Function {
+            let rooms = places.iter().map(room_beside).filter(|&room| room >= LEAST_FUNCTION);
+            (LEAST_FUNCTION, self.best_room(names, rooms.collect(), places.len(), free))
+        } else {
+            let least = self.width(names).min(LEAST_NAME);
+            (LEAST_NAME, places.iter().map(room_beside).filter(|&room| room >= least).min())
+        };
+        let beside = |room| places.iter().filter(|place| room_beside(place) >= room).count();
+        let room = room.filter(|&room| beside(room) * 2 >= places.len());
+        self.shorten_names(names, room.unwrap_or(free).clamp(least, MOST_NAME));
+        room.is_none() && !places.is_empty()
+    }
+
+    /// Of the `rooms` that each place would leave for the functions, the one that spoils the fewest
+    /// rows. A place on a line of its own is as bad as a name cut short, and worse than a lost type.
+    fn best_room(
+        &self,
+        at: usize,
+        mut rooms: Vec<usize>,
+        places: usize,
+        free: usize,
+    ) -> Option<usize> {
+        let needs = |cell: &Cell| {
+            let (lead, path) = cell.parts();
+            function_path::needs(path).map(|need| need + text::width(lead))
+        };
+        let needs: Vec<[usize; 2]> = self.cells(at).map(needs).collect();
+        let loss = |room: usize, below: usize| {
+            let of_name = |&[typed, bare]: &[usize; 2]| {
+                usize::from(typed > room) + 3 * usize::from(bare > room)
+            };
+            4 * below + needs.iter().map(of_name).sum::<usize>()
+        };
+        rooms.sort_unstable();
+        let mut below = places - rooms.len();
+        let choices = rooms.chunk_by(|a, b| a == b).map(|alike| {
+            below += alike.len();
+            (loss(alike[0], below - alike.len()), alike[0])
+        });
+        choices.min().filter(|&(least, _)| least <= loss(free, places)).map(|(_, room)| room)
     }
 
     /// All names get the same room, so that each reads the same wherever it stands.
@@ -196,7 +236,11 @@ impl Grid {
         let long = self.cells(at).filter(|cell| cell.width() > room);
         let Some(lead) = long.map(|cell| text::width(cell.parts().0)).max() else { return };
         let names: Vec<&str> = self.cells(at).map(|cell| cell.parts().1).collect();
-        let short = text::shorten_apart(&names, room.saturating_sub(lead).max(LEAST_NAME * 2 / 3));
+        let room = room.saturating_sub(lead).max(LEAST_FUNCTION);
+        let short = match self.columns[at] {
+            Column::Function => function_path::shorten_apart(&names, room),
+            _ => text::shorten_apart(&names, room),
+        };
         for (cell, short) in self.cells_mut(at).zip(short) {
             *cell = Cell::led(cell.parts().0, &short, cell.style());
         }

@@ -11,6 +11,7 @@ pub mod text;
 
 mod classic;
 mod csv;
+mod function_path;
 mod table;
 #[cfg(test)]
 mod tests;

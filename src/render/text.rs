@@ -73,9 +73,9 @@ pub fn shorten(text: &str, room: usize) -> String {
         return text.to_owned();
     }
     let room = room.saturating_sub(1);
-    let is_path = |text: &str| !text.contains(['(', '.', '[']);
+    let is_path = !text.contains(['(', '.', '[']) && (!text.contains(' ') || text.contains(">::"));
     let end = tail(text, room);
-    if let Some(at) = end.find("::").filter(|_| is_path(text)) {
+    if let Some(at) = end.find("::").filter(|_| is_path) {
         return format!("…{}", &end[at..]);
     }
     let start = head(text, room.div_ceil(2));
@@ -157,6 +157,7 @@ mod tests {
     fn a_path_keeps_its_end_and_an_expression_both_ends() {
         assert_eq!(shorten("app::syntax::Parser::next", 18), "…::Parser::next");
         assert_eq!(shorten("self.window.len() - start", 15), "self.wi…- start");
+        assert_eq!(shorten("longest_match == u8::MAX", 15), "longest…u8::MAX");
     }
 
     #[test]

@@ -5,13 +5,15 @@ use std::cmp::Reverse;
 use super::{Table, label};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, counted};
-use crate::render::grid::Column::{Name, Place, Point, Right};
+use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
 
 /// The blocks of a file that are listed: those that ran most, and those that never ran.
 const BLOCKS: usize = 10;
+/// So many blocks that never ran are each given with their file.
+const PLACES: usize = 3;
 
 impl Table<'_> {
     pub(super) fn blocks(&mut self) {
@@ -49,9 +51,13 @@ impl Table<'_> {
         if self.limit.is_some() {
             left_out += rest.drain(..).len();
         }
-        let mut grid =
-            Grid::new(&[("count", Right), ("share", Point), ("function", Name), ("where", Place)])
-                .indented();
+        let mut grid = Grid::new(&[
+            ("count", Right),
+            ("share", Point),
+            ("function", Function),
+            ("where", Place),
+        ])
+        .indented();
         let whole = executions(file);
         for block in top {
             let count = block.summary.count;
@@ -63,13 +69,31 @@ impl Table<'_> {
         self.say_left_out(left_out, "block");
         // Where nothing ran, the heading has said so.
         if !rest.is_empty() && whole > 0 {
-            let more = rest.split_off(rest.len().min(BLOCKS)).len();
-            let more =
-                (more > 0).then(|| format!("and {} more", figure::count(more as u64)).into());
-            let places = rest.iter().map(|block| label::place(block)).chain(more);
-            let title = Cell::new("never ran:", Style::Warning);
-            self.page.flow(GAP, GAP, [title].into_iter().chain(places));
+            self.never_ran(rest);
         }
+    }
+
+    /// Names the first few by their places, and the next by their lines.
+    fn never_ran(&mut self, mut blocks: Vec<&EntryData>) {
+        let more = blocks.split_off(blocks.len().min(BLOCKS)).len();
+        blocks.dedup_by_key(|block| block.places[0].line);
+        let lines = blocks.split_off(if blocks.len() > PLACES { 1 } else { blocks.len() });
+        let mut words: Vec<String> = Vec::new();
+        if !lines.is_empty() {
+            let lines = lines.iter().map(|block| block.places[0].line.to_string());
+            words.push(format!("and lines {}", Vec::from_iter(lines).join(", ")));
+        }
+        if more > 0 {
+            self.cut.set(true);
+            words.push(format!("and {} more", figure::count(more as u64)));
+        }
+        let cells = [Cell::new("never ran:", Style::Warning)].into_iter();
+        let cells = cells.chain(blocks.iter().map(|block| label::place(block)));
+        self.page.flow(
+            GAP,
+            1,
+            cells.chain(words.into_iter().map(|words| Cell::new(words, Style::Faint))),
+        );
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Table, label};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, counted};
-use crate::render::grid::Column::{Name, Place, Point, Right};
+use crate::render::grid::Column::{Function, Name, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
@@ -59,17 +59,28 @@ impl Table<'_> {
             of_futures.iter().any(|&aside| entry.recorded.asides.get(aside) > 0)
         };
         let mut grid = Grid::new(&[
-            ("FUTURES", Name),
+            ("FUTURES", Function),
             ("created", Right),
             ("started", Right),
             ("finished", Right),
             ("waiting", Right),
             ("where", Place),
         ]);
-        let functions = self.of_kind(Kind::Calls).chain(self.of_kind(Kind::Time));
-        for entry in functions.filter(is_async).filter(|entry| self.reaches(entry.summary.count)) {
+        let functions = self.of_kind(Kind::Time).chain(self.of_kind(Kind::Calls));
+        let mut functions: Vec<&EntryData> = functions.filter(is_async).collect();
+        functions.retain(|entry| self.reaches(entry.summary.count));
+        functions.sort_by_key(|entry| (&entry.places[0].file, entry.places[0].line, &entry.name));
+        // A function that is both counted and timed has two probes, and one row.
+        let twins = |a: &&EntryData, b: &&EntryData| {
+            a.kind != b.kind
+                && a.name == b.name
+                && label::site(&a.places[0]) == label::site(&b.places[0])
+        };
+        for probes in functions.chunk_by(twins) {
+            let most = |aside| probes.iter().map(|probe| probe.recorded.asides.get(aside)).max();
             let [created, started, finished, waiting] =
-                of_futures.map(|aside| entry.recorded.asides.get(aside));
+                of_futures.map(|aside| most(aside).unwrap_or(0));
+            let entry = probes[0];
             let known = |known: bool, text| if known { Cell::from(text) } else { Cell::default() };
             grid.row([
                 label::name(entry).into(),

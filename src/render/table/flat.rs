@@ -7,7 +7,7 @@ use super::calls::UNCALLED;
 use super::{Table, label};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, counted, duration};
-use crate::render::grid::Column::{Name, Place, Point, Right};
+use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::render::remarks;
@@ -37,7 +37,7 @@ impl Table<'_> {
             ("calls", Right),
             ("self/call", Right),
             ("total", Right),
-            ("function", Name),
+            ("function", Function),
             ("where", Place),
         ])
         .indented();
@@ -102,7 +102,7 @@ impl Table<'_> {
             ("bytes", Right),
             ("allocs", Right),
             ("allocs/call", Right),
-            ("function", Name),
+            ("function", Function),
             ("where", Place),
         ])
         .indented();
@@ -112,7 +112,7 @@ impl Table<'_> {
                 figure::rough_share(bytes, whole.bytes).into(),
                 figure::count(bytes).into(),
                 figure::count(allocs).into(),
-                figure::number((allocs as f64 / entry.summary.count.max(1) as f64).into()).into(),
+                figure::float(allocs as f64 / entry.summary.count.max(1) as f64, 2).into(),
                 label::name(entry).into(),
                 label::place(entry),
             ]);

@@ -7,7 +7,7 @@ use super::paths::{self, Paths};
 use super::{Table, label};
 use crate::profile::tree::Callee;
 use crate::render::figure::{self, duration};
-use crate::render::grid::Column::{Name, Place, Right};
+use crate::render::grid::Column::{Function, Place, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, Style};
 use crate::render::remarks;
@@ -72,9 +72,13 @@ impl Table<'_> {
             return;
         }
 
-        let mut grid =
-            Grid::new(&[("function", Name), ("total", Right), ("calls", Right), ("where", Place)])
-                .indented();
+        let mut grid = Grid::new(&[
+            ("function", Function),
+            ("total", Right),
+            ("calls", Right),
+            ("where", Place),
+        ])
+        .indented();
         for &at in &order {
             let function = paths.functions[at];
             let (total, calls) = (function.total_nanos() as f64, function.summary.count);

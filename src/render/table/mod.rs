@@ -14,15 +14,16 @@ mod tree;
 mod values;
 
 use super::figure::{self, counted};
-use super::page::{Cell, GAP, Page, Style};
-use super::{Options, remarks};
+use super::page::{Cell, GAP, Page, Style, WIDTH};
+use super::{Options, function_path, remarks, text};
 use crate::profile::Profile;
 use crate::profile::entry::EntryData;
 use crate::stats::kind::Kind;
 
 /// The table of `profile`.
 pub fn render(profile: &Profile, options: &Options) -> String {
-    let mut table = Table { profile, limit: options.limit, page: Page::new(options.colour) };
+    let page = Page::new(options.colour);
+    let mut table = Table { profile, limit: options.limit, page, cut: false.into() };
     table.runs();
     if profile.iter().next().is_none() {
         table.page.sentence(0, Style::Plain, "This profile has no probes.");
@@ -51,6 +52,8 @@ struct Table<'a> {
     profile: &'a Profile,
     limit: Option<u64>,
     page: Page,
+    /// Whether a long list has been cut short, which no limit asked for.
+    cut: std::cell::Cell<bool>,
 }
 
 impl<'a> Table<'a> {
@@ -76,10 +79,16 @@ impl<'a> Table<'a> {
 
     /// Starts a section with its title, some facts about it and the place of its probe.
     fn heading(&mut self, title: &str, facts: Vec<String>, probe: Option<&EntryData>) {
-        let cells =
-            [Cell::new(title, Style::Heading)].into_iter().chain(facts.into_iter().map(Cell::from));
+        let (title, place) = (Cell::new(title, Style::Heading), probe.map(label::place));
+        let facts: Vec<Cell> = facts.into_iter().map(Cell::from).collect();
+        let width: usize = facts.iter().chain(&place).map(|cell| GAP + 1 + cell.width()).sum();
         self.page.section();
-        self.page.flow(0, GAP + 1, cells.chain(probe.map(label::place)));
+        if place.is_some() && title.width() + width > WIDTH {
+            self.page.flow(0, GAP + 1, [title].into_iter().chain(place));
+            self.page.flow(GAP, GAP + 1, facts);
+        } else {
+            self.page.flow(0, GAP + 1, [title].into_iter().chain(facts).chain(place));
+        }
     }
 
     /// The words for `count` items that a list does not show.
@@ -92,7 +101,10 @@ impl<'a> Table<'a> {
                     figure::count(limit)
                 )
             }
-            None => format!("{} left out", counted(count, &format!("more {noun}"))),
+            None => {
+                self.cut.set(true);
+                format!("{} left out", counted(count, &format!("more {noun}")))
+            }
         }
     }
 
@@ -106,14 +118,25 @@ impl<'a> Table<'a> {
     /// Names up to `room` of `entries`, one to a line after `title`.
     fn name_unused(&mut self, indent: usize, title: &str, entries: &[&EntryData], room: usize) {
         let shown = &entries[..entries.len().min(room)];
-        for (entry, name) in shown.iter().zip(label::short_names(shown)) {
-            let place = Cell::new(format!("({})", label::place(entry).text()), Style::Faint);
+        let places = shown.iter().map(|entry| format!("({})", label::place(entry).text()));
+        let places: Vec<Cell> = places.map(|place| Cell::new(place, Style::Faint)).collect();
+        let names = if shown.iter().all(|entry| matches!(entry.kind, Kind::Calls | Kind::Time)) {
+            let widest = places.iter().map(Cell::width).max().unwrap_or(0);
+            let room = WIDTH.saturating_sub(indent + text::width(title) + widest + 2);
+            let paths: Vec<String> = shown.iter().map(|entry| label::name(entry)).collect();
+            let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+            function_path::shorten_apart(&paths, room.max(WIDTH / 3))
+        } else {
+            label::short_names(shown)
+        };
+        for ((entry, name), place) in shown.iter().zip(names).zip(places) {
             self.page.flow(indent, 1, [Cell::new(title, Style::Warning), name.into(), place]);
             for remark in remarks::of(entry) {
                 self.page.sentence(indent + 2 * GAP, Style::Warning, &remark);
             }
         }
         if entries.len() > shown.len() {
+            self.cut.set(true);
             let more = figure::count((entries.len() - shown.len()) as u64);
             self.page.flow(
                 indent,

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::Table;
+use super::{Table, label};
 use crate::profile::model::Run;
 use crate::render::figure::{self, counted};
-use crate::render::page::{Cell, GAP, Style, WIDTH};
-use crate::render::text;
+use crate::render::grid::Column::{Function, Left, Place};
+use crate::render::grid::Grid;
+use crate::render::page::{Cell, GAP, Style};
+use crate::stats::kind::Kind;
 
 /// The programs of a merged profile that are named, and the runs whose panics are shown.
 const RUNS: usize = 5;
@@ -27,6 +29,10 @@ impl Table<'_> {
     }
 
     pub(super) fn panics(&mut self) {
+        // A filter has left out all that the frames could refer to.
+        if self.of_kind(Kind::Time).next().is_none() {
+            return;
+        }
         let runs = &self.profile.model.runs;
         let mut panicked: Vec<&Run> =
             runs.iter().filter(|run| !run.panic_frames.is_empty()).collect();
@@ -37,13 +43,16 @@ impl Table<'_> {
             let process = (runs.len() > 1).then(|| format!("{}, process {}", run.program, run.pid));
             let facts = process.into_iter().chain(["timed frames, innermost first".to_owned()]);
             self.heading("LAST PANIC", facts.collect(), None);
-            for frame in &run.panic_frames {
-                self.page.flow(
-                    GAP,
-                    0,
-                    [Cell::from(text::shorten(&text::safe(frame), WIDTH - GAP))],
-                );
+            let mut grid = Grid::new(&[("", Function), ("", Left), ("", Place)]).indented();
+            for alike in run.panic_frames.chunk_by(|a, b| a == b) {
+                let mut named = self.of_kind(Kind::Time).filter(|entry| entry.name == alike[0]);
+                let place = named.next().filter(|_| named.next().is_none()).map(label::place);
+                let repeats = (alike.len() > 1).then(|| counted(alike.len(), "frame"));
+                let [name, repeats] =
+                    [alike[0].clone(), repeats.unwrap_or_default()].map(Cell::from);
+                grid.row([name, repeats, place.unwrap_or_default()]);
             }
+            grid.write(&mut self.page);
         }
         if earlier > 0 {
             let sentence = format!("{} panicked too", counted(earlier, "other run"));
@@ -52,6 +61,11 @@ impl Table<'_> {
     }
 
     pub(super) fn notes(&mut self) {
+        if self.cut.get() {
+            let advice = "For whole lists, save with VPROF_OUT=run.json and use: vprof show run.json --limit 0";
+            self.page.section();
+            self.page.sentence(0, Style::Faint, advice);
+        }
         let notes = &self.profile.model.notes;
         if !notes.is_empty() {
             self.page.section();

@@ -6,7 +6,7 @@ use super::Table;
 use super::paths::{self, Paths};
 use crate::profile::tree::{Callee, NODE_LIMIT};
 use crate::render::figure::{self, counted, duration};
-use crate::render::grid::Column::{Name, Point, Right};
+use crate::render::grid::Column::{Function, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 
@@ -37,7 +37,7 @@ impl Table<'_> {
             ("calls", Right),
             ("allocs", Right),
             ("bytes", Right),
-            ("path", Name),
+            ("path", Function),
         ])
         .indented();
         let allocations = self.profile.model.has_allocations();
