@@ -1,5 +1,6 @@
 //! The formats of profiles that are hard to record. `tests/it/formats.rs` uses real probes.
 
+mod functions;
 mod models;
 mod random;
 
