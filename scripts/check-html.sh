@@ -13,4 +13,4 @@ need npm npm
 
 script=report.test.cjs
 [ "${1:-}" != --time ] || script=timing.cjs
-CHROMIUM=${CHROMIUM:-$(command -v chromium)} NODE_PATH=$tools/node_modules node "scripts/html/$script"
+CHROMIUM=${CHROMIUM:-$(command -v chromium)} NODE_PATH=$tools/node_modules node --test-reporter=spec "scripts/html/$script"

@@ -17,7 +17,7 @@ function launch() {
 function report(name, profile) {
   const [saved, page] = ["json", "html"].map((ending) => `${WORK}/${name}.${ending}`);
   if (profile) writeFileSync(saved, JSON.stringify(profile));
-  writeFileSync(page, execFileSync(VPROF, ["show", saved, "--format", "html"], { maxBuffer: 1 << 28 }));
+  writeFileSync(page, execFileSync(VPROF, ["show", saved, "--format", "html"], { maxBuffer: 1 << 28, stdio: "pipe" }));
   return pathToFileURL(page).href;
 }
 
