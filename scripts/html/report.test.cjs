@@ -50,6 +50,8 @@ test("the html report", async (suite) => {
     assert.equal(await page.locator(".chart [aria-live]").textContent(), "9: 100 hits, 10.0%");
     await filter(page, "n % 4");
     assert.deepEqual(await column(page, "value", "share"), ["25.0%", "75.0%"]);
+    await filter(page, "cube");
+    assert.equal((await facts(page)).p50, "~124,000,000");
     await filter(page, "hooked");
     assert.equal((await facts(page))["i64var[1]"], "9,223,372,036,854,775,807");
     await filter(page, "sine");

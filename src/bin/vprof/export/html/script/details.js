@@ -44,8 +44,12 @@ function factsOf(probe) {
   ].filter(Boolean);
 }
 
+/** An estimate is marked, and loses the digits that mean nothing unless that leaves the range. */
 function quantileText(probe, name) {
-  return (probe.estimates?.includes(name) ? "~" : "") + inUnit(probe[name], probe.unit);
+  if (!probe.estimates?.includes(name)) return inUnit(probe[name], probe.unit);
+  const rounded = Number(Number(probe[name]).toPrecision(4));
+  const inside = exact(probe.min) <= rounded && rounded <= exact(probe.max);
+  return `~${inUnit(inside ? rounded : probe[name], probe.unit)}`;
 }
 
 function pictureOf(probe) {
