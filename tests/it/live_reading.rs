@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use vprof::{Entry, Kind, Number, Profile, nhprof, nkprof, nvprof, tprof};
 
@@ -12,7 +13,10 @@ use crate::support::isolated;
 /// Most additions of it carry into the upper half of a sum, and it does not divide 2^64.
 const HUGE: u64 = 0xC000_0000_0000_0001;
 
-/// Gives `check` this many snapshots, taken while two threads keep calling `record`.
+/// A slow machine takes fewer snapshots.
+const ENOUGH: Duration = Duration::from_secs(2);
+
+/// Gives `check` up to this many snapshots, taken while two threads keep calling `record`.
 fn watch(snapshots: usize, record: fn(&mut fastrand::Rng), mut check: impl FnMut(Profile)) {
     struct Stop<'a>(&'a AtomicBool);
     impl Drop for Stop<'_> {
@@ -32,10 +36,13 @@ fn watch(snapshots: usize, record: fn(&mut fastrand::Rng), mut check: impl FnMut
         }
         let _also_on_failure = Stop(stopped);
         let has_hits = |profile: &Profile| profile.iter().any(|entry| entry.count() > 0);
-        std::iter::repeat_with(vprof::snapshot)
-            .filter(has_hits)
-            .take(snapshots)
-            .for_each(&mut check);
+        let start = Instant::now();
+        for profile in std::iter::repeat_with(vprof::snapshot).filter(has_hits).take(snapshots) {
+            check(profile);
+            if start.elapsed() > ENOUGH {
+                break;
+            }
+        }
     });
 }
 

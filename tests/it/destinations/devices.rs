@@ -110,3 +110,27 @@ fn a_broken_stdout_is_named() {
     host.command.stdout(writer);
     assert_complains(&host.run().exited(0, ""), &["stdout", "Broken pipe"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn a_terminal_gets_colour_unless_no_color_is_set() {
+    use std::io::Read;
+    use std::os::fd::FromRawFd;
+    use std::ptr::{null, null_mut};
+
+    for (no_color, coloured) in [("", true), ("1", false)] {
+        let (mut ours, mut theirs) = (0, 0);
+        // SAFETY: `openpty` takes null for the rest, and gives two descriptors that nothing owns.
+        let [mut ours, theirs] = unsafe {
+            assert_eq!(libc::openpty(&mut ours, &mut theirs, null_mut(), null(), null()), 0);
+            [ours, theirs].map(|fd| File::from_raw_fd(fd))
+        };
+        let mut host = Host::scenario("return").out("").env("NO_COLOR", no_color);
+        host.command.stderr(theirs);
+        host.run().done();
+        let mut start = [0; 8];
+        ours.read_exact(&mut start).unwrap();
+        assert_eq!(start.contains(&0x1b), coloured, "{start:?}");
+    }
+}

@@ -23,6 +23,11 @@ pub fn build() -> Build {
     crates::build("scenarios", &["--lib", "--bins", "--test=harness"])
 }
 
+/// The programs that are run under `panic = "abort"` too.
+pub fn build_aborting() -> Build {
+    crates::build("scenarios", &["--bin=scenarios", "--bin=timed", "--profile=abort"])
+}
+
 /// A program to run in an empty folder, with `VPROF_FORMAT=csv` unless that is changed.
 pub struct Host {
     pub command: Command,
@@ -44,8 +49,7 @@ impl Host {
 
     /// The scenario under `panic = "abort"`.
     pub fn aborting(name: &str) -> Host {
-        let arguments = ["--bin=scenarios", "--profile=abort", "--no-default-features"];
-        Host::new(&crates::build("scenarios", &arguments).program("scenarios")).arg(name)
+        Host::new(&build_aborting().program("scenarios")).arg(name)
     }
 
     pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Host {

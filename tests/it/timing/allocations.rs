@@ -43,7 +43,7 @@ fn allocate() -> Vec<u8> {
 
 #[test]
 fn the_columns_are_there_only_with_the_allocator() {
-    let (_, table) = program::report(&[], "allocate", "table");
+    let (_, table) = program::report(&crate::endings::host::build(), "allocate", "table");
     assert!(table.contains("ALLOCATIONS   44,408 bytes   13 allocations"), "{table}");
 
     let profile = vprof::capture(allocate).1.filter(module_path!());

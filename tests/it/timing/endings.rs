@@ -5,6 +5,7 @@ use std::panic::catch_unwind;
 use super::manual::{on_manual_clock, work};
 use super::program;
 use super::saved::Saved;
+use crate::endings::host;
 
 const HERE: &str = module_path!();
 const OPEN_AT_THE_END: [&str; 2] = ["outer: 1, 1 ms", "outer > inner: 1, 10 ms"];
@@ -51,9 +52,9 @@ fn frames_of_a_thread_that_outlives_main_count_until_the_exit() {
 
 #[test]
 fn a_fatal_panic_leaves_its_frames_whether_it_unwinds_or_aborts() {
-    for build in [&[][..], &["--profile", "abort"]] {
+    for (build, unwinds) in [(&host::build(), true), (&host::build_aborting(), false)] {
         let (status, json) = program::report(build, "panic", "json");
-        assert_eq!((status.success(), status.code() == Some(101)), (false, build.is_empty()));
+        assert_eq!((status.success(), status.code() == Some(101)), (false, unwinds));
         let saved = Saved::parse(&json, "timed");
         assert_eq!(saved.panic_frames(), ["inner", "outer"]);
         assert_eq!(saved.tree(), OPEN_AT_THE_END);

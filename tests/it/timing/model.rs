@@ -7,7 +7,7 @@ use super::manual::{on_manual_clock, work};
 use super::saved::Saved;
 
 const HERE: &str = module_path!();
-const NAMES: [&str; 4] = ["north", "south", "east", "model west"];
+const NAMES: [&str; 4] = ["north", "south", "east", "far west"];
 
 #[vprof::time]
 fn north(model: &mut Model) {
@@ -27,10 +27,10 @@ fn east(model: &mut Model) {
 /// One event with two sites.
 fn west(model: &mut Model) {
     if model.stack.len().is_multiple_of(2) {
-        vprof::tprof!("model west");
+        vprof::tprof!("far west");
         model.body();
     } else {
-        vprof::tprof!("model west");
+        vprof::tprof!("far west");
         model.body();
     }
 }

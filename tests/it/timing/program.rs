@@ -3,11 +3,13 @@
 use std::process::{Command, ExitStatus};
 
 use super::saved::Saved;
-use crate::{crates, support};
+use crate::crates::Build;
+use crate::endings::host;
+use crate::support;
 
-/// How the scenario ended, and its report. `build` is the arguments for cargo.
-pub fn report(build: &[&str], scenario: &str, format: &str) -> (ExitStatus, String) {
-    let mut command = Command::new(crates::build("scenarios", build).program("timed"));
+/// How the scenario ended, and its report.
+pub fn report(build: &Build, scenario: &str, format: &str) -> (ExitStatus, String) {
+    let mut command = Command::new(build.program("timed"));
     support::scrub(&mut command).arg(scenario).env("VPROF_FORMAT", format).env("VPROF_OUT", "-");
     let output = command.env("RUST_BACKTRACE", "0").output().unwrap();
     (output.status, String::from_utf8(output.stdout).unwrap())
@@ -15,6 +17,6 @@ pub fn report(build: &[&str], scenario: &str, format: &str) -> (ExitStatus, Stri
 
 /// The exit code and profile of the scenario, in the usual build.
 pub fn saved(scenario: &str) -> (Option<i32>, Saved) {
-    let (status, json) = report(&[], scenario, "json");
+    let (status, json) = report(&host::build(), scenario, "json");
     (status.code(), Saved::parse(&json, "timed"))
 }
