@@ -34,6 +34,12 @@ impl<T: Copy> Pile<T> {
         self.len += 1;
     }
 
+    /// Whether one more item would need more memory.
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.len == self.capacity
+    }
+
     /// Drops all but the first `len` items.
     #[inline(always)]
     pub fn truncate(&mut self, len: usize) {

@@ -220,9 +220,15 @@ pub fn tree_is_idle() {
     fn give_back() {
         LOCAL.with(Local::give_back_tree);
     }
-    if LOCAL.with(|local| local.ended.get()) {
+    if has_ended() {
         give_back();
     }
+}
+
+/// Whether this thread's destructors have run.
+#[inline(always)]
+pub fn has_ended() -> bool {
+    LOCAL.with(|local| local.ended.get())
 }
 
 /// Where this thread's allocations are counted, if they are.

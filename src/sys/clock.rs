@@ -41,10 +41,16 @@ impl Clock {
         )
     }
 
+    /// Whether this is the cycle counter, which [`Clock::now`] reads without a call.
+    #[inline(always)]
+    pub fn counts_cycles(self) -> bool {
+        self.0 > MANUAL
+    }
+
     /// Nanoseconds since some moment in the past.
     #[inline(always)]
     pub fn now(self) -> i64 {
-        if self.0 > MANUAL {
+        if self.counts_cycles() {
             ((u128::from(cycles::read()) * u128::from(self.0)) >> 32) as i64
         } else {
             self.now_slowly()

@@ -8,11 +8,11 @@ use std::num::NonZero;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::paths::{Function, Path};
-use super::{LAP_COST, Private, Tree};
+use super::paths::{Function, Path, Usage};
+use super::{Private, Role, Tree, overhead};
 use crate::record::control::EPOCH;
 use crate::record::site::{Name, Site};
-use crate::record::{memory, thread};
+use crate::record::thread;
 use crate::stats::kind::Kind;
 use crate::sys::clock::Clock;
 
@@ -54,18 +54,40 @@ pub struct Frame {
     inert: bool,
     /// A frame below was left first, so this one is no recursive call, whatever it looks like.
     interleaved: bool,
+    /// Neither interleaved nor without room in the tree, so that it can be left the quick way.
+    plain: bool,
 }
 
 impl Frame {
+    #[inline(always)]
+    fn new(
+        path: &'static Path,
+        function: &'static Function,
+        token: Token,
+        outermost: bool,
+        plain: bool,
+    ) -> Frame {
+        let path = path.folds_into.unwrap_or(path);
+        Frame { path, function, token, outermost, inert: false, interleaved: false, plain }
+    }
+
     pub fn site(&self) -> Option<&'static Site> {
         (!self.inert).then_some(self.function.site)
+    }
+
+    #[inline(always)]
+    fn open(&self, now: i64) {
+        if self.outermost {
+            self.function.open.set(1);
+            self.function.total.add((1 - 2 * now) as u64);
+        }
     }
 
     #[inline(always)]
     fn close(&self, now: i64) {
         if self.outermost {
             self.function.total.add((2 * now - 1) as u64);
-            self.function.open_flag().set(0);
+            self.function.open.set(0);
         }
     }
 }
@@ -76,8 +98,20 @@ impl Tree {
     pub fn enter(site: &'static Site, calls: u64) -> Option<Entered> {
         #[inline(never)]
         fn enter(site: &'static Site, calls: u64) -> Option<Entered> {
-            let tree = (!thread::is_muted()).then(thread::take_tree)?;
-            tree.with_private(|private| tree.push(private, site, calls))
+            if let Some(tree) = thread::tree()
+                && let Some(clock) = Clock::started()
+                && clock.counts_cycles()
+                && !thread::is_muted()
+                && let Some(entered) = tree.push_quickly(clock, site, calls)
+            {
+                return Some(entered);
+            }
+            enter_slowly(site, calls)
+        }
+        #[cold]
+        #[inline(never)]
+        fn enter_slowly(site: &'static Site, calls: u64) -> Option<Entered> {
+            (!thread::is_muted()).then(thread::take_tree)?.push(site, calls)
         }
         if site.is_running() { enter(site, calls) } else { None }
     }
@@ -85,84 +119,146 @@ impl Tree {
     /// Leaves the frame `token`, on whichever thread it was entered.
     #[inline(never)]
     pub fn leave(token: Token) -> Left {
-        let Some(tree) = thread::tree() else { return Left::Owed(None) };
-        let (left, idle) =
-            tree.with_private(|private| (tree.pop(private, token), private.is_idle()));
-        if idle {
-            thread::tree_is_idle();
-        }
-        left
-    }
-
-    #[inline(always)]
-    fn push(&self, private: &mut Private, site: &'static Site, calls: u64) -> Option<Entered> {
-        let clock = private.clock.unwrap_or_else(|| self.start(private, lap_cost()));
-        let (top, now, at) = self.lap(private, clock);
-        let (path, function) = match private.index.find(top, site) {
-            Some(path) => (path, path.function),
-            None => self.new_path(private, clock, top, site)?,
-        };
-        path.usage.calls.add(calls);
-        function.usage.calls.add(calls);
-        let outermost = function.open_flag().own() == 0;
-        if outermost {
-            function.open_flag().set(1);
-            function.total.add((1 - 2 * now) as u64);
-        }
-        let (path, token) = (path.folds_into.unwrap_or(path), private.next_token());
-        private.frames.push(Frame {
-            path,
-            function,
-            token,
-            outermost,
-            inert: false,
-            interleaved: false,
-        });
-        self.top_path.set(Some(path));
-        self.top_function.set(Some(function));
-        Some(Entered { token, at })
-    }
-
-    #[inline(always)]
-    fn pop(&self, private: &mut Private, token: Token) -> Left {
-        let Some(clock) = private.clock else { return Left::Owed(None) };
-        let (_, now, at) = self.lap(private, clock);
-        match *private.frames {
-            [.., below, top] if top.token == token && !top.interleaved => {
-                top.close(now);
-                private.frames.truncate(private.frames.len() - 1);
-                self.show_top(&below);
-                Left::Credited
+        #[cold]
+        #[inline(never)]
+        fn leave_slowly(token: Token) -> Left {
+            let Some(tree) = thread::tree() else { return Left::Owed(None) };
+            let left = tree.pop(token);
+            if tree.with_private(|private| private.is_idle()) {
+                thread::tree_is_idle();
             }
-            _ => self.pop_out_of_order(private, token, now, at),
+            left
+        }
+        if let Some(tree) = thread::tree()
+            && let Some(clock) = Clock::started()
+            && clock.counts_cycles()
+            && !thread::has_ended()
+            && tree.pop_quickly(clock, token)
+        {
+            return Left::Credited;
+        }
+        leave_slowly(token)
+    }
+
+    /// Enters a call on a known path, if nothing else has to be done first.
+    ///
+    /// PERF: the cycle counter overlaps with little, so each instruction here adds to a call's cost.
+    /// With no call in them, this and `pop_quickly` have few registers to save.
+    #[inline(always)]
+    pub(super) fn push_quickly(
+        &self,
+        clock: Clock,
+        site: &'static Site,
+        calls: u64,
+    ) -> Option<Entered> {
+        self.with_private(
+            #[inline(always)]
+            |private| {
+                let top = private.frames.last()?.path;
+                if EPOCH.get() != self.settled.own() || private.frames.is_full() {
+                    return None;
+                }
+                let path = private.index.find(top, site.id.load(Relaxed))?;
+                let (at, lap_cost) = (clock.now(), private.lap_cost);
+                let token = private.next_token();
+                let outermost = path.function.open.own() == 0;
+                let frame = Frame::new(path, path.function, token, outermost, true);
+                private.frames.push(frame);
+                frame.open(self.charge([&top.usage], at, lap_cost));
+                path.usage.calls.add(calls);
+                self.top_path.set(Some(frame.path));
+                Some(Entered { token, at })
+            },
+        )
+    }
+
+    /// Leaves the top frame, if that is `token` and nothing else has to be done first.
+    #[inline(always)]
+    pub(super) fn pop_quickly(&self, clock: Clock, token: Token) -> bool {
+        self.with_private(
+            #[inline(always)]
+            |private| match *private.frames {
+                [.., ref below, ref top]
+                    if top.token == token && top.plain && EPOCH.get() == self.settled.own() =>
+                {
+                    let (below, top) = (below.path, *top);
+                    private.frames.truncate(private.frames.len() - 1);
+                    top.close(self.charge([&top.path.usage], clock.now(), private.lap_cost));
+                    self.top_path.set(Some(below));
+                    true
+                }
+                _ => false,
+            },
+        )
+    }
+
+    pub(super) fn push(&self, site: &'static Site, calls: u64) -> Option<Entered> {
+        let started = self.with_private(|private| private.clock);
+        let clock = started.unwrap_or_else(|| self.start(overhead::lap_cost()));
+        if let Some(entered) = self.push_quickly(clock, site, calls) {
+            return Some(entered);
+        }
+        self.with_private(|private| {
+            let (top, now, at) = self.lap(private, clock);
+            let (path, function) = match private.index.find(top, site.id.load(Relaxed)) {
+                Some(path) => (path, path.function),
+                None => self.new_path(private, clock, top, site)?,
+            };
+            path.usages(function).for_each(|usage| usage.calls.add(calls));
+            let (token, outermost) = (private.next_token(), function.open.own() == 0);
+            let frame = Frame::new(path, function, token, outermost, path.role != Role::Other);
+            frame.open(now);
+            private.frames.push(frame);
+            self.show_top(&frame);
+            Some(Entered { token, at })
+        })
+    }
+
+    pub(super) fn pop(&self, token: Token) -> Left {
+        match self.with_private(|private| private.clock) {
+            None => Left::Owed(None),
+            Some(clock) if self.pop_quickly(clock, token) => Left::Credited,
+            Some(clock) => self.with_private(|private| {
+                let (_, now, real) = self.lap(private, clock);
+                self.pop_from_anywhere(private, token, now, real)
+            }),
         }
     }
 
-    /// Charges the time and allocations since the last lap to the top frame. Gives that frame's
-    /// path, the thread's own time and the real time.
-    #[inline(always)]
+    /// Takes in any verbs, and charges the top frame. Gives that frame's path, the thread's own time
+    /// and the real time.
     fn lap(&self, private: &mut Private, clock: Clock) -> (&'static Path, i64, i64) {
         let real = clock.now();
         if EPOCH.get() != self.settled.own() {
             self.take_in_verbs(private, real);
         }
         let Frame { path, function, .. } = private.frames[private.frames.len() - 1];
+        let now = match path.role {
+            Role::Other => self.charge([&path.usage, &function.homeless], real, private.lap_cost),
+            _ => self.charge([&path.usage], real, private.lap_cost),
+        };
+        (path, now, real)
+    }
+
+    /// Adds the time and allocations since the last lap to `usages`, and gives the thread's own time.
+    #[inline(always)]
+    fn charge<const N: usize>(&self, usages: [&Usage; N], real: i64, lap_cost: i64) -> i64 {
         let last = self.last.own() as i64;
-        let now = (real - self.lag.own() as i64 - private.lap_cost).max(last);
+        let now = (real - self.lag.own() as i64 - lap_cost).max(last);
         self.lag.set((real - now) as u64);
         // Before the usage, so that a reader can miss this lap but never see it twice.
         self.last.set(now as u64);
-        for usage in [&path.usage, &function.usage] {
+        for usage in usages {
             usage.nanos.publish(usage.nanos.own() + (now - last) as u64);
         }
         if self.meter.allocs.own() != 0 {
             let (allocs, bytes) = self.take_allocations();
-            for usage in [&path.usage, &function.usage] {
+            for usage in usages {
                 usage.allocs.add(allocs);
                 usage.bytes.add(bytes);
             }
         }
-        (path, now, real)
+        now
     }
 
     #[inline(always)]
@@ -173,30 +269,25 @@ impl Tree {
         taken
     }
 
-    #[inline(always)]
     fn show_top(&self, top: &Frame) {
-        self.top_path.set(Some(top.path));
         self.top_function.set(Some(top.function));
+        self.top_path.set(Some(top.path));
     }
 
     #[cold]
-    fn start(&self, private: &mut Private, lap_cost: i64) -> Clock {
+    pub(super) fn start(&self, lap_cost: i64) -> Clock {
         static TREES: AtomicU64 = AtomicU64::new(0);
-        private.last_token = TREES.fetch_add(1, Relaxed) << 46;
-        private.lap_cost = lap_cost;
-        let function = private.index.function(&ROOT, self);
-        let (path, token) = (private.index.add_root(function, self), private.next_token());
-        private.frames.push(Frame {
-            path,
-            function,
-            token,
-            outermost: false,
-            inert: true,
-            interleaved: false,
-        });
-        let clock = Clock::get();
-        self.lag.set(clock.now() as u64);
-        *private.clock.insert(clock)
+        self.with_private(|private| {
+            private.last_token = TREES.fetch_add(1, Relaxed) << 46;
+            private.lap_cost = lap_cost;
+            let function = private.index.function(&ROOT, self);
+            let (path, token) = (private.index.add_root(function, self), private.next_token());
+            let root = Frame { inert: true, ..Frame::new(path, function, token, false, false) };
+            private.frames.push(root);
+            let clock = Clock::get();
+            self.lag.set(clock.now() as u64);
+            *private.clock.insert(clock)
+        })
     }
 
     #[cold]
@@ -217,15 +308,16 @@ impl Tree {
         Some((path, function))
     }
 
-    #[cold]
-    fn pop_out_of_order(&self, private: &mut Private, token: Token, now: i64, real: i64) -> Left {
+    fn pop_from_anywhere(&self, private: &mut Private, token: Token, now: i64, real: i64) -> Left {
         let Some(at) = private.frames.iter().rposition(|frame| frame.token == token) else {
             let known = private.detached.iter().position(|&(detached, _)| detached == token);
             return Left::Owed(known.and_then(|at| private.detached.remove(at).1));
         };
         let frame = private.frames.remove(at);
         if matches!(frame.function.site.declared.name, Name::Event(_)) && !frame.inert {
-            private.frames[at..].iter_mut().for_each(|above| above.interleaved = true);
+            private.frames[at..]
+                .iter_mut()
+                .for_each(|above| (above.interleaved, above.plain) = (true, false));
         } else {
             // A function returns only after its callees, so what is above it is suspended.
             while private.frames.len() > at {
@@ -271,21 +363,17 @@ impl Tree {
         }
         let paths = self.paths.iter().map(|path| (path.site, &path.usage));
         let usages =
-            paths.chain(self.functions.iter().map(|function| (function.site, &function.usage)));
+            paths.chain(self.functions.iter().map(|function| (function.site, &function.homeless)));
         usages.filter(|(site, _)| moment.zeroes(site)).for_each(|(_, usage)| usage.clear());
         let open = private.frames.iter().rev().map(|frame| (frame.path, frame.function));
         for (path, function, cost) in moment.shares(open, self.take_allocations()) {
-            for usage in [&path.usage, &function.usage] {
-                usage.nanos.add(cost.nanos);
-                usage.allocs.add(cost.allocs);
-                usage.bytes.add(cost.bytes);
-            }
+            path.usages(function).for_each(|usage| usage.add(cost));
         }
         for at in 1..private.frames.len() {
             let (below, frame) = (private.frames[at - 1], &mut private.frames[at]);
             if frame.inert || moment.halts(frame.function.site) {
                 if frame.outermost {
-                    frame.function.open_flag().set(0);
+                    frame.function.open.set(0);
                 }
                 *frame = Frame { token: frame.token, outermost: false, inert: true, ..below };
             }
@@ -299,33 +387,7 @@ impl Tree {
 impl Private {
     #[inline(always)]
     fn next_token(&mut self) -> Token {
-        self.last_token += 1;
-        Token(NonZero::new(self.last_token).unwrap_or(NonZero::<u64>::MAX))
+        self.last_token += 2;
+        Token(NonZero::<u64>::MIN | self.last_token)
     }
-}
-
-/// What one lap costs, measured once on a tree that no report sees.
-#[cold]
-fn lap_cost() -> i64 {
-    const CALLS: i64 = 32;
-    static EMPTY: Site = Site::unplaced(Kind::Time, Name::Expression("(calibration)"));
-    if LAP_COST.load(Relaxed) == 0 {
-        // It counts as registered, so that it never is.
-        EMPTY.id.store(1, Relaxed);
-        let tree: &Tree = memory::leak(Tree::default());
-        let clock = tree.with_private(|private| tree.start(private, 0));
-        let batch = |_| {
-            let start = clock.now();
-            for _ in 0..CALLS {
-                let entered = tree
-                    .with_private(|private| tree.push(private, std::hint::black_box(&EMPTY), 1));
-                entered
-                    .map(|entered| tree.with_private(|private| tree.pop(private, entered.token)));
-            }
-            (clock.now() - start) / (2 * CALLS)
-        };
-        let least = (0..12).map(batch).min().unwrap_or(0).max(0);
-        let _ = LAP_COST.compare_exchange(0, least as u64 + 1, Relaxed, Relaxed);
-    }
-    LAP_COST.load(Relaxed) as i64 - 1
 }

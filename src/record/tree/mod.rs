@@ -1,8 +1,8 @@
 //! One thread's timed calls.
 //!
 //! Each entry and exit reads the clock once and charges the lap since the last reading to the frame
-//! on top: to its [`Path`] in the tree and to its [`Function`]. Self times therefore add up to the
-//! roots' total by construction. A function's total runs from its outermost entry to that frame's
+//! on top, in its [`Path`]. Self times therefore add up to the roots' total by construction, and a
+//! reader finds a function's by adding up its paths. A [`Function`]'s total runs from its outermost entry to that frame's
 //! exit, which counts recursion once and does not depend on the tree having room.
 //!
 //! Times are on the thread's own clock, which is the real one less the profiler's measured cost for
@@ -13,14 +13,14 @@
 #![allow(unsafe_code)]
 
 mod frames;
+mod overhead;
 mod paths;
 mod reading;
 
 use std::cell::UnsafeCell;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 pub use frames::{Left, Token};
+pub use overhead::overhead_nanos;
 pub use reading::{Reading, Role};
 
 use super::list::{Link, List};
@@ -37,8 +37,6 @@ use paths::{Function, Index, Path};
 const PANIC_FRAMES: usize = 16;
 
 static LAST_PANIC: Lock<[Option<&'static Site>; PANIC_FRAMES]> = Lock::new([None; PANIC_FRAMES]);
-/// The profiler's cost for each lap, plus one, or 0 before it is measured.
-static LAP_COST: AtomicU64 = AtomicU64::new(0);
 
 /// Allocations since the last lap.
 #[derive(Debug, Default)]
@@ -66,7 +64,7 @@ pub struct Tree {
     lag: Word,
     /// The epoch up to which verbs have been taken in.
     settled: Word,
-    /// The top frame, for readers.
+    /// The top frame's path, for readers, and its function if that path is [`Role::Other`].
     top_path: Link<Path>,
     top_function: Link<Function>,
     paths: List<Path>,
@@ -135,11 +133,6 @@ impl Private {
     fn is_idle(&self) -> bool {
         self.frames.len() <= 1 && self.timers.is_empty()
     }
-}
-
-/// The profiler's cost that is subtracted for each timed call, once a call has been timed.
-pub fn overhead_nanos() -> Option<u64> {
-    LAP_COST.load(Relaxed).checked_sub(1).map(|lap| 2 * lap)
 }
 
 /// For the panic hook: keeps this thread's innermost frames as those of the last panic.

@@ -1,11 +1,12 @@
 //! The records of a thread's tree, and finding the one for a call.
 
-use std::iter::successors;
+use std::iter::{once, successors};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Tree;
 use super::reading::Role;
+use crate::record::memory;
 use crate::record::pile::Pile;
 use crate::record::site::Site;
 use crate::record::word::Word;
@@ -30,30 +31,28 @@ impl Usage {
         )
     }
 
+    pub fn add(&self, cost: Cost) {
+        self.nanos.add(cost.nanos);
+        self.allocs.add(cost.allocs);
+        self.bytes.add(cost.bytes);
+    }
+
     pub fn clear(&self) {
         [&self.calls, &self.nanos, &self.allocs, &self.bytes].iter().for_each(|word| word.set(0));
     }
 }
 
-/// One site's figures over all its paths.
+/// What is known of one site besides its paths.
 pub struct Function {
     pub site: &'static Site,
-    pub usage: Usage,
+    /// Its part of the paths that found no room.
+    pub homeless: Usage,
     /// Twice the total time. While a frame is open it is odd, and lacks the present time, so that a
     /// reader gets both facts in one load.
     pub total: Word,
-    /// The first record of the same probe, if this is not it: scopes of one name are one event.
-    namesake: Option<&'static Function>,
-    /// In that first record: 1 while any frame of the probe is open.
-    open: Word,
-}
-
-impl Function {
-    /// The flag that says whether a call would be a recursive one.
-    #[inline(always)]
-    pub fn open_flag(&self) -> &Word {
-        &self.namesake.unwrap_or(self).open
-    }
+    /// 1 while any frame of the probe is open, so that a call would be a recursive one. Scopes of
+    /// one name are one probe, and share it.
+    pub open: &'static Word,
 }
 
 /// One path of calls.
@@ -68,39 +67,51 @@ pub struct Path {
     pub number: usize,
     /// For [`Role::Recursion`], the ancestor that takes its cost.
     pub folds_into: Option<&'static Path>,
+    /// Its parent's number and its site's id, by which the index knows it.
+    key: u64,
     /// The number of different functions from the root to here.
     variety: u32,
+}
+
+impl Path {
+    /// Where a call of `function` on this path is charged.
+    pub fn usages<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Usage> {
+        once(&self.usage).chain((self.role == Role::Other).then_some(&function.homeless))
+    }
+}
+
+/// Stands for a site's id in the key of a leaf for the paths that found no room.
+const NO_ROOM: u32 = u32::MAX;
+
+#[inline(always)]
+fn key(parent: &Path, id: u32) -> u64 {
+    (parent.number as u64) << 32 | u64::from(id)
 }
 
 /// The owner's way to its records.
 #[derive(Default)]
 pub struct Index {
-    /// An open hash table by parent and site, at most a quarter full. Leaves for paths that found
-    /// no room have no site in their key.
+    /// An open hash table by key, at most a quarter full.
     slots: Pile<Option<&'static Path>>,
     paths: usize,
     /// By site id.
     functions: Pile<Option<&'static Function>>,
 }
 
-fn key_site(path: &Path) -> *const Site {
-    if path.role == Role::Other { ptr::null() } else { path.site }
-}
-
 impl Index {
     #[inline(always)]
-    fn home(&self, parent: *const Path, site: *const Site) -> usize {
-        let hash = (parent.addr() as u64 ^ (site.addr() as u64).rotate_left(20)).wrapping_mul(MIX);
-        (hash >> 40) as usize & self.slots.len().wrapping_sub(1)
+    fn home(&self, key: u64) -> usize {
+        (key.wrapping_mul(MIX) >> 44) as usize & self.slots.len().wrapping_sub(1)
     }
 
-    /// The path for a call of `site` from `parent`, if there is one.
+    /// The path for a call from `parent` of the site with this id, if there is one.
     #[inline(always)]
-    pub fn find(&self, parent: &Path, site: *const Site) -> Option<&'static Path> {
-        let mut slot = self.home(parent, site);
+    pub fn find(&self, parent: &Path, id: u32) -> Option<&'static Path> {
+        let key = key(parent, id);
+        let mut slot = self.home(key);
         loop {
             let path = (*self.slots.get(slot)?)?;
-            if path.parent.is_some_and(|known| ptr::eq(known, parent)) && key_site(path) == site {
+            if path.key == key {
                 return Some(path);
             }
             slot = (slot + 1) & (self.slots.len() - 1);
@@ -113,14 +124,12 @@ impl Index {
         self.functions
             .extend(std::iter::repeat_n(None, (id + 1).saturating_sub(self.functions.len())));
         self.functions[id].get_or_insert_with(|| {
-            let namesake =
-                tree.functions.iter().filter(|known| known.site.shares_probe_with(site)).last();
+            let namesake = tree.functions.iter().find(|known| known.site.shares_probe_with(site));
             tree.functions.push(Function {
                 site,
-                usage: Usage::default(),
+                homeless: Usage::default(),
                 total: Word::default(),
-                namesake,
-                open: Word::default(),
+                open: namesake.map_or_else(|| &*memory::leak(Word::default()), |known| known.open),
             })
         })
     }
@@ -141,7 +150,7 @@ impl Index {
             return parent;
         }
         if self.paths > PATH_LIMIT {
-            let other = self.find(parent, ptr::null());
+            let other = self.find(parent, NO_ROOM);
             return other.unwrap_or_else(|| {
                 self.add(self.blank(Some(parent), function, Role::Other), tree)
             });
@@ -162,7 +171,9 @@ impl Index {
         role: Role,
     ) -> Path {
         let (site, usage) = (function.site, Usage::default());
+        let id = if role == Role::Other { NO_ROOM } else { site.id.load(Relaxed) };
         Path {
+            key: parent.map_or(0, |parent| key(parent, id)),
             parent,
             function,
             site,
@@ -189,8 +200,10 @@ impl Index {
     }
 
     fn enter(&mut self, path: &'static Path) {
-        let Some(parent) = path.parent else { return };
-        let mut slot = self.home(parent, key_site(path));
+        if path.parent.is_none() {
+            return;
+        }
+        let mut slot = self.home(path.key);
         while self.slots[slot].is_some() {
             slot = (slot + 1) & (self.slots.len() - 1);
         }

@@ -1,5 +1,6 @@
 //! Reading a tree from any thread, with its open frames counted up to now.
 
+use std::collections::HashMap;
 use std::iter::successors;
 use std::ptr;
 
@@ -129,33 +130,47 @@ impl Tree {
             }
         }));
         paths.reverse();
-        let mut functions = Vec::from_iter(
-            self.functions.iter().map(|function| (function, usage(function.site, &function.usage))),
-        );
+        let homeless =
+            |function: &'static Function| (function, usage(function.site, &function.homeless));
+        let mut functions = Vec::from_iter(self.functions.iter().map(homeless));
         functions.reverse();
 
         // After the usages, so that no lap is in them and pending too.
         std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
         let moment = Moment { settled, ..self.moment(Clock::started().map_or(0, Clock::now)) };
         // The frames are the owner's alone, so the top path stands in for them.
-        let top = self.top_path.get().zip(self.top_function.get());
+        let top = self.top_path.get().map(|path| match path.role {
+            Role::Other => (path, self.top_function.get().unwrap_or(path.function)),
+            _ => (path, path.function),
+        });
         let callers = successors(top.and_then(|(path, _)| path.parent), |path| path.parent)
             .map(|path| (path, path.function))
-            .filter(|(_, function)| function.open_flag().get() != 0);
+            .filter(|(_, function)| function.open.get() != 0);
         let allocations = (self.meter.allocs.get(), self.meter.bytes.get());
+        let mut functions =
+            Vec::from_iter(functions.into_iter().map(|(function, (calls, own))| FunctionReading {
+                site: function.site,
+                calls,
+                own,
+                total_nanos: moment.total(function),
+            }));
+        let places: HashMap<*const Site, usize> =
+            functions.iter().zip(0..).map(|(known, at)| (ptr::from_ref(known.site), at)).collect();
+        let mut add = |site: &Site, calls: u64, cost: &Cost| {
+            if let Some(&at) = places.get(&ptr::from_ref(site)) {
+                functions[at].calls += calls;
+                functions[at].own.merge(cost);
+            }
+        };
         for (path, function, cost) in moment.shares(top.into_iter().chain(callers), allocations) {
-            let path = paths.get_mut(path.number).map(|path| &mut path.own);
-            let function = functions.iter_mut().find(|(known, _)| ptr::eq(*known, function));
-            let function = function.map(|(_, (_, own))| own);
-            path.into_iter().chain(function).for_each(|own| own.merge(&cost));
+            paths.get_mut(path.number).into_iter().for_each(|path| path.own.merge(&cost));
+            if path.role == Role::Other {
+                add(function.site, 0, &cost);
+            }
         }
-        let functions = functions.into_iter().map(|(function, (calls, own))| FunctionReading {
-            site: function.site,
-            calls,
-            own,
-            total_nanos: moment.total(function),
-        });
-        Reading { functions: functions.collect(), paths, epoch }
+        let named = paths.iter().filter(|path| path.role != Role::Other);
+        named.for_each(|path| add(path.site, path.calls, &path.own));
+        Reading { functions, paths, epoch }
     }
 }
 

@@ -109,6 +109,26 @@ fn past_a_threads_limit_totals_stay_right_and_the_table_says_so() {
 }
 
 #[test]
+fn a_call_that_found_no_room_is_right_while_open_and_across_verbs() {
+    #[vprof::time]
+    fn late() {
+        work(3);
+        assert_eq!(Saved::of(&vprof::snapshot().filter("*::late"), HERE).flat("late"), [1, 3, 3]);
+        vprof::restart("*::late");
+        nest(2);
+        work(100);
+        vprof::pause("*::late");
+        work(1_000);
+    }
+    on_manual_clock(|| {
+        every_order(0);
+        late();
+        let saved = Saved::now(HERE);
+        assert_eq!([saved.flat("late"), saved.flat("nest")], [[0, 100, 120], [2, 20, 20]]);
+    });
+}
+
+#[test]
 fn a_full_tree_is_zeroed_like_any_other_and_stays_full() {
     on_manual_clock(|| {
         every_order(0);
