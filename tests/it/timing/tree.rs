@@ -108,18 +108,19 @@ fn past_a_threads_limit_totals_stay_right_and_the_table_says_so() {
     });
 }
 
+#[vprof::time]
+fn late() {
+    work(3);
+    assert_eq!(Saved::of(&vprof::snapshot().filter("*::late"), HERE).flat("late"), [1, 3, 3]);
+    vprof::restart("*::late");
+    nest(2);
+    work(100);
+    vprof::pause("*::late");
+    work(1_000);
+}
+
 #[test]
 fn a_call_that_found_no_room_is_right_while_open_and_across_verbs() {
-    #[vprof::time]
-    fn late() {
-        work(3);
-        assert_eq!(Saved::of(&vprof::snapshot().filter("*::late"), HERE).flat("late"), [1, 3, 3]);
-        vprof::restart("*::late");
-        nest(2);
-        work(100);
-        vprof::pause("*::late");
-        work(1_000);
-    }
     on_manual_clock(|| {
         every_order(0);
         late();
