@@ -1,7 +1,9 @@
 //! What Windows needs that other platforms do not.
 //!
 //! `process::exit` is `ExitProcess` there, which skips a program's `atexit` handlers. It kills all
-//! other threads and then tells each module's TLS callbacks, so one of those writes the report.
+//! other threads, runs the exiting thread's fiber-local destructors, and then calls TLS callbacks.
+//! The first reports for a program, under Wine too, which leaves out a program's TLS callbacks. The
+//! second reports for a DLL, whose destructors could be called after it has been unloaded.
 //!
 //! Unsafe code: calls of kernel32, with handles that are only borrowed.
 #![allow(unsafe_code)]
@@ -12,12 +14,12 @@ use std::io::{self, ErrorKind, Write};
 use std::mem::ManuallyDrop;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, RawHandle};
 use std::ptr;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::OnceLock;
 
 use super::stream::Stream;
 
 const DLL_PROCESS_DETACH: u32 = 0;
+const DLL_THREAD_DETACH: u32 = 3;
 const ENABLE_VIRTUAL_TERMINAL_PROCESSING: u32 = 4;
 const GET_MODULE_HANDLE_EX_FLAG_PIN: u32 = 1;
 const GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS: u32 = 4;
@@ -26,6 +28,8 @@ type Module = *mut c_void;
 
 #[link(name = "kernel32")]
 unsafe extern "system" {
+    fn FlsAlloc(destructor: unsafe extern "system" fn(*mut c_void)) -> u32;
+    fn FlsSetValue(slot: u32, value: *mut c_void) -> i32;
     fn GetConsoleMode(console: RawHandle, mode: *mut u32) -> i32;
     fn SetConsoleMode(console: RawHandle, mode: u32) -> i32;
     fn WriteConsoleW(
@@ -40,45 +44,62 @@ unsafe extern "system" {
     fn GetProcAddress(module: Module, name: *const c_char) -> Option<extern "system" fn() -> u8>;
 }
 
-static ALONE: AtomicBool = AtomicBool::new(false);
+/// `RtlDllShutdownInProgress`, which not every toolchain's import libraries have.
+static IS_EXITING: OnceLock<extern "system" fn() -> u8> = OnceLock::new();
 
-/// Has `$exit` run when this module is unloaded or its process ends, after std's own callback in
-/// `.CRT$XLB` has dropped the thread's locals.
+/// Has `$exit` run when this module is unloaded or its process ends, perhaps more than once.
 macro_rules! at_detach {
     ($exit:path) => {
         #[allow(unsafe_code)]
         const _: () = {
             type Pointer = *mut std::ffi::c_void;
-            extern "system" fn notified(_: Pointer, reason: u32, _: Pointer) {
-                if $crate::sys::windows::note_detach(reason) {
-                    $exit();
-                }
+            extern "system" fn callback(module: Pointer, reason: u32, _: Pointer) {
+                $crate::sys::windows::notified(module, reason, $exit);
             }
             #[used]
             #[unsafe(link_section = ".CRT$XLY")]
-            static CALLBACK: extern "system" fn(Pointer, u32, Pointer) = notified;
+            static CALLBACK: extern "system" fn(Pointer, u32, Pointer) = callback;
         };
     };
 }
 pub(crate) use at_detach;
 
-/// Whether a TLS callback's `reason` is the end of this module. If so, it sets [`is_alone`].
-pub fn note_detach(reason: u32) -> bool {
-    if reason == DLL_PROCESS_DETACH {
-        // SAFETY: ntdll is always loaded, and this function of it takes nothing and gives a byte.
-        // It is looked up because not every toolchain's import library has it.
-        let exiting = unsafe {
-            let ntdll = GetModuleHandleA(c"ntdll.dll".as_ptr());
-            GetProcAddress(ntdll, c"RtlDllShutdownInProgress".as_ptr())
-        };
-        ALONE.store(exiting.is_some_and(|exiting| exiting() != 0), Relaxed);
+/// The body of the TLS callback, which hears of the start and end of `module` and of each thread.
+pub fn notified(module: Module, reason: u32, exit: fn()) {
+    match reason {
+        DLL_PROCESS_DETACH => exit(),
+        DLL_THREAD_DETACH => {}
+        _ => watch_this_thread(module, exit),
     }
-    reason == DLL_PROCESS_DETACH
+}
+
+fn watch_this_thread(module: Module, exit: fn()) {
+    static SLOT: OnceLock<Option<u32>> = OnceLock::new();
+
+    unsafe extern "system" fn destructor(exit: *mut c_void) {
+        if is_alone() && !exit.is_null() {
+            // SAFETY: the slot's only value is made from a `fn()`, below.
+            unsafe { std::mem::transmute::<*mut c_void, fn()>(exit)() };
+        }
+    }
+
+    // The loader makes one call at a time, so no thread waits here.
+    // SAFETY: ntdll is always loaded, and its function has this type. Only the program's own module
+    // takes a slot, so `destructor` is never unloaded.
+    let slot = SLOT.get_or_init(|| unsafe {
+        let ntdll = GetModuleHandleA(c"ntdll.dll".as_ptr());
+        _ = IS_EXITING.set(GetProcAddress(ntdll, c"RtlDllShutdownInProgress".as_ptr())?);
+        (module == GetModuleHandleA(ptr::null())).then(|| FlsAlloc(destructor))
+    });
+    if let Some(slot) = *slot {
+        // SAFETY: the slot is ours. If there was none to be had, this call fails too.
+        unsafe { FlsSetValue(slot, exit as *mut c_void) };
+    }
 }
 
 /// Whether the exit has killed all other threads, so that what they held will never be released.
 pub fn is_alone() -> bool {
-    ALONE.load(Relaxed)
+    IS_EXITING.get().is_some_and(|is_exiting| is_exiting() != 0)
 }
 
 /// Keeps the module that holds `code` loaded for good.
