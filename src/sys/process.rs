@@ -23,6 +23,9 @@ macro_rules! at_start_and_exit {
                 $exit();
             }
         }
+        // Neither runs here, and naming them keeps all that they call from counting as dead code.
+        #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+        const _: [fn(); 2] = [$start, $exit];
         #[cfg(windows)]
         $crate::sys::windows::at_detach!($exit);
     };
