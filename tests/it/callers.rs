@@ -7,7 +7,7 @@ use std::{env, fs};
 use tempfile::TempDir;
 
 use crate::crates::{self, Build};
-use crate::support::scrub;
+use crate::support;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ON: &str = "--features=vprof";
@@ -23,8 +23,8 @@ fn succeed(command: &mut Command) -> Output {
 /// Runs the application, which must have built without a word and must compute what it should.
 fn run(build: &Build, variables: &[(&str, &str)]) -> Vec<u8> {
     assert_eq!(build.messages, "");
-    let mut command = Command::new(build.program("callers"));
-    let output = succeed(scrub(&mut command).envs(variables.iter().copied()));
+    let mut command = support::program(&build.program("callers"));
+    let output = succeed(command.envs(variables.iter().copied()));
     assert_eq!(String::from_utf8_lossy(&output.stdout), COMPUTED);
     output.stderr
 }

@@ -1,6 +1,7 @@
 //! Running a test in a process of its own, and reading its report.
 
 use std::env;
+use std::path::Path;
 use std::process::{Command, Output};
 
 const CHILD: &str = "VPROF_TEST_CHILD";
@@ -15,6 +16,15 @@ pub fn scrub(command: &mut Command) -> &mut Command {
     command
 }
 
+/// A scrubbed command for a program that was built for the target. Under an emulator,
+/// `VPROF_TEST_RUNNER` names that emulator.
+pub fn program(path: &Path) -> Command {
+    let runner = env::var_os("VPROF_TEST_RUNNER");
+    let mut command = Command::new(runner.as_deref().unwrap_or(path.as_os_str()));
+    scrub(&mut command).args(runner.map(|_| path));
+    command
+}
+
 /// Runs the calling test again in a child with these variables. The child runs `body` and gets
 /// `None`. The parent gets the child's output, once it has passed.
 pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Output> {
@@ -23,8 +33,8 @@ pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Outpu
         return None;
     }
     let test = std::thread::current().name().unwrap().to_owned();
-    let mut command = Command::new(env::current_exe().unwrap());
-    scrub(&mut command).args(["--exact", &test, "--nocapture"]).env(CHILD, "1");
+    let mut command = program(&env::current_exe().unwrap());
+    command.args(["--exact", &test, "--nocapture"]).env(CHILD, "1");
     let output = command.envs(variables.iter().copied()).output().unwrap();
     let [stdout, stderr] =
         [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));

@@ -92,8 +92,7 @@ fn build(folder: &Path, features: &str) -> BTreeMap<String, Program> {
 }
 
 fn output(program: &Program) -> String {
-    let mut command = Command::new(program.executable.as_ref().unwrap());
-    let output = support::scrub(&mut command).output().unwrap();
+    let output = support::program(program.executable.as_ref().unwrap()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }

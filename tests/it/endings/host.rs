@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use crate::crates::{self, Build};
-use crate::support::scrub;
+use crate::support;
 
 /// After this long a host has hung.
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -36,8 +36,8 @@ pub struct Host {
 
 impl Host {
     pub fn new(program: &Path) -> Host {
-        let (mut command, folder) = (Command::new(program), tempfile::tempdir().unwrap());
-        scrub(&mut command).env("VPROF_FORMAT", "csv").env("RUST_BACKTRACE", "0");
+        let (mut command, folder) = (support::program(program), tempfile::tempdir().unwrap());
+        command.env("VPROF_FORMAT", "csv").env("RUST_BACKTRACE", "0");
         command.current_dir(&folder).stdin(Stdio::piped());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         Host { command, folder }

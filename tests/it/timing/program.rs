@@ -1,6 +1,6 @@
 //! Running the program `timed`, which has `vprof::Alloc` and can end in any way.
 
-use std::process::{Command, ExitStatus};
+use std::process::ExitStatus;
 
 use super::saved::Saved;
 use crate::crates::Build;
@@ -9,8 +9,8 @@ use crate::support;
 
 /// How the scenario ended, and its report.
 pub fn report(build: &Build, scenario: &str, format: &str) -> (ExitStatus, String) {
-    let mut command = Command::new(build.program("timed"));
-    support::scrub(&mut command).arg(scenario).env("VPROF_FORMAT", format).env("VPROF_OUT", "-");
+    let mut command = support::program(&build.program("timed"));
+    command.arg(scenario).env("VPROF_FORMAT", format).env("VPROF_OUT", "-");
     let output = command.env("RUST_BACKTRACE", "0").output().unwrap();
     (output.status, String::from_utf8(output.stdout).unwrap())
 }
