@@ -18,6 +18,26 @@ use crate::stats::number::Number;
 use crate::stats::recorded::Aside;
 use crate::stats::sample::{Reading, Sample};
 
+/// Declares a function that a hit calls when it leaves the inlined path.
+///
+/// PERF: even a call that is never made costs the probed function every register that the callee may
+/// change. `win64` keeps two more integer registers and ten vector ones than System V does, on any
+/// system, and needs no landing pad. In a deflate compressor that halves the cost of three probes.
+macro_rules! out_of_line {
+    (fn $($rest:tt)*) => {
+        #[cfg(target_arch = "x86_64")]
+        #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+        #[cold]
+        #[inline(never)]
+        extern "win64" fn $($rest)*
+
+        #[cfg(not(target_arch = "x86_64"))]
+        #[cold]
+        #[inline(never)]
+        fn $($rest)*
+    };
+}
+
 /// Adds `amount` to the counter at `index` of a lane that has plain counters at a site of `kind`.
 #[inline(always)]
 fn counter(site: &'static Site, kind: Kind, lane: Lane, index: usize, amount: u64) {
@@ -28,11 +48,11 @@ fn counter(site: &'static Site, kind: Kind, lane: Lane, index: usize, amount: u6
     }
 }
 
-#[cold]
-#[inline(never)]
-fn counter_slowly(site: &'static Site, lane: Lane, index: usize, amount: u64) {
-    if thread::records(site) {
-        thread::with_shard(site, lane, &|counters, _| counters[index].add(amount));
+out_of_line! {
+    fn counter_slowly(site: &'static Site, lane: Lane, index: usize, amount: u64) {
+        if thread::records(site) {
+            thread::with_shard(site, lane, &|counters, _| counters[index].add(amount));
+        }
     }
 }
 
@@ -71,16 +91,23 @@ pub fn is_finite(sample: Sample) -> bool {
     !matches!(sample.reading, Reading::Float(value) if !value.is_finite())
 }
 
-#[cold]
-fn not_finite(site: &'static Site, value: f64) {
-    let infinity = if value > 0.0 { Aside::Infinity } else { Aside::NegativeInfinity };
-    aside(site, if value.is_nan() { Aside::Nan } else { infinity }, 1);
+out_of_line! {
+    fn not_finite(site: &'static Site, value: f64) {
+        let infinity = if value > 0.0 { Aside::Infinity } else { Aside::NegativeInfinity };
+        aside(site, if value.is_nan() { Aside::Nan } else { infinity }, 1);
+    }
+}
+
+out_of_line! {
+    fn clamped(site: &'static Site) {
+        aside(site, Aside::Clamped, 1);
+    }
 }
 
 #[inline(always)]
 fn lane_of(site: &'static Site, sample: Sample) -> (Lane, u64) {
     if sample.clamped {
-        aside(site, Aside::Clamped, 1);
+        clamped(site);
     }
     Lane::of(sample.reading)
 }
@@ -109,45 +136,45 @@ pub fn value(site: &'static Site, sample: Sample) {
     }
 }
 
-/// PERF: every hit of a rising series comes here, so the rarer cases are one more call away.
-#[cold]
-#[inline(never)]
-fn int_outside<const LANE: usize>(site: &'static Site, bits: u64, shard: Option<&IntShard>) {
-    let lane = Lane::ALL[LANE];
-    match shard {
-        Some(shard) if shard.try_raise(lane.form(), bits) => {}
-        _ => int_slowly(site, bits, shard, lane),
+out_of_line! {
+    // PERF: every hit of a rising series comes here, so the rarer cases are one more call away.
+    fn int_outside<const LANE: usize>(site: &'static Site, bits: u64, shard: Option<&IntShard>) {
+        let lane = Lane::ALL[LANE];
+        match shard {
+            Some(shard) if shard.try_raise(lane.form(), bits) => {}
+            _ => int_slowly(site, bits, shard, lane),
+        }
     }
 }
 
-#[cold]
-#[inline(never)]
-fn int_slowly(site: &'static Site, bits: u64, shard: Option<&IntShard>, lane: Lane) {
-    if !shard.is_some_and(|shard| shard.try_extend(lane.form(), bits)) && thread::records(site) {
-        thread::with_shard(site, lane, &|words, table| {
-            IntShard::of(words).add(lane.form(), bits, &table.arena)
-        });
+out_of_line! {
+    fn int_slowly(site: &'static Site, bits: u64, shard: Option<&IntShard>, lane: Lane) {
+        if !shard.is_some_and(|shard| shard.try_extend(lane.form(), bits)) && thread::records(site) {
+            thread::with_shard(site, lane, &|words, table| {
+                IntShard::of(words).add(lane.form(), bits, &table.arena)
+            });
+        }
     }
 }
 
-#[cold]
-#[inline(never)]
-fn float_outside(site: &'static Site, bits: u64) {
-    let value = f64::from_bits(bits);
-    match thread::lookup(site, Lane::Float, Layout::Float) {
-        _ if !value.is_finite() => not_finite(site, value),
-        Lookup::Ready(words) if FloatShard::of(words).try_extend(value) => {}
-        _ => float_slowly(site, value),
+out_of_line! {
+    fn float_outside(site: &'static Site, bits: u64) {
+        let value = f64::from_bits(bits);
+        match thread::lookup(site, Lane::Float, Layout::Float) {
+            _ if !value.is_finite() => not_finite(site, value),
+            Lookup::Ready(words) if FloatShard::of(words).try_extend(value) => {}
+            _ => float_slowly(site, value),
+        }
     }
 }
 
-#[cold]
-#[inline(never)]
-fn float_slowly(site: &'static Site, value: f64) {
-    if thread::records(site) {
-        thread::with_shard(site, Lane::Float, &|words, table| {
-            FloatShard::of(words).add(value, &table.arena)
-        });
+out_of_line! {
+    fn float_slowly(site: &'static Site, value: f64) {
+        if thread::records(site) {
+            thread::with_shard(site, Lane::Float, &|words, table| {
+                FloatShard::of(words).add(value, &table.arena)
+            });
+        }
     }
 }
 
@@ -163,20 +190,20 @@ pub fn bounded(site: &'static Site, bounds: &[Bound], sample: Sample) {
     }
 }
 
-#[cold]
-#[inline(never)]
-fn bounded_outside(site: &'static Site, bits: u64, bucket: usize, lane: Lane) {
-    match thread::lookup(site, lane, Layout::Histogram(site.declared.bounds.len())) {
-        _ if lane == Lane::Float && !f64::from_bits(bits).is_finite() => {
-            not_finite(site, f64::from_bits(bits))
+out_of_line! {
+    fn bounded_outside(site: &'static Site, bits: u64, bucket: usize, lane: Lane) {
+        match thread::lookup(site, lane, Layout::Histogram(site.declared.bounds.len())) {
+            _ if lane == Lane::Float && !f64::from_bits(bits).is_finite() => {
+                not_finite(site, f64::from_bits(bits))
+            }
+            Lookup::Ready(words) => histogram::add(words, lane.form(), bits, bucket),
+            _ if thread::records(site) => {
+                thread::with_shard(site, lane, &|words, _| {
+                    histogram::add(words, lane.form(), bits, bucket)
+                });
+            }
+            _ => {}
         }
-        Lookup::Ready(words) => histogram::add(words, lane.form(), bits, bucket),
-        _ if thread::records(site) => {
-            thread::with_shard(site, lane, &|words, _| {
-                histogram::add(words, lane.form(), bits, bucket)
-            });
-        }
-        _ => {}
     }
 }
 
@@ -214,17 +241,17 @@ pub fn keyed<K: Key + ?Sized>(site: &'static Site, key: &K, sample: Option<Sampl
     }
 }
 
-#[cold]
-#[inline(never)]
-fn keyed_slowly<K: Key + ?Sized>(
-    site: &'static Site,
-    key: &K,
-    lane: Lane,
-    value: Option<(Form, u64)>,
-) {
-    if thread::records(site) {
-        thread::with_shard(site, lane, &|words, table| {
-            KeyedShard::of(words).add(key, value, table)
-        });
+out_of_line! {
+    fn keyed_slowly<K: Key + ?Sized>(
+        site: &'static Site,
+        key: &K,
+        lane: Lane,
+        value: Option<(Form, u64)>,
+    ) {
+        if thread::records(site) {
+            thread::with_shard(site, lane, &|words, table| {
+                KeyedShard::of(words).add(key, value, table)
+            });
+        }
     }
 }
