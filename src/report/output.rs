@@ -70,7 +70,9 @@ impl Writer {
         let mut problems: Vec<String> =
             settings.problems.iter().cloned().chain(watcher::problem()).collect();
         let to_stderr = settings.destination == Destination::Stream(Stream::Err);
-        if !settings.silent && (problems.is_empty() || !to_stderr) {
+        let all_stopped = profile.model.sites.is_empty() && profile.model.notes.is_empty();
+        let needless = to_stderr && (all_stopped || !problems.is_empty());
+        if !settings.silent && !needless {
             problems.extend(self.deliver(&mut profile, settings).err());
         }
         if !problems.is_empty() {

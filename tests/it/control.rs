@@ -197,3 +197,9 @@ fn a_filter_that_matches_nothing_says_so() {
         assert!(report.contains("VPROF_FILTER") && report.contains("mistyped*"), "{report}");
     }
 }
+
+#[test]
+fn nothing_is_printed_once_every_probe_is_stopped() {
+    let output = in_child(&[], || assert!(stop("*") > 0));
+    assert_eq!(output.map(|output| output.stderr).unwrap_or_default(), b"");
+}
