@@ -9,6 +9,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::hint::black_box;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use race::Case;
 use vprof::{Alloc, Probe, nhprof, nkprof, nvprof};
@@ -175,10 +177,17 @@ fn key_cases<'a>(uniform: &'a [u64], words: &'a [&'a str]) -> Vec<Case<'a>> {
 }
 
 fn function_cases(uniform: &[u64]) -> Vec<Case<'_>> {
+    static WORD: AtomicU64 = AtomicU64::new(0);
     vec![
         case("counted call or block", uniform, 8, |value| _ = counted(value))
             .at_most(0.45, RACY)
             .counted_as("probes::counted"),
+        case("one increment in memory", uniform, 8, |_| {
+            WORD.store(WORD.load(Relaxed) + 1, Relaxed)
+        })
+        .at_most(None, RACY),
+        case("one locked instruction", uniform, 2, |value| _ = WORD.swap(value, Relaxed))
+            .at_most(None, RACY),
         case("two reads of the clock", uniform, 1, |_| _ = black_box((read_clock(), read_clock()))),
         case("timed call", uniform, 1, |value| _ = timed(value))
             .at_most(1.25, "two reads of the clock")
