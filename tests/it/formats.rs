@@ -136,7 +136,7 @@ fn csv_text_stays_text() {
         ];
         let profile = profile(|| {
             for (at, (key, _)) in keys.iter().enumerate() {
-                (at..keys.len()).for_each(|_| _ = nkprof!("=csv text", *key));
+                (at..keys.len()).for_each(|_| nkprof!("=csv text", *key));
             }
             nkprof!("csv integers", -1, 2.5);
         });
@@ -265,7 +265,7 @@ fn keys_come_by_count_unless_they_are_a_small_range() {
             }
             ["", "a ", "a", "\"a \"", "\n", r"\n"]
                 .into_iter()
-                .for_each(|key| _ = nkprof!("edges", key));
+                .for_each(|key| nkprof!("edges", key));
         });
         let keys = |title, count| -> Vec<String> {
             let rows = lines_from(&profile, title).into_iter().skip(2).take(count);
