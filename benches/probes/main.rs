@@ -121,6 +121,9 @@ fn value_cases<'a>(uniform: &'a [u64], signed: &'a [i64], floats: &'a [f64]) -> 
         case("signed, around zero", signed, 8, |value| _ = nvprof!("signed", value))
             .at_most(1.05, RACY)
             .counted_as("signed"),
+        case("unsigned, below 12,000,000", uniform, 8, |value| _ = nvprof!("wide", value * 1000))
+            .at_most(None, RACY)
+            .counted_as("wide"),
         case("bool", uniform, 8, |value| _ = nvprof!("bool", value < 6000))
             .at_most(0.5, RACY)
             .counted_as("bool"),

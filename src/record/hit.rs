@@ -151,7 +151,7 @@ out_of_line! {
     fn int_slowly(site: &'static Site, bits: u64, shard: Option<&IntShard>, lane: Lane) {
         if !shard.is_some_and(|shard| shard.try_extend(lane.form(), bits)) && thread::records(site) {
             thread::with_shard(site, lane, &|words, table| {
-                IntShard::of(words).add(lane.form(), bits, &table.arena)
+                IntShard::of(words).add(lane.form(), bits, site.group.get().is_none(), &table.arena)
             });
         }
     }

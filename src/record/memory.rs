@@ -64,6 +64,7 @@ pub unsafe fn words_at<'a>(address: u64, len: usize) -> &'a [Word] {
 pub struct Arena {
     /// The latest allocation. Each starts with the address of the one before and its own length.
     latest: Word,
+    size: Word,
 }
 
 impl Arena {
@@ -71,6 +72,11 @@ impl Arena {
 
     fn layout(len: usize) -> Layout {
         Layout::array::<Word>(len).expect("the words fit in memory")
+    }
+
+    /// For the arena's writer: the words that it holds.
+    pub fn size(&self) -> usize {
+        self.size.own() as usize
     }
 
     /// `len` zero words, on cache lines of their own. Only the arena's writer may call this.
@@ -83,6 +89,7 @@ impl Arena {
         words[0].set(self.latest.get());
         words[1].set(whole as u64);
         self.latest.set(address_of(words));
+        self.size.add(whole as u64);
         let misplaced = words[Self::HEADER..].as_ptr().addr() / size_of::<Word>() % LINE;
         &words[Self::HEADER + (LINE - misplaced) % LINE..][..len]
     }

@@ -55,13 +55,7 @@ fn shard(site: &Site, lane: Lane, table: &Table) -> Option<Recorded> {
             recorded.asides.0.iter_mut().zip(counts).for_each(|(aside, count)| *aside = count);
             return Some(recorded);
         }
-        (Layout::Counters(_), _) => {
-            let mut buckets: Vec<(i32, u64)> = Vec::new();
-            auto((
-                tally::scan(words, |value, count| buckets.push((value, count))),
-                Distribution::new(false, buckets),
-            ))
-        }
+        (Layout::Counters(_), _) => auto(tally::read(0, words)),
         (Layout::Int, _) => auto(IntShard::of(words).read(lane.form())),
         (Layout::Float, _) => auto(FloatShard::of(words).read()),
         (Layout::Histogram(_), _) => {
@@ -93,7 +87,7 @@ fn keys(site: &Site, lane: Lane, table: &Table) -> Option<KeyCounts> {
 /// For a hook: the number of values at `site` over all threads. It allocates nothing.
 pub fn count(site: &Site) -> u64 {
     if site.group.get().is_none() {
-        return values(site, IntShard::count).count;
+        return values(site, true).count;
     }
     let hits =
         |table: &Table| Some(shard_in(table.block(), site, Lane::Asides)?.1[HOOKED_HITS].get());
@@ -102,22 +96,19 @@ pub fn count(site: &Site) -> u64 {
 
 /// For a hook: the totals of the values at `site` over all threads. It allocates nothing.
 pub fn totals(site: &Site) -> Totals {
-    values(site, |_| 0).totals
+    values(site, false).totals
 }
 
-/// Counting a shard of integers means adding up its buckets, so `count` may leave that out.
-fn values(site: &Site, count: fn(&IntShard) -> u64) -> Summary {
+/// Counting a shard of integers means adding up its buckets, so that is done only if `counted`.
+fn values(site: &Site, counted: bool) -> Summary {
     let mut total = Summary::default();
     for lane in
         Lane::ALL.into_iter().filter(|&lane| lane.unit().is_some() && site.offset(lane).is_some())
     {
         for table in thread::tables() {
             let read = || match shard_in(table.block(), site, lane)? {
-                (Layout::Counters(_), words) => Some(tally::scan(words, |_, _| ())),
-                (Layout::Int, words) => {
-                    let shard = IntShard::of(words);
-                    Some(Summary { count: count(shard), totals: shard.figures.totals(lane.form()) })
-                }
+                (Layout::Counters(_), words) => Some(tally::scan(0, words, |_, _| ())),
+                (Layout::Int, words) => Some(IntShard::of(words).summary(lane.form(), counted)),
                 (Layout::Float, words) => Some(FloatShard::of(words).scan(|_, _| ())),
                 (Layout::Histogram(_), words) => Some(histogram::scan(words, lane.form(), |_| ())),
                 (Layout::Keyed, _) => None,

@@ -53,11 +53,28 @@ pub struct Extremes {
 }
 
 impl Extremes {
+    /// How far `bits` lies above the window's start.
+    #[inline(always)]
+    pub fn position(&self, form: Form, bits: u64) -> u64 {
+        let rank = if form == Form::Float { form.rank(bits) } else { bits };
+        rank.wrapping_sub(self.start.own())
+    }
+
     /// Whether `bits` is in the window. NaN and the infinities never are.
     #[inline(always)]
     pub fn admit(&self, form: Form, bits: u64) -> bool {
-        let position = if form == Form::Float { form.rank(bits) } else { bits };
-        position.wrapping_sub(self.start.own()) < self.width.own()
+        self.position(form, bits) < self.width.own()
+    }
+
+    /// For the owner: whether there has been no value.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.max.own() | self.inverted_min.own() == 0
+    }
+
+    /// Moves the window, which must be empty, so that a tally can share the subtraction.
+    pub fn start_at(&self, bits: u64) {
+        self.start.set(bits);
     }
 
     /// Whether an earlier signed value was on the other side of zero from `bits`.

@@ -1,17 +1,22 @@
 //! Integers with their automatic distribution.
 //!
+//! While all values are small, each has a counter in the tally, and a hit is one increment. The
+//! first that is not closes the tally, which keeps its counts, and later ones go to the figures and
+//! a slot. Closing spares a wide distribution a branch that would go either way.
+//!
 //! A value's slot is the top 19 bits of `2v + 1` as a float: sign, exponent and seven bits more.
 //! That is the bucket of `stats::bucket` under another number, and costs one conversion. The odd
 //! number keeps zero next to one, and mirrors `v` and `!v`.
 //!
-//! Unsafe code: the runs cover the slot of every value in the window of the extremes.
+//! Unsafe code: the runs cover the slot of every value in the window of the extremes. The tally is
+//! open only while the extremes are empty, and then their window starts where the tally does.
 #![allow(unsafe_code)]
 
-use super::Words;
 use super::figures::{EXACT_MAGNITUDE, Figures, Form, plausible};
+use super::{Words, tally};
 use crate::record::memory::Arena;
 use crate::record::run::Run;
-use crate::record::word;
+use crate::record::word::{self, Word};
 use crate::stats::bucket::{self, PER_OCTAVE};
 use crate::stats::distribution::Distribution;
 use crate::stats::summary::{Summary, Totals};
@@ -19,12 +24,21 @@ use crate::stats::summary::{Summary, Totals};
 /// The slots of 0 and of -1.
 const NEAREST_ZERO: [i64; 2] = [1023 << 7, (2048 + 1023) << 7];
 const SLOTS_OF_A_SIGN: i64 = 65 * PER_OCTAVE as i64;
+/// The tally takes values from minus this up to just below it.
+const TALLY_LIMIT: i64 = 1 << 14;
+/// Up to here it takes less memory than slots would.
+const FREE_TALLY_LIMIT: i64 = 1 << 9;
+/// It goes further only while the thread's shards have fewer words than this, and so fit in a cache.
+const TALLY_BUDGET: usize = 1 << 18;
 
-/// A shard of integers. There is no count: that is the sum of the slots.
+/// A shard of integers. There is no count: that is the sum of the tally and the slots.
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct IntShard {
-    pub figures: Figures,
+    figures: Figures,
+    /// The length of the tally while it is open, else 0.
+    open: Word,
+    tally: Run,
     /// The slots of values from zero up, and of negative ones.
     runs: [Run; 2],
 }
@@ -61,15 +75,20 @@ fn bucket_of(side: usize, slot: i64) -> i32 {
 }
 
 impl IntShard {
-    /// Adds `bits` if it is no new extreme and makes no carry.
+    /// Adds `bits` if the open tally has its counter, or if it is no new extreme and makes no carry.
     #[inline(always)]
     pub fn try_add(&self, form: Form, bits: u64) -> bool {
-        let added = self.figures.try_add(form, bits);
-        if added {
+        let count = if self.figures.extremes.position(form, bits) < self.open.own() {
+            // SAFETY: the value is less than the tally's length above its start.
+            unsafe { self.tally.get_unchecked(bits as i64) }
+        } else if self.figures.try_add(form, bits) {
             // SAFETY: the value is in the window.
-            unsafe { self.runs[side(form, bits)].get_unchecked(small_slot(bits as i64)) }.add(1);
-        }
-        added
+            unsafe { self.runs[side(form, bits)].get_unchecked(small_slot(bits as i64)) }
+        } else {
+            return false;
+        };
+        count.add(1);
+        true
     }
 
     /// Adds `bits` if it is a new maximum of modest size whose slot is there, as in a rising series.
@@ -88,9 +107,14 @@ impl IntShard {
         false
     }
 
-    /// Adds `bits` if there are slots for it already.
+    /// Adds `bits` if the tally has been closed and there are slots for it already.
     #[inline(always)]
     pub fn try_extend(&self, form: Form, bits: u64) -> bool {
+        !self.figures.extremes.is_empty() && self.try_slot(form, bits)
+    }
+
+    #[inline(always)]
+    fn try_slot(&self, form: Form, bits: u64) -> bool {
         let Some(count) = self.runs[side(form, bits)].get(slot(form, bits)) else { return false };
         let reaches_zero = |side: usize| self.runs[side].get(NEAREST_ZERO[side]).is_some();
         if self.spans_zero(form, bits) && !(reaches_zero(0) && reaches_zero(1)) {
@@ -101,8 +125,15 @@ impl IntShard {
         true
     }
 
-    /// Adds `bits`.
-    pub fn add(&self, form: Form, bits: u64, arena: &Arena) {
+    /// Adds `bits`. Totals take long to read from a tally, so a site with a hook does without.
+    pub fn add(&self, form: Form, bits: u64, may_tally: bool, arena: &Arena) {
+        if may_tally && self.figures.extremes.is_empty() {
+            self.open_tally(form, bits, arena);
+        }
+        if self.try_add(form, bits) {
+            return;
+        }
+        self.open.set(0);
         let cover = |side: usize, slot: i64| {
             self.runs[side].cover(
                 slot..=slot,
@@ -115,8 +146,23 @@ impl IntShard {
             cover(0, NEAREST_ZERO[0]);
             cover(1, NEAREST_ZERO[1]);
         }
-        let added = self.try_extend(form, bits);
+        let added = self.try_slot(form, bits);
         debug_assert!(added);
+    }
+
+    /// Widens the tally to a power of two beyond `bits` and opens it, if that is small enough.
+    fn open_tally(&self, form: Form, bits: u64, arena: &Arena) {
+        let negative = side(form, bits) == 1;
+        let magnitude = if negative { !bits } else { bits };
+        let is_free = magnitude < FREE_TALLY_LIMIT as u64 || self.tally.get(bits as i64).is_some();
+        if magnitude < TALLY_LIMIT as u64 && (is_free || arena.size() < TALLY_BUDGET) {
+            let len = (magnitude + 1).next_power_of_two().max(8) as i64;
+            let range = if negative { -len..=-1 } else { 0..=len - 1 };
+            self.tally.cover(range.clone(), range, arena);
+            let (first, counters) = self.tally.read();
+            self.figures.extremes.start_at(first as u64);
+            self.open.set(counters.len() as u64);
+        }
     }
 
     #[inline(always)]
@@ -124,13 +170,27 @@ impl IntShard {
         form == Form::Signed && self.figures.extremes.would_span_zero(bits)
     }
 
-    /// The number of values.
-    pub fn count(&self) -> u64 {
-        self.runs.iter().flat_map(Run::filled).map(|(_, count)| count).sum()
+    /// The totals, and the number of values if it is `counted`, which takes adding up the slots.
+    pub fn summary(&self, form: Form, counted: bool) -> Summary {
+        let slots = self.runs.iter().filter(|_| counted).flat_map(Run::filled);
+        let (first, counters) = self.tally.read();
+        let mut summary = tally::scan(first, counters, |_, _| ());
+        let count = slots.map(|(_, count)| count).sum();
+        summary.merge(&Summary { count, totals: self.figures.totals(form) });
+        summary
     }
 
     /// The figures, made to agree with each other if the owner is running.
     pub fn read(&self, form: Form) -> (Summary, Distribution) {
+        let (first, counters) = self.tally.read();
+        let (mut summary, mut distribution) = tally::read(first, counters);
+        let slots = self.read_slots(form);
+        summary.merge(&slots.0);
+        distribution.merge(&slots.1);
+        (summary, distribution)
+    }
+
+    fn read_slots(&self, form: Form) -> (Summary, Distribution) {
         let of_side = |side: usize| {
             self.runs[side].filled().map(move |(slot, count)| (bucket_of(side, slot), count))
         };
@@ -157,8 +217,9 @@ impl IntShard {
 
     /// Forgets all values, and keeps the memory.
     pub fn clear(&self) {
+        self.open.set(0);
         self.figures.extremes.clear();
         self.figures.sum.clear();
-        self.runs.iter().for_each(|run| word::clear(run.words()));
+        self.runs.iter().chain([&self.tally]).for_each(|run| word::clear(run.words()));
     }
 }

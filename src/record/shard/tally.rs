@@ -1,15 +1,35 @@
-//! Values of a type so small that each has a counter: `bool` and `u8`. A hit is one increment.
+//! A counter for each value: of `bool`, of `u8`, and of other integers while they are small.
 
 use crate::record::word::Word;
-use crate::stats::summary::Summary;
+use crate::stats::bucket;
+use crate::stats::distribution::Distribution;
+use crate::stats::summary::{Summary, Totals};
 
-/// Gives `visit` each value that was seen and its count, and returns their summary.
-pub fn scan(counters: &[Word], mut visit: impl FnMut(i32, u64)) -> Summary {
-    let mut summary = Summary::default();
-    for (value, count) in (0..).zip(counters.iter().map(Word::get)).filter(|&(_, count)| count > 0)
-    {
-        visit(value, count);
-        summary.merge(&Summary::repeated(value.into(), count));
+/// Gives `visit` each value that was seen and its count, and returns their summary. The counters
+/// are those of the values from `first` up.
+pub fn scan(first: i64, counters: &[Word], mut visit: impl FnMut(i64, u64)) -> Summary {
+    let (mut total, mut sum, mut range) = (0, 0, None);
+    for (value, count) in (first..).zip(counters.iter().map(Word::get)) {
+        if count > 0 {
+            visit(value, count);
+            (total, sum) = (total + count, sum + i128::from(value) * i128::from(count));
+            range = Some((range.map_or(value.into(), |(min, _)| min), value.into()));
+        }
     }
-    summary
+    let totals = range.map_or(Totals::None, |(min, max)| Totals::Int { sum, min, max });
+    Summary { count: total, totals }
+}
+
+/// The figures of the counters of the values from `first` up.
+pub fn read(first: i64, counters: &[Word]) -> (Summary, Distribution) {
+    let mut buckets: Vec<(i32, u64)> = Vec::new();
+    let summary = scan(first, counters, |value, count| {
+        let magnitude = bucket::of_magnitude(value.max(!value) as u64);
+        let number = if value < 0 { !magnitude } else { magnitude };
+        match buckets.last_mut() {
+            Some((last, total)) if *last == number => *total += count,
+            _ => buckets.push((number, count)),
+        }
+    });
+    (summary, Distribution::new(false, buckets))
 }

@@ -75,13 +75,15 @@ fn series(random: &mut Rng, least: i128, greatest: i128) -> Vec<i128> {
     let any = |random: &mut Rng| (random.i128(least..=greatest) >> random.u32(..64)).max(least);
     let (start, step) = (any(random), random.i128(-3..=3) << random.u32(..40));
     let edges = [least, greatest, 0, -1, 1, 255, 256, -256, 1 << 51, (1 << 51) - 1, -(1 << 51)];
-    let shape = random.u8(..6);
+    let shape = random.u8(..8);
     let value = |at: i128| match shape {
         0 => any(random),
         1 => random.i128(least..=greatest),
         2 => start + at * step,
         3 => start + random.i128(-300..300),
         4 => random.i128(-300..300),
+        5 => random.i128(-16_384..16_384) >> random.u32(..14),
+        6 => random.i128(-16_400..16_400),
         _ => random.choice(edges).unwrap() + random.i128(-1..=1),
     };
     let len = [1, 2, 50, 1500][start.rem_euclid(4) as usize];
@@ -90,7 +92,7 @@ fn series(random: &mut Rng, least: i128, greatest: i128) -> Vec<i128> {
 
 fn check_type<T: Value + Copy + Sync>(least: i128, greatest: i128, make: impl Fn(i128) -> T) {
     let mut random = Rng::with_seed(greatest as u64);
-    for round in 0..24 {
+    for round in 0..32 {
         let ints = series(&mut random, least, greatest);
         let values: Vec<T> = ints.iter().map(|&int| make(int)).collect();
         check_ints(&record(&values, if round % 3 == 2 { 4 } else { 1 }), ints);

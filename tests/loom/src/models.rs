@@ -17,8 +17,10 @@ use crate::record::word::{self, Word};
 use crate::stats::series::Unit;
 use crate::stats::summary::{Summary, Totals};
 
-pub const ALL: [(&str, fn()); 7] = [
+pub const ALL: [(&str, fn()); 9] = [
     ("a table grows", table_grows),
+    ("a tally grows", tally_grows),
+    ("a tally closes", tally_closes),
     ("buckets grow", buckets_grow),
     ("a float page is added", float_page_is_added),
     ("keys grow", keys_grow),
@@ -45,10 +47,11 @@ fn seen<S: Words>(table: &Table) -> &S {
     S::of(&table.block()[FIRST_OFFSET..])
 }
 
+/// Values below 100 go to the tally while it is open.
 fn add(table: &Table, value: u64) {
     let shard: &IntShard = first_shard(table);
     if !shard.try_add(Form::Unsigned, value) && !shard.try_raise(Form::Unsigned, value) {
-        shard.add(Form::Unsigned, value, &table.arena);
+        shard.add(Form::Unsigned, value, value < 100, &table.arena);
     }
 }
 
@@ -82,6 +85,18 @@ fn table_grows() {
     };
     let (meanwhile, after) = race(|table| add(table, 5), grow_and_add, ints);
     assert_eq!(after, [2, 11, 5, 6]);
+    assert!([[1, 5, 5, 5], after].contains(&meanwhile), "{meanwhile:?}");
+}
+
+fn tally_grows() {
+    let (meanwhile, after) = race(|table| add(table, 5), |table| add(table, 9), ints);
+    assert_eq!(after, [2, 14, 5, 9]);
+    assert!([[1, 5, 5, 5], after].contains(&meanwhile), "{meanwhile:?}");
+}
+
+fn tally_closes() {
+    let (meanwhile, after) = race(|table| add(table, 5), |table| add(table, 200), ints);
+    assert_eq!(after, [2, 205, 5, 200]);
     assert!([[1, 5, 5, 5], after].contains(&meanwhile), "{meanwhile:?}");
 }
 
