@@ -105,6 +105,8 @@ fn value_cases<'a>(uniform: &'a [u64], signed: &'a [i64], floats: &'a [f64]) -> 
     static RECORDS: [racy::Record; 2] = [const { racy::Record::new() }; 2];
     let [plain, histogram] = black_box(&RECORDS);
     let bounds: &[i64] = black_box(&[1000, 5000, 5001, 10000]);
+    let small = Vec::from_iter(uniform.iter().map(|value| value % 256)).leak();
+    let wide = Vec::from_iter(uniform.iter().map(|value| value * 1000)).leak();
     let probe = black_box(Probe::new("run time"));
     let mut next: u64 = 0;
     let rising = move |_| {
@@ -121,7 +123,10 @@ fn value_cases<'a>(uniform: &'a [u64], signed: &'a [i64], floats: &'a [f64]) -> 
         case("signed, around zero", signed, 8, |value| _ = nvprof!("signed", value))
             .at_most(1.05, RACY)
             .counted_as("signed"),
-        case("unsigned, below 12,000,000", uniform, 8, |value| _ = nvprof!("wide", value * 1000))
+        case("unsigned, below 256", small, 8, |value| _ = nvprof!("small", value))
+            .at_most(None, RACY)
+            .counted_as("small"),
+        case("unsigned, below 12,000,000", wide, 8, |value| _ = nvprof!("wide", value))
             .at_most(None, RACY)
             .counted_as("wide"),
         case("bool", uniform, 8, |value| _ = nvprof!("bool", value < 6000))

@@ -125,10 +125,17 @@ pub fn lookup(site: &Site, lane: Lane, layout: Layout) -> Lookup {
         table::through_gate(LOCAL.with(|local| local.block.get()), offset, layout.len())
     } {
         Some(words) => Lookup::Ready(words),
-        None if running => Lookup::Unknown,
-        None => Lookup::Halted,
+        None => {
+            rarely();
+            if running { Lookup::Unknown } else { Lookup::Halted }
+        }
     }
 }
+
+/// Moves the branch that calls this out of the straight path.
+#[cold]
+#[inline]
+fn rarely() {}
 
 /// Registers `site`, and says whether a hit of it on this thread is to be recorded.
 #[inline]

@@ -78,17 +78,22 @@ impl IntShard {
     /// Adds `bits` if the open tally has its counter, or if it is no new extreme and makes no carry.
     #[inline(always)]
     pub fn try_add(&self, form: Form, bits: u64) -> bool {
-        let count = if self.figures.extremes.position(form, bits) < self.open.own() {
+        // PERF: a hit is bound by its loads, and an unsigned tally is known to start at 0.
+        let signed = form == Form::Signed;
+        let position = if signed { self.figures.extremes.position(form, bits) } else { bits };
+        if position < self.open.own() {
             // SAFETY: the value is less than the tally's length above its start.
-            unsafe { self.tally.get_unchecked(bits as i64) }
-        } else if self.figures.try_add(form, bits) {
+            let count = unsafe { self.tally.get_unchecked(bits as i64) };
+            // PERF: were this `add`, the compiler would join both paths, with a jump on each.
+            count.set(count.own().wrapping_add(1));
+            return true;
+        }
+        let added = self.figures.try_add(form, bits);
+        if added {
             // SAFETY: the value is in the window.
-            unsafe { self.runs[side(form, bits)].get_unchecked(small_slot(bits as i64)) }
-        } else {
-            return false;
-        };
-        count.add(1);
-        true
+            unsafe { self.runs[side(form, bits)].get_unchecked(small_slot(bits as i64)) }.add(1);
+        }
+        added
     }
 
     /// Adds `bits` if it is a new maximum of modest size whose slot is there, as in a rising series.
