@@ -44,9 +44,15 @@ fn known_values_and_keys_allocate_nothing() {
     let hit_all = || {
         for at in (0..20_000_i64).map(|at| at * 7919 % 12_000) {
             tprof!("scope");
-            (vprof!(at), vprof!(-at), vprof!(at as f64), vprof!(at > 9), hprof!(at, [16, 256]));
+            vprof!(at);
+            vprof!(-at);
+            vprof!(at as f64);
+            vprof!(at > 9);
+            hprof!(at, [16, 256]);
             vprof!(at, |p| p.i64var[0] += p.with_state(|last: &mut i64, at| at - *last));
-            (kprof!(at % 64, at), kprof!(long[..at as usize % 300]), kprof!(variant(&Some(at))));
+            kprof!(at % 64, at);
+            kprof!(long[..at as usize % 300]);
+            kprof!(variant(&Some(at)));
             Probe::new("made at run time").record(at);
         }
     };

@@ -11,6 +11,7 @@ use vprof::{Probe, nhprof, nkprof, nvprof, pause, restart, resume, snapshot, sta
 use crate::support::{in_child, isolated};
 
 type Verb = fn(&str) -> usize;
+type Hit = fn(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum State {
@@ -32,7 +33,7 @@ const TABLE: [(Verb, [(State, bool); 3]); 5] = {
     ]
 };
 
-const STATIC: [(&str, fn(u32)); 6] = [
+const STATIC: [(&str, Hit); 6] = [
     ("model a int", |value| _ = nvprof!("model a int", value)),
     ("model a byte", |value| _ = nvprof!("model a byte", value as u8)),
     ("model a bounded", |value| _ = nhprof!("model a bounded", value, [100])),
@@ -74,13 +75,13 @@ fn random_verbs_and_hits_follow_the_table() {
             .collect();
         let (to_worker, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
         let (done, from_worker) = mpsc::channel();
-        thread::spawn(move || jobs.into_iter().try_for_each(|job| done.send(job())));
+        thread::spawn(move || jobs.into_iter().map(|job| job()).try_for_each(|()| done.send(())));
 
         let mut random = Rng::with_seed(8);
         for step in 0..4000 {
             if random.u8(..8) == 0 {
-                let ((verb, cells), (pattern, text)) =
-                    (random.choice(TABLE).unwrap(), random.choice(PATTERNS).unwrap());
+                let ((verb, cells), (pattern, text)) = random.choice(TABLE).unwrap();
+                random.choice(PATTERNS).unwrap();
                 let mut sites = 0;
                 for probe in probes.iter_mut().filter(|probe| probe.name.contains(text)) {
                     let (state, keeps) = cells[probe.state as usize];
@@ -117,8 +118,8 @@ fn check(probes: &[Modelled]) {
     let profile = snapshot();
     for Modelled { name, exists, state, values } in probes {
         let found = profile.get(name).map(|probe| (probe.count(), probe.sum(), probe.min()));
-        let (sum, min) =
-            (values.iter().sum::<u32>().into(), values.iter().min().map(|&min| min.into()));
+        let (sum, min) = values.iter().sum::<u32>().into();
+        values.iter().min().map(|&min| min.into());
         let expected =
             (*exists && *state != State::Stopped).then_some((values.len() as u64, sum, min));
         assert_eq!(found, expected, "{name}, {state:?}");
@@ -132,11 +133,9 @@ fn a_verb_loses_no_hit_of_a_probe_that_it_does_not_match() {
         let work = || {
             let mut hits = 0;
             while !over.load(Relaxed) {
-                (
-                    nvprof!("bystander", hits % 1000),
-                    nvprof!("victim", hits),
-                    nkprof!("victim key", hits % 9),
-                );
+                nvprof!("bystander", hits % 1000);
+                nvprof!("victim", hits);
+                nkprof!("victim key", hits % 9);
                 hits += 1;
             }
             hits
@@ -155,7 +154,8 @@ fn a_verb_loses_no_hit_of_a_probe_that_it_does_not_match() {
 fn a_pattern_chooses_by_module_or_file_and_counts_sites() {
     mod inner {
         pub fn hit() {
-            (vprof::nvprof!("two places", 1), vprof::nvprof!("two places", 2));
+            vprof::nvprof!("two places", 1);
+            vprof::nvprof!("two places", 2);
         }
     }
     isolated(|| {
@@ -172,8 +172,11 @@ fn the_filter_starts_only_matching_probes() {
     let variables = [("VPROF_FILTER", " filtered * , -* out,"), ("VPROF_FORMAT", "classic")];
     let Some(output) = in_child(&variables, || {
         let hit = || {
-            (nvprof!("filtered in", 1), nvprof!("filtered out", 2), nvprof!("started later", 3));
-            (Probe::new("filtered late").record(4), Probe::new("late and unmatched").record(5));
+            nvprof!("filtered in", 1);
+            nvprof!("filtered out", 2);
+            nvprof!("started later", 3);
+            Probe::new("filtered late").record(4);
+            Probe::new("late and unmatched").record(5);
         };
         hit();
         start("started later");

@@ -107,15 +107,19 @@ fn over_the_limit_totals_are_exact_and_frequent_keys_are_listed_in_any_order() {
 fn keys_that_differ_never_share_a_row() {
     let long = |end: &str| "é".repeat(200) + end;
     let ((), profile) = capture(|| {
-        (
-            nkprof!("differ", 1),
-            nkprof!("differ", "1"),
-            nkprof!("differ", '1'),
-            nkprof!("differ", true),
-        );
-        (nkprof!("differ", "true"), nkprof!("differ", "(other)"), nkprof!("differ", "\"1\""));
-        (nkprof!("differ", -1), nkprof!("differ", u64::MAX), nkprof!("differ", u128::MAX));
-        (nkprof!("differ", (1,)), nkprof!("differ", (1, (2, 3))), nkprof!("differ", ((1, 2), 3)));
+        nkprof!("differ", 1);
+        nkprof!("differ", "1");
+        nkprof!("differ", '1');
+        nkprof!("differ", true);
+        nkprof!("differ", "true");
+        nkprof!("differ", "(other)");
+        nkprof!("differ", "\"1\"");
+        nkprof!("differ", -1);
+        nkprof!("differ", u64::MAX);
+        nkprof!("differ", u128::MAX);
+        nkprof!("differ", (1,));
+        nkprof!("differ", (1, (2, 3)));
+        nkprof!("differ", ((1, 2), 3));
         for pair in [("a, b", "c"), ("a", "b, c"), ("a\", \"b", "c")] {
             nkprof!("differ", pair);
         }
@@ -130,13 +134,13 @@ fn keys_that_differ_never_share_a_row() {
 #[test]
 fn one_key_in_different_types_shares_a_row() {
     let ((), profile) = capture(|| {
-        (nkprof!("same int", 7_u8), nkprof!("same int", 7_i128), nkprof!("same int", &&7_usize));
+        nkprof!("same int", 7_u8);
+        nkprof!("same int", 7_i128);
+        nkprof!("same int", &&7_usize);
         let owned = String::from("text");
-        (
-            nkprof!("same text", owned),
-            nkprof!("same text", *owned),
-            nkprof!("same text", Cow::from(&owned)),
-        );
+        nkprof!("same text", owned);
+        nkprof!("same text", *owned);
+        nkprof!("same text", Cow::from(&owned));
         nkprof!("same text", Arc::<str>::from(owned));
     });
     assert_eq!(counts(profile.get("same int").unwrap()), tally([7; 3]));

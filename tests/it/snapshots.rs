@@ -30,7 +30,9 @@ fn a_snapshot_is_complete_straight_after_a_scope_and_prints_nothing() {
 #[test]
 fn a_profile_can_be_searched_narrowed_and_walked() {
     let ((), profile) = capture(|| {
-        (nkprof!("walk", 'k'), nvprof!("walk on", 2), nvprof!("walk", 1));
+        nkprof!("walk", 'k');
+        nvprof!("walk on", 2);
+        nvprof!("walk", 1);
     });
     let rows = |profile: &Profile| -> Vec<(Kind, String)> {
         profile.iter().map(|probe| (probe.kind(), probe.name().to_owned())).collect()
@@ -49,7 +51,8 @@ fn a_profile_can_be_searched_narrowed_and_walked() {
 #[test]
 fn captures_nest_and_their_hits_reach_the_whole_profile() {
     let hit = |value: i32| nvprof!("nesting", value);
-    (hit(0), hit(100));
+    hit(0);
+    hit(100);
     let (inner, outer) = capture(|| {
         hit(10);
         let inner = capture(|| (hit(20), hit(30))).1;

@@ -59,8 +59,12 @@ fn integers_and_floats_merge_as_floats_at_one_site_or_two() {
         nvprof!("one site", value);
     }
     let ((), profile) = capture(|| {
-        (generic(3_u8), generic(0.5), generic(-2_i64));
-        (nvprof!("two sites", 3), nvprof!("two sites", 0.5), nvprof!("two sites", -2));
+        generic(3_u8);
+        generic(0.5);
+        generic(-2_i64);
+        nvprof!("two sites", 3);
+        nvprof!("two sites", 0.5);
+        nvprof!("two sites", -2);
     });
     for name in ["one site", "two sites"] {
         let [probe] = profile.get_all(name)[..] else { panic!("{profile}") };
@@ -75,8 +79,12 @@ fn integers_and_floats_merge_as_floats_at_one_site_or_two() {
 #[test]
 fn sites_whose_units_or_bounds_differ_stay_apart() {
     let ((), profile) = capture(|| {
-        (nvprof!("units", 5), nvprof!("units", Duration::from_nanos(7)), nvprof!("units", true));
-        (nhprof!("bounds", 5, [8]), nhprof!("bounds", 5, [4]), nhprof!("bounds", 9, [8.0]));
+        nvprof!("units", 5);
+        nvprof!("units", Duration::from_nanos(7));
+        nvprof!("units", true);
+        nhprof!("bounds", 5, [8]);
+        nhprof!("bounds", 5, [4]);
+        nhprof!("bounds", 9, [8.0]);
     });
     let mut sums: Vec<_> = profile.get_all("units").iter().map(|p| p.sum().as_i128()).collect();
     sums.sort();

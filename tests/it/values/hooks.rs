@@ -56,8 +56,8 @@ fn each_type_of_state_has_a_slot_that_all_sites_share() {
     }
     let mut found = (Vec::new(), 0);
     nvprof!("state", 0, |p| {
-        found =
-            (p.with_state(|all: &mut Vec<i32>, _| all.clone()), p.with_state(|n: &mut i32, _| *n));
+        found = p.with_state(|all: &mut Vec<i32>, _| all.clone());
+        p.with_state(|n: &mut i32, _| *n);
     });
     assert_eq!(found, (vec![1, 2, 3], 60));
 }
@@ -71,7 +71,8 @@ fn a_hit_inside_a_hook_is_counted_and_runs_no_hook() {
             nhprof!("nested other", depth, [1], |_| unreachable!());
         });
     }
-    (hit(0), hit(0));
+    hit(0);
+    hit(0);
     let profile = snapshot();
     let cells =
         |name| ["count", "hooks_skipped", "registers"].map(|column| cell(&profile, name, column));

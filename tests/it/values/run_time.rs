@@ -22,10 +22,15 @@ fn one_name_gives_one_probe_on_any_thread() {
 
 #[test]
 fn a_probe_merges_with_static_sites_and_takes_any_value() {
-    let (plain, bounded) =
-        (Probe::new("joint"), Probe::with_bounds("joint bounded", &[4, 8]).unwrap());
-    (nvprof!("joint", 1), plain.record(2_u8), plain.record(&-3_i64), plain.record('a'));
-    (nhprof!("joint bounded", 1, [4, 8]), bounded.record(4), bounded.record(8.0));
+    let (plain, bounded) = Probe::new("joint");
+    Probe::with_bounds("joint bounded", &[4, 8]).unwrap();
+    nvprof!("joint", 1);
+    plain.record(2_u8);
+    plain.record(&-3_i64);
+    plain.record('a');
+    nhprof!("joint bounded", 1, [4, 8]);
+    bounded.record(4);
+    bounded.record(8.0);
     assert_eq!(Probe::new("joint time").record(Duration::from_micros(3)), Duration::from_micros(3));
     let profile = snapshot();
     assert_eq!(profile.get("joint").unwrap().sum(), 97);
