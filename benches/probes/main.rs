@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::hint::black_box;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use race::Case;
 use vprof::{Alloc, Probe, nhprof, nkprof, nvprof};
@@ -186,6 +186,7 @@ fn key_cases<'a>(uniform: &'a [u64], words: &'a [&'a str]) -> Vec<Case<'a>> {
 
 fn function_cases(uniform: &[u64]) -> Vec<Case<'_>> {
     static WORD: AtomicU64 = AtomicU64::new(0);
+    static LOCK: AtomicU64 = AtomicU64::new(0);
     vec![
         case("counted call or block", uniform, 8, |value| _ = counted(value))
             .at_most(0.45, RACY)
@@ -194,8 +195,12 @@ fn function_cases(uniform: &[u64]) -> Vec<Case<'_>> {
             WORD.store(WORD.load(Relaxed) + 1, Relaxed)
         })
         .at_most(None, RACY),
-        case("one locked instruction", uniform, 2, |value| _ = WORD.swap(value, Relaxed))
-            .at_most(None, RACY),
+        case("a lock, taken and released", uniform, 2, |_| {
+            if LOCK.compare_exchange(0, 1, Acquire, Relaxed).is_ok() {
+                LOCK.store(0, Release);
+            }
+        })
+        .at_most(None, RACY),
         case("two reads of the clock", uniform, 1, |_| _ = black_box((read_clock(), read_clock()))),
         case("timed call", uniform, 1, |value| _ = timed(value))
             .at_most(1.25, "two reads of the clock")
