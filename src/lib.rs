@@ -1,4 +1,54 @@
-//! A value profiler.
+//! A value profiler. Put one line in hot code, run the program, and read at exit how often the line
+//! ran and what the value was. It is exact on any number of threads and needs no set-up call.
+//!
+//! ```
+//! for word in ["a", "tale", "of", "two", "cities"] {
+//!     vprof::vprof!(word.len());
+//! }
+//! ```
+//!
+//! ```text
+//! VALUES      count  avg  [min : max]  total  p50  p90  p99  shape   where
+//! word.len()      5  3.2  [1 : 6]         16    3    6    6  ████·█  src/main.rs:3
+//! ```
+//!
+//! | To learn | Use |
+//! |---|---|
+//! | How large a [`Value`] gets, or how often a condition holds | [`vprof!`], [`nvprof!`], [`Probe`] |
+//! | How many values fall between your own bounds | [`hprof!`], [`nhprof!`] |
+//! | Which keys are frequent | [`kprof!`], [`nkprof!`], [`variant`] |
+//! | Anything that depends on earlier values | a [`Hook`] |
+//! | How often functions or branches run | [`calls`], [`blocks`] |
+//! | Where time and allocations go | [`time`], [`tprof!`], [`ntprof_begin!`], [`Alloc`] |
+//! | The figures, inside the program or a test | [`snapshot()`], [`capture`] |
+//! | Only a part of the run | [`restart`], [`pause`], [`resume`], [`stop`], [`start`] |
+//!
+//! # The exit report
+//!
+//! It goes to stderr, and leaves stdout and the exit status alone.
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `VPROF_FORMAT` | `table` (the default), `classic`, `csv`, `json` or `none` |
+//! | `VPROF_OUT` | A file, in which `%p` is the process id; `-` for stdout; or a folder |
+//! | `VPROF_FILTER` | A pattern. Only matching probes start. |
+//! | `VPROF_SIGNALS=1` | Also report on SIGINT and SIGTERM |
+//! | `VPROF_EVERY=5s` | Also report so often |
+//!
+//! # Patterns
+//!
+//! A pattern is a comma-separated list of globs, such as `app::parser::*, */lexer.rs, -*::peek`.
+//! Each is matched against the whole of a probe's name, function path, module path and file path.
+//! `*` matches any text, a leading `-` excludes, and `\` escapes `,`, `*` and `-`.
+//!
+//! # Features
+//!
+//! `enabled` records, `macros` gives the attributes, and `std` gives [`Profile`] and [`Alloc`].
+//! With `default-features = false` the crate needs only `core` and probes compile to nothing, until
+//! any crate in the build depends on `vprof` with its defaults. `load` reads saved profiles, and
+//! `cli` builds the `vprof` command.
+//!
+//! The manual is in the package's `docs` folder.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 // Without the engine, nothing makes most of the data that profiles can hold.
@@ -68,3 +118,10 @@ pub use stats::{
 
 /// Whether probes record in this build, which the feature `enabled` decides.
 pub const ENABLED: bool = cfg!(feature = "enabled");
+
+#[cfg(all(doctest, feature = "enabled"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/cookbook.md")]
+#[doc = include_str!("../docs/reference.md")]
+mod manual {}
