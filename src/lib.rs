@@ -125,3 +125,18 @@ pub const ENABLED: bool = cfg!(feature = "enabled");
 #[doc = include_str!("../docs/cookbook.md")]
 #[doc = include_str!("../docs/reference.md")]
 mod manual {}
+
+/// The process that runs the doctests holds all their probes, and would list them as never hit.
+///
+/// ```
+/// ctor::declarative::ctor! {
+///     #[ctor(unsafe)]
+///     fn leave_out_the_report() {
+///         // SAFETY: there is no other thread yet.
+///         unsafe { std::env::set_var("VPROF_FORMAT", "none") };
+///     }
+/// }
+/// assert_eq!(std::env::var("VPROF_FORMAT").unwrap(), "none");
+/// ```
+#[cfg(all(doctest, feature = "enabled"))]
+mod quiet_doctests {}
