@@ -14,13 +14,13 @@ use crate::{
 };
 
 /// Counts a call or a block.
-#[inline(always)]
+#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn count(at: At) {
     when_enabled!({ hit::count(at.0) } else (at));
 }
 
 /// Counts a future that an `async fn` has returned.
-#[inline(always)]
+#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn created(at: At) {
     when_enabled!({ hit::aside(at.0, Aside::Created, 1) } else (at));
 }
@@ -33,7 +33,7 @@ pub struct Call {
 
 impl Call {
     /// Enters the function.
-    #[inline(always)]
+    #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
     pub fn enter(at: At) -> Call {
         when_enabled!({ Call { _call: scope::Call::enter(at.0) } } else (at) { Call {} })
     }
@@ -50,7 +50,7 @@ impl Scope {
     }
 
     /// Opens the scope, in the place where it will stay.
-    #[inline(always)]
+    #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
     pub fn enter(&mut self, at: At) {
         when_enabled!({ self.0.enter(at.0) } else (at));
     }

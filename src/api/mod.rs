@@ -2,6 +2,9 @@
 //!
 //! Each signature exists once, so a program that builds with probes on also builds with them off.
 //! Only the bodies depend on the feature, through [`when_enabled`].
+//!
+//! PERF: a debug build calls these functions. Inlined and never optimised, a hit would be 10 KB of
+//! code at each site.
 
 /// The first block with `enabled`. Without it the second, after using the named arguments.
 macro_rules! when_enabled {

@@ -77,7 +77,7 @@ impl Probe {
     }
 
     /// Records `value`, and returns it.
-    #[inline(always)]
+    #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
     pub fn record<T: Value>(self, value: T) -> T {
         when_enabled!({ hit::any_value(self.0, value.sample()) } else ());
         value

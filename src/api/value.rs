@@ -12,27 +12,27 @@ use crate::stats::sample::Value;
 type Via = ();
 
 /// `vprof!` and `nvprof!`.
-#[inline(always)]
+#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn value<T: Value>(at: At, value: T) -> T {
     when_enabled!({ hit::value(at.0, value.sample()) } else (at));
     value
 }
 
 /// `hprof!` and `nhprof!`. The bounds are the site's own, passed so that they fold into the code.
-#[inline(always)]
+#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn bounded<T: Value>((at, bounds): (At, &'static [Bound]), value: T) -> T {
     when_enabled!({ hit::bounded(at.0, bounds, value.sample()) } else (at, bounds));
     value
 }
 
 /// `kprof!` and `nkprof!` without a value.
-#[inline(always)]
+#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn key<K: Key<Via> + ?Sized, #[cfg(not(feature = "std"))] Via>(at: At, key: &K) {
     when_enabled!({ hit::keyed(at.0, key, None) } else (at, key));
 }
 
 /// `kprof!` and `nkprof!` with a value.
-#[inline(always)]
+#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn key_and_value<K: Key<Via> + ?Sized, T: Value, #[cfg(not(feature = "std"))] Via>(
     at: At,
     key: &K,
