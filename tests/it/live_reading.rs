@@ -102,6 +102,7 @@ fn record_every_kind(random: &mut fastrand::Rng) {
     let value = random.i64(..) >> random.u32(..64);
     nvprof!("mixed signed", value);
     nvprof!("mixed constant", u64::MAX);
+    nvprof!("mixed small", value.unsigned_abs() % 500);
     nvprof!("mixed byte", value as u8);
     nvprof!("mixed float", (value >> 50) as f64 / 7.0);
     nhprof!("mixed bounded", value, [-1000, 0, 1 << 40]);

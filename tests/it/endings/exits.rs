@@ -82,6 +82,13 @@ fn a_process_without_probes_prints_and_writes_nothing() {
 }
 
 #[test]
+fn stopping_every_probe_silences_stderr_but_still_gives_a_file() {
+    assert_eq!(Host::scenario("stop-all").run().done().stderr, "");
+    let ended = Host::scenario("stop-all").out("out.csv").run().done();
+    assert!(Report::only(&ended.read("out.csv")).0.is_empty());
+}
+
+#[test]
 fn a_killed_process_leaves_its_last_whole_report() {
     let host = Host::scenario("wait-with-long-report").out("out.json").env("VPROF_EVERY", "1ms");
     let mut running = host.start_until_ready();

@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 
 use libc::{SIG_DFL, SIG_IGN, SIGINT, SIGTERM, sighandler_t};
 
-use super::host::{self, Ended, Host, Running, saved_rounds};
+use super::host::{self, Ended, Host, Running, eventually, saved_rounds};
 
 /// A host under `VPROF_SIGNALS` that inherits `action`, whatever the tests themselves did.
 fn inheriting(action: sighandler_t, host: Host) -> Host {
@@ -25,12 +25,14 @@ fn catching(name: &str) -> Host {
     inheriting(SIG_DFL, Host::scenario(name))
 }
 
+fn send(running: &mut Running, signal: i32) {
+    // SAFETY: `kill` takes no pointers. The child has not been reaped, so the id is still its own.
+    assert_eq!(unsafe { libc::kill(running.child().id() as i32, signal) }, 0);
+}
+
 fn signalled(host: Host, signals: &[i32]) -> Running {
     let mut running = host.start_until_ready();
-    for &signal in signals {
-        // SAFETY: the child has not been waited for, so the id is still its own.
-        assert_eq!(unsafe { libc::kill(running.child().id() as i32, signal) }, 0);
-    }
+    signals.iter().for_each(|&signal| send(&mut running, signal));
     running
 }
 
@@ -47,6 +49,17 @@ fn a_signal_gives_a_report_and_then_kills() {
         let ended = ended_by(catching("wait"), signals);
         assert_eq!((ended.report().rounds(), &*ended.stdout), (1, ""));
     }
+}
+
+#[test]
+fn a_later_signal_ends_a_report_that_is_stuck() {
+    // Nothing reads stderr until the host has ended.
+    let mut running = signalled(catching("wait-with-long-report"), &[SIGINT]);
+    eventually(|| {
+        send(&mut running, SIGTERM);
+        running.child().try_wait().unwrap()
+    });
+    running.finish().died_of(SIGTERM);
 }
 
 #[test]

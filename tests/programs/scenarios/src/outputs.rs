@@ -16,6 +16,10 @@ pub fn find(name: &str) -> Option<fn()> {
             long_report();
             wait_for_test();
         },
+        "stop-all" => || {
+            work();
+            vprof::stop("*");
+        },
         "long-report" => long_report,
         "change-folder" => || {
             fs::create_dir("elsewhere").unwrap();
