@@ -52,7 +52,7 @@ fn threads(count: u64) {
 }
 
 fn keys(count: u64) {
-    (0..count).for_each(|step| _ = nkprof!("key", scattered(step)));
+    (0..count).for_each(|step| nkprof!("key", scattered(step)));
 }
 
 fn timed_calls(count: u64) {
