@@ -80,8 +80,8 @@ fn random_verbs_and_hits_follow_the_table() {
         let mut random = Rng::with_seed(8);
         for step in 0..4000 {
             if random.u8(..8) == 0 {
-                let ((verb, cells), (pattern, text)) = random.choice(TABLE).unwrap();
-                random.choice(PATTERNS).unwrap();
+                let (verb, cells) = random.choice(TABLE).unwrap();
+                let (pattern, text) = random.choice(PATTERNS).unwrap();
                 let mut sites = 0;
                 for probe in probes.iter_mut().filter(|probe| probe.name.contains(text)) {
                     let (state, keeps) = cells[probe.state as usize];
@@ -118,8 +118,8 @@ fn check(probes: &[Modelled]) {
     let profile = snapshot();
     for Modelled { name, exists, state, values } in probes {
         let found = profile.get(name).map(|probe| (probe.count(), probe.sum(), probe.min()));
-        let (sum, min) = values.iter().sum::<u32>().into();
-        values.iter().min().map(|&min| min.into());
+        let sum = values.iter().sum::<u32>().into();
+        let min = values.iter().min().map(|&min| min.into());
         let expected =
             (*exists && *state != State::Stopped).then_some((values.len() as u64, sum, min));
         assert_eq!(found, expected, "{name}, {state:?}");

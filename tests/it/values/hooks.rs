@@ -56,8 +56,8 @@ fn each_type_of_state_has_a_slot_that_all_sites_share() {
     }
     let mut found = (Vec::new(), 0);
     nvprof!("state", 0, |p| {
-        found = p.with_state(|all: &mut Vec<i32>, _| all.clone());
-        p.with_state(|n: &mut i32, _| *n);
+        found.0 = p.with_state(|all: &mut Vec<i32>, _| all.clone());
+        found.1 = p.with_state(|n: &mut i32, _| *n);
     });
     assert_eq!(found, (vec![1, 2, 3], 60));
 }

@@ -22,8 +22,8 @@ fn one_name_gives_one_probe_on_any_thread() {
 
 #[test]
 fn a_probe_merges_with_static_sites_and_takes_any_value() {
-    let (plain, bounded) = Probe::new("joint");
-    Probe::with_bounds("joint bounded", &[4, 8]).unwrap();
+    let plain = Probe::new("joint");
+    let bounded = Probe::with_bounds("joint bounded", &[4, 8]).unwrap();
     nvprof!("joint", 1);
     plain.record(2_u8);
     plain.record(&-3_i64);
