@@ -31,6 +31,32 @@ pub fn matches(pattern: &str, subject: Subject<'_>) -> bool {
     included || (any_glob && !any_including)
 }
 
+/// What to tell someone whose `pattern` has a glob that matches none of `subjects`, or chooses none.
+pub fn unmatched(pattern: &str, subjects: &[Subject<'_>]) -> Option<String> {
+    let is_used = |glob: &str| subjects.iter().any(|&subject| glob_chooses(glob, subject));
+    let globs = globs(pattern).map(|glob| glob.strip_prefix('-').map_or(glob, str::trim_start));
+    let mut needs_rule = false;
+    let advise = |glob: &str| {
+        let wider = [format!("*{glob}"), format!("{glob}*"), format!("*{glob}*")];
+        let wider = wider.into_iter().find(|wider| is_used(wider));
+        needs_rule |= wider.is_none();
+        let advice = wider.map(|wider| format!(", but '{wider}' would")).unwrap_or_default();
+        format!("'{glob}' matches no probe{advice}.")
+    };
+    let mut sentences: Vec<String> = globs.filter(|glob| !is_used(glob)).map(advise).collect();
+    if needs_rule {
+        sentences.push(
+            "A glob must match the whole of a name, function path, module path or file path, in \
+             the same letter case; * stands for any text."
+                .to_owned(),
+        );
+    }
+    if sentences.is_empty() && !subjects.iter().any(|&subject| matches(pattern, subject)) {
+        sentences.push(format!("'{pattern}' matches no probe."));
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
 fn globs(pattern: &str) -> impl Iterator<Item = &str> {
     let mut escaped = false;
     let separator = move |letter: char| {
@@ -122,6 +148,20 @@ mod tests {
             !chooses("*,-len", "len") && !chooses("- len, *", "len") && !chooses("-app::*", "len")
         );
         assert!(chooses("-other", "len") && !chooses("-other, third", "len"));
+    }
+
+    #[test]
+    fn each_glob_that_matches_nothing_is_named_with_one_that_would() {
+        let subjects = [Subject { name: "app::Lexer::next", module: "app", file: "src/lex.rs" }];
+        for (pattern, advice) in [
+            ("app, *next, ", None),
+            ("app,Lexer::next", Some("'Lexer::next' matches no probe, but '*Lexer::next' would.")),
+            ("- src", Some("'src' matches no probe, but 'src*' would.")),
+            ("app, -app", Some("'app, -app' matches no probe.")),
+        ] {
+            assert_eq!(unmatched(pattern, &subjects).as_deref(), advice);
+        }
+        assert!(unmatched("app,lexer", &subjects).unwrap().contains("same letter case"));
     }
 
     #[test]

@@ -58,13 +58,10 @@ impl Writer {
         self.finished = last;
 
         let mut profile = Profile::new(snapshot::everything(), Grouping::ByName);
-        let chooses =
-            |pattern: &str| registry::sites().any(|site| pattern::matches(pattern, site.subject()));
-        if let Some(pattern) = settings.filter.as_ref().filter(|pattern| !chooses(pattern)) {
-            profile.model.notes.push(format!(
-                "VPROF_FILTER={pattern:?} matches no probe. Each glob must match the whole of a name, \
-                 function path, module path or file path, in the same letter case; * stands for any text."
-            ));
+        if let Some(pattern) = &settings.filter {
+            let subjects = Vec::from_iter(registry::sites().map(|site| site.subject()));
+            let note = |advice| format!("VPROF_FILTER in {}: {advice}", process::program());
+            profile.model.notes.extend(pattern::unmatched(pattern, &subjects).map(note));
         }
 
         let mut problems: Vec<String> =
