@@ -26,6 +26,9 @@ macro_rules! __vprof_histogram {
             $($hook)+
         )
     };
+    ($naming:ident($name:expr), $value:expr, $extra:expr, [$($bounds:tt)*] $($rest:tt)*) => {
+        $crate::__private::compile_error!("bounds follow the value: `hprof!(n, [16, 256])`, or with a name `nhprof!(\"size\", n, [16, 256])`")
+    };
     ($naming:ident($name:expr), $value:expr, $list:expr $(,)?) => {
         $crate::__private::bounded($crate::__vprof_histogram!(@site $naming($name), $crate::__vprof_bounds!(@list $list)), $value)
     };

@@ -14,6 +14,8 @@
 /// compile("let x = 1");
 /// ```
 ///
+/// It is a statement that holds its own guard, so there is nothing to bind with `let`.
+///
 /// A scope cannot see its future being suspended. Held across an `.await`, it keeps the future
 /// `Send` and records wall time; `#[vprof::time]` on the `async fn` tells polling from waiting.
 #[macro_export]
@@ -21,6 +23,9 @@ macro_rules! tprof {
     ($name:expr $(,)?) => {
         let mut __vprof_scope = $crate::__private::Scope::closed();
         __vprof_scope.enter($crate::__vprof_site!(Time, Event($name)));
+    };
+    ($($other:tt)*) => {
+        $crate::__private::compile_error!("`tprof!` takes one constant name: `tprof!(\"parse\");`")
     };
 }
 
@@ -40,6 +45,11 @@ macro_rules! ntprof_begin {
     ($name:expr $(,)?) => {
         $crate::__private::begin($crate::__vprof_site!(Value, Event($name)))
     };
+    ($($other:tt)*) => {
+        $crate::__private::compile_error!(
+            "`ntprof_begin!` takes one constant name: `ntprof_begin!(\"io\");`"
+        )
+    };
 }
 
 /// Stops the timer that [`ntprof_begin!`] started. An end without a begin is reported.
@@ -54,6 +64,11 @@ macro_rules! ntprof_begin {
 macro_rules! ntprof_end {
     ($name:expr $(,)?) => {
         $crate::__private::end($crate::__vprof_site!(Value, Late($name)))
+    };
+    ($($other:tt)*) => {
+        $crate::__private::compile_error!(
+            "`ntprof_end!` takes one constant name: `ntprof_end!(\"io\");`"
+        )
     };
 }
 

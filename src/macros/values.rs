@@ -24,6 +24,8 @@ macro_rules! vprof {
 
 /// [`vprof!`] under a constant name. All sites with one name are one event.
 ///
+/// For a name that is made at run time, use a [`Probe`](crate::Probe).
+///
 /// ```
 /// use vprof::nvprof;
 ///

@@ -35,7 +35,7 @@ pub const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
 #[diagnostic::on_unimplemented(
     message = "a value of type `{Self}` cannot be a key",
     label = "not an integer, `bool`, `char`, string, location or tuple of these",
-    note = "for an enum, use `vprof::variant(&value)`; for a float, probe it with `vprof!`"
+    note = "for an enum, use `vprof::variant(&value)`; for a float, probe it with `vprof!`; for bytes, use `String::from_utf8_lossy`"
 )]
 pub trait Key<Via = ()> {
     /// Gives each word of this key to `put`.

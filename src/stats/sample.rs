@@ -24,7 +24,7 @@ use super::number::Number;
 #[diagnostic::on_unimplemented(
     message = "a value of type `{Self}` cannot be probed",
     label = "not a number, `bool`, `char` or `Duration`",
-    note = "probe a number taken from it, such as `.len()`, count it as a key with `kprof!`, or implement `vprof::Value` for it",
+    note = "probe a number taken from it, such as `.len()`, count it as a key with `kprof!(key)` or `nkprof!(\"name\", key)`, or implement `vprof::Value` for it",
     note = "to give a probe a name, use `nvprof!(\"name\", value)`"
 )]
 pub trait Value {

@@ -13,3 +13,9 @@ fn main() {
     vprof::vprof!(n, [16, 256]);
     vprof::kprof!(n, n, n);
 }
+
+fn misplaced(n: u32) {
+    vprof::hprof!("size", n, [4, 8]);
+    vprof::tprof!();
+    vprof::ntprof_begin!("io", n);
+}
