@@ -8,15 +8,39 @@ use vprof::*;
 #[cfg(plain)]
 #[macro_use]
 mod plain {
-    macro_rules! vprof { ($value:expr $(, $rest:expr)*) => { $value }; }
-    macro_rules! nvprof { ($name:expr, $value:expr) => { $value }; }
-    macro_rules! hprof { ($value:expr $(, $bounds:expr)*) => { $value }; }
-    macro_rules! nhprof { ($name:expr, $value:expr $(, $bounds:expr)*) => { $value }; }
+    macro_rules! vprof {
+        ($value:expr $(, $rest:expr)*) => {
+            $value
+        };
+    }
+    macro_rules! nvprof {
+        ($name:expr, $value:expr) => {
+            $value
+        };
+    }
+    macro_rules! hprof {
+        ($value:expr $(, $bounds:expr)*) => {
+            $value
+        };
+    }
+    macro_rules! nhprof {
+        ($name:expr, $value:expr $(, $bounds:expr)*) => {
+            $value
+        };
+    }
     macro_rules! kprof { ($key:expr $(, $value:expr)?) => { ($($value)?) }; }
-    macro_rules! nkprof { ($name:expr, $key:expr) => {}; }
-    macro_rules! tprof { ($name:expr) => {}; }
-    macro_rules! ntprof_begin { ($name:expr) => {}; }
-    macro_rules! ntprof_end { ($name:expr) => {}; }
+    macro_rules! nkprof {
+        ($name:expr, $key:expr) => {};
+    }
+    macro_rules! tprof {
+        ($name:expr) => {};
+    }
+    macro_rules! ntprof_begin {
+        ($name:expr) => {};
+    }
+    macro_rules! ntprof_end {
+        ($name:expr) => {};
+    }
 }
 
 #[unsafe(no_mangle)]
