@@ -2,7 +2,7 @@
 
 use crate::header::{Header, Keyword};
 use crate::options::{Kind, Options};
-use crate::{fragments, function, group};
+use crate::{fragments, function, group, invocations};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
@@ -34,7 +34,7 @@ fn try_expand(kind: Kind, options: TokenStream, item: TokenStream) -> Result<Tok
     if header.keyword() != Some(Keyword::Fn) {
         return Ok(group::hand_down(&header, &options));
     }
-    let instrumented = function::instrument(&header, &options)?;
+    let instrumented = invocations::unwrap(function::instrument(&header, &options)?);
     let choose = options.private("instrumented", Span::call_site());
     Ok(quote!(#choose! { { #original } { #instrumented } }))
 }

@@ -5,6 +5,7 @@
 //! write parentheses wherever the delimiters matter.
 
 use crate::header::{is_word, refill};
+use crate::invocations;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::Expr;
 
@@ -32,13 +33,18 @@ pub fn flatten(stream: TokenStream) -> Vec<TokenTree> {
     tokens.collect()
 }
 
-/// `stream`, made safe to take apart at any depth.
+/// `stream`, made safe for syn to take apart at any depth. What is printed from it must go through
+/// [`invocations::unwrap`].
 pub fn protect(stream: TokenStream) -> TokenStream {
-    let tokens = trees(stream).into_iter().map(|token| match token {
-        TokenTree::Group(group) => refill(&group, protect(group.stream())).into(),
-        token => token,
+    let tokens = trees(stream);
+    let protected = tokens.iter().enumerate().map(|(at, token)| match token {
+        TokenTree::Group(group) if invocations::takes_arguments(&tokens[..at]) => {
+            invocations::wrap(group).into()
+        }
+        TokenTree::Group(group) => refill(group, protect(group.stream())).into(),
+        token => token.clone(),
     });
-    tokens.collect()
+    protected.collect()
 }
 
 /// Whether a neighbour could bind to a part of `fragment` if it had no delimiters.

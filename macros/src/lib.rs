@@ -12,6 +12,7 @@ mod function;
 mod future;
 mod group;
 mod header;
+mod invocations;
 mod options;
 
 use options::Kind;

@@ -59,7 +59,7 @@ pub fn instrument(
         };
     }
 
-    let (prefix, mut signature) = parse_head.parse2(quote!(#(#head)*))?;
+    let (prefix, mut signature) = parse_head.parse2(fragments::protect(quote!(#(#head)*)))?;
     let output = match &signature.output {
         ReturnType::Default => Some(quote!(())),
         // Stable Rust cannot write this type anywhere else.

@@ -221,3 +221,19 @@ fn code_that_other_attributes_add_has_no_blocks() {
     check("<u8 as Service>::serve", |n| runtime.block_on(u8::serve(n)));
     check("entry_point", entry_point);
 }
+
+#[test]
+fn an_unnamed_probe_keeps_its_label() {
+    #[vprof::blocks]
+    fn probed(v: &[u8], event: Option<u8>) {
+        if !v.is_empty() {
+            vprof::vprof!(v.iter().filter(|b| **b > 1).count());
+            vprof::kprof!(vprof::variant(&event));
+        }
+    }
+
+    let ((), profile) = vprof::capture(|| probed(&[1, 2], None));
+    for label in ["v.iter().filter(|b| **b > 1).count()", "vprof::variant(&event)"] {
+        assert_eq!(profile.get(label).map(vprof::Entry::count), Some(1), "{profile}");
+    }
+}

@@ -285,6 +285,34 @@ mod signatures {
     }
 }
 
+// ATTRIBUTES
+mod spelling {
+    macro_rules! bytes {
+        ($($token:tt)*) => { [u8; stringify!($($token)*).len()] };
+    }
+
+    pub fn everywhere(v: &[u8]) -> Vec<&'static str> {
+        macro_rules! local {
+            ($e:expr) => { stringify!(&v[..$e].len()) };
+        }
+        const ITEM: &str = stringify!(a::b(&c));
+        fn nested() -> &'static str { stringify!(|b| **b>1) }
+        let closure = || core::stringify![x.y( -1 ), {z}];
+        let arm = match v { [] => "", _ => stringify! { Vec<&'a T> } };
+        if !(v.is_empty()) { vec![ITEM, nested(), closure(), arm, local!(1+1)] } else { vec![] }
+    }
+
+    pub fn assertion(v: &[u8]) {
+        assert!(v.iter().any(|b| *b>9));
+    }
+
+    impl super::Pair {
+        pub async fn spelled(_: bytes!(&a::b)) -> (&'static str, bytes!(&a::b)) {
+            (stringify!(v.iter().map(|b| -*b)), Default::default())
+        }
+    }
+}
+
 macro_rules! from_fragments {
     ($vis:vis $name:ident, $ty:ty, $sum:expr, $negative:expr, $body:block, $item:item) => {
         // ATTRIBUTES
@@ -298,6 +326,8 @@ macro_rules! from_fragments {
             pub fn block() -> $ty $body
             pub fn arm(n: $ty) -> $ty { if n > 0 $body else { match n { 0 => $body, _ => $sum } } }
             pub async fn later() -> $ty { $sum * 2 }
+            pub async fn sized() -> [u8; $sum * 2] { Default::default() }
+            pub fn spelled() -> &'static str { stringify!($sum*2) }
             $item
         }
     };
@@ -350,6 +380,12 @@ fn main() {
 
     use fragments::*;
     println!("{:?}", (DOUBLE, double(), after_item(), nested(1), block(), arm(0), run(later()), item()));
+
+    println!("{:?}", (run(sized()), spelled()));
+
+    println!("{:?}", (spelling::everywhere(&[1]), run(Pair::spelled(Default::default()))));
+    let failure = std::panic::catch_unwind(|| spelling::assertion(&[1])).unwrap_err();
+    println!("{}", failure.downcast_ref::<&str>().unwrap());
 
     warnings::careless(0, 0);
     run(warnings::careless_later(String::new(), String::new(), 0));
