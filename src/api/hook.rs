@@ -55,7 +55,8 @@ impl<T, const N: usize> Hook<T, N> {
         self.value.clone()
     }
 
-    /// The number of values so far, this one included, over all threads and all sites of the name.
+    /// The number of values so far, this one included, over all threads and all sites that share
+    /// this hit's row in the report.
     pub fn count(&self) -> u64 {
         when_enabled!({ self.turn.count() } else () { 0 })
     }

@@ -100,24 +100,11 @@ impl Probe {
     }
 }
 
-impl PartialEq for Probe {
-    /// Whether both are one probe. In a build without probes, all are.
-    fn eq(&self, other: &Probe) -> bool {
-        !crate::ENABLED || self.as_ptr() == other.as_ptr()
-    }
-}
-
-impl Eq for Probe {}
-
 impl fmt::Debug for Probe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Probe").field(&when_enabled!({ self.0.name() } else () { "" })).finish()
     }
 }
-
-// A probe has no state that a panic could leave half-changed.
-impl core::panic::UnwindSafe for Probe {}
-impl core::panic::RefUnwindSafe for Probe {}
 
 /// Why [`Probe::with_bounds`] refused its bounds.
 #[derive(Clone, Debug, PartialEq)]

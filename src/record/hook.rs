@@ -5,9 +5,10 @@
 //! need no lock, and so never wait for a hook that is stuck.
 
 use std::any::Any;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::layout::HOOKED_HITS;
+use super::layout::{Lane, hooked_hits};
 use super::list::List;
 use super::memory::{self, Arena};
 use super::run::Run;
@@ -16,6 +17,7 @@ use super::word::{self, Word};
 use super::{control, hit, read, registry, thread};
 use crate::stats::recorded::{Aside, Registers};
 use crate::stats::sample::Sample;
+use crate::stats::series::Unit;
 use crate::stats::summary::Summary;
 use crate::sys::fork;
 use crate::sys::lock::{Held, Lock};
@@ -116,9 +118,15 @@ fn join_group(site: &'static Site) -> &'static Group {
 
 /// The right to run a hook.
 pub struct Turn {
+    site: &'static Site,
+    unit: Unit,
     group: &'static Group,
     states: Held<'static, Option<&'static mut State>>,
 }
+
+// As a `Hook` is in a build without probes.
+impl UnwindSafe for Turn {}
+impl RefUnwindSafe for Turn {}
 
 impl Turn {
     /// Counts a hit by calling `record`, and waits for the turn to run its hook, if it is to run.
@@ -133,14 +141,15 @@ impl Turn {
         if !site.is_running() || thread::is_muted() {
             return None;
         }
+        let unit = Lane::of(sample.reading).0.unit()?;
         let mut turn = if thread::set_in_hook(true) {
             hit::aside(site, Aside::HooksSkipped, 1);
             None
         } else {
-            Some(Turn { group, states: group.states.hold() })
+            Some(Turn { site, unit, group, states: group.states.hold() })
         };
         record();
-        hit::beside(site, HOOKED_HITS, hit::is_finite(sample).into());
+        hit::beside(site, hooked_hits(unit), hit::is_finite(sample).into());
         if let Some(turn) = &mut turn
             && (group.kept_life.own() != group.life()
                 || group.registers.words().len() < 3 * registers)
@@ -175,19 +184,21 @@ impl Turn {
             .get_or_insert_with(S::default)
     }
 
-    /// The number of values at all sites of the name, over all threads.
+    /// The number of values in this hit's row of the report, over all threads.
     pub fn count(&self) -> u64 {
-        self.members().map(read::count).sum()
+        self.members().map(|site| read::count(site, self.unit)).sum()
     }
 
     /// Their totals. The count is not filled in.
     pub fn totals(&self) -> Summary {
         let mut all = Summary::default();
-        self.members()
-            .for_each(|site| all.merge(&Summary { count: 0, totals: read::totals(site) }));
+        self.members().for_each(|site| {
+            all.merge(&Summary { count: 0, totals: read::totals(site, self.unit) })
+        });
         all
     }
 
+    /// The sites of the name that have the kind and the bounds of this one.
     fn members(&self) -> impl Iterator<Item = &'static Site> {
         let Group { founder, members, last_seen, .. } = self.group;
         let seen = last_seen.get();
@@ -199,7 +210,12 @@ impl Turn {
                 members.push(site);
             }
         }
-        members.iter().copied()
+        let bounds = |site: &Site| site.declared.bounds.iter().map(|bound| bound.number);
+        let ours = self.site;
+        let is_alike = move |site: &&Site| {
+            site.declared.kind == ours.declared.kind && bounds(site).eq(bounds(ours))
+        };
+        members.iter().copied().filter(is_alike)
     }
 }
 

@@ -24,12 +24,15 @@ pub enum Lane {
     Signed,
     Nanos,
     Float,
-    /// A counter for each [`Aside`], then [`HOOKED_HITS`].
+    /// A counter for each [`Aside`], then those of [`hooked_hits`].
     Asides,
 }
 
-/// The counter of a hooked site's values, which spares its hook adding up the buckets.
-pub const HOOKED_HITS: usize = Aside::ALL.len();
+/// The counter of a hooked site's values of `unit`, which spares its hook adding up the buckets.
+#[inline(always)]
+pub fn hooked_hits(unit: Unit) -> usize {
+    Aside::ALL.len() + unit as usize
+}
 
 impl Lane {
     /// Every lane.
@@ -68,6 +71,7 @@ impl Lane {
     }
 
     /// The unit of the lane's values, if it has values.
+    #[inline(always)]
     pub fn unit(self) -> Option<Unit> {
         match self {
             Lane::Count | Lane::Asides => None,
@@ -95,7 +99,7 @@ impl Layout {
     #[inline(always)]
     pub fn new(kind: Kind, bounds: usize, lane: Lane) -> Layout {
         match (kind, lane) {
-            (_, Lane::Asides) => Layout::Counters(HOOKED_HITS + 1),
+            (_, Lane::Asides) => Layout::Counters(hooked_hits(Unit::Nanos) + 1),
             (Kind::Key, _) => Layout::Keyed,
             (Kind::Histogram, _) => Layout::Histogram(bounds),
             (_, Lane::Count) => Layout::Counters(1),

@@ -1,7 +1,7 @@
 //! Reading a site's shards from any thread, while their owners go on.
 
 use super::atomic::{Ordering, fence};
-use super::layout::{HOOKED_HITS, Lane, Layout, shard_in};
+use super::layout::{Lane, Layout, hooked_hits, shard_in};
 use super::shard::float::FloatShard;
 use super::shard::int::IntShard;
 use super::shard::keyed::{self, KeyedShard};
@@ -11,8 +11,8 @@ use super::word::Word;
 use super::{PATIENCE, thread};
 use crate::stats::distribution::Distribution;
 use crate::stats::key_counts::KeyCounts;
-use crate::stats::recorded::Recorded;
-use crate::stats::series::{Series, Spread};
+use crate::stats::recorded::{Aside, Recorded};
+use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::summary::{Summary, Totals};
 
 pub use super::table::Table;
@@ -50,9 +50,10 @@ fn shard(site: &Site, lane: Lane, table: &Table) -> Option<Recorded> {
         }
         (_, Lane::Count) => return Some(Recorded { count: words[0].get(), ..recorded }),
         (_, Lane::Asides) => {
+            recorded.asides.0 = std::array::from_fn(|at| words[at].get());
             // A capture that holds a timer's end but not its begin has a count below zero.
-            let counts = words.iter().map(|word| (word.get() as i64).max(0) as u64);
-            recorded.asides.0.iter_mut().zip(counts).for_each(|(aside, count)| *aside = count);
+            let unended = &mut recorded.asides.0[Aside::Unended as usize];
+            *unended = (*unended as i64).max(0) as u64;
             return Some(recorded);
         }
         (Layout::Counters(_), _) => auto(tally::read(0, words)),
@@ -84,26 +85,28 @@ fn keys(site: &Site, lane: Lane, table: &Table) -> Option<KeyCounts> {
     }
 }
 
-/// For a hook: the number of values at `site` over all threads. It allocates nothing.
-pub fn count(site: &Site) -> u64 {
+/// For a hook: the number of values of `unit` at `site` over all threads. It allocates nothing.
+pub fn count(site: &Site, unit: Unit) -> u64 {
     if site.group.get().is_none() {
-        return values(site, true).count;
+        return values(site, unit, true).count;
     }
-    let hits =
-        |table: &Table| Some(shard_in(table.block(), site, Lane::Asides)?.1[HOOKED_HITS].get());
+    let hits = |table: &Table| {
+        Some(shard_in(table.block(), site, Lane::Asides)?.1[hooked_hits(unit)].get())
+    };
     thread::tables().filter_map(|table| unless_zeroed(site, table, || hits(table))?).sum()
 }
 
-/// For a hook: the totals of the values at `site` over all threads. It allocates nothing.
-pub fn totals(site: &Site) -> Totals {
-    values(site, false).totals
+/// For a hook: the totals of those values. It allocates nothing.
+pub fn totals(site: &Site, unit: Unit) -> Totals {
+    values(site, unit, false).totals
 }
 
 /// Counting a shard of integers means adding up its buckets, so that is done only if `counted`.
-fn values(site: &Site, counted: bool) -> Summary {
+fn values(site: &Site, unit: Unit, counted: bool) -> Summary {
     let mut total = Summary::default();
-    for lane in
-        Lane::ALL.into_iter().filter(|&lane| lane.unit().is_some() && site.offset(lane).is_some())
+    for lane in Lane::ALL
+        .into_iter()
+        .filter(|&lane| lane.unit() == Some(unit) && site.offset(lane).is_some())
     {
         for table in thread::tables() {
             let read = || match shard_in(table.block(), site, lane)? {

@@ -86,6 +86,10 @@ pub struct Site {
     function_name: Link<&'static str>,
 }
 
+// A panic leaves no site half-changed. Without this, futures that hold one would lose a trait that
+// they have in a build without probes.
+impl std::panic::RefUnwindSafe for Site {}
+
 impl Site {
     /// A site that is running and has had no hit.
     pub const fn new(

@@ -293,3 +293,23 @@ fn tokio_main_takes_the_attribute_on_either_side() {
         assert_eq!(saved.figures("time", "after_tokio", ["count", "started"]), [1, 0]);
     });
 }
+
+#[test]
+fn waiting_that_adds_up_past_63_bits_is_kept() {
+    #[vprof::time]
+    async fn forgotten() {
+        std::future::pending().await
+    }
+    on_manual_clock(|| {
+        let mut futures = [(); 3].map(|()| Box::pin(forgotten()));
+        for future in &mut futures {
+            assert!(future.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+        }
+        work(4_000_000_000_000);
+        drop(futures);
+        assert_eq!(
+            Saved::now(HERE).times("waiting_that_adds_up_past_63_bits_is_kept::forgotten"),
+            [0, 0, 12_000_000_000_000]
+        );
+    });
+}

@@ -27,7 +27,7 @@ fn whole_milliseconds(nanos: u64) -> u64 {
 }
 
 fn number(value: &Value) -> u64 {
-    value.as_u64().unwrap_or(0)
+    value.as_str().map_or(value.as_u64().unwrap_or(0), |digits| digits.parse().unwrap())
 }
 
 impl Saved {

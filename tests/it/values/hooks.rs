@@ -23,6 +23,19 @@ fn a_hook_sees_the_figures_with_its_own_hit_and_those_of_other_threads_and_sites
 }
 
 #[test]
+fn a_hook_sees_nothing_of_namesakes_that_the_report_keeps_apart() {
+    let (second, mut seen) = (std::time::Duration::from_secs(1), Vec::new());
+    nvprof!("namesakes", second);
+    nvprof!("namesakes", second, |p| seen.push((p.count(), p.sum())));
+    nvprof!("namesakes", true, |p| seen.push((p.count(), p.sum())));
+    nhprof!("namesakes", 7, [1]);
+    nhprof!("namesakes", 8, [2], |p| seen.push((p.count(), p.sum())));
+    nvprof!("namesakes", 5, |p| seen.push((p.count(), p.sum())));
+    let expected = [(2, 2_000_000_000), (1, 1), (1, 8), (1, 5)];
+    assert_eq!(seen, expected.map(|(count, sum)| (count, Number::Int(sum))));
+}
+
+#[test]
 fn hooks_of_one_name_run_one_at_a_time() {
     fn follow(p: &mut Hook<u32>) {
         p.i64var[0] += 1;

@@ -13,10 +13,10 @@ fn one_name_gives_one_probe_on_any_thread() {
     let make = || Probe::new(&["made", "twice"].join(" "));
     let made: Vec<_> = (0..8).map(|_| thread::spawn(make)).collect();
     for probe in made.into_iter().map(|thread| thread.join().unwrap()) {
-        assert_eq!(probe, make());
+        assert_eq!(probe.as_ptr(), make().as_ptr());
         probe.record(2);
     }
-    assert_ne!(make(), Probe::with_bounds("made twice", &[1]).unwrap());
+    assert_ne!(make().as_ptr(), Probe::with_bounds("made twice", &[1]).unwrap().as_ptr());
     assert_eq!(snapshot().by_site().get("made twice").unwrap().sum(), 16);
 }
 

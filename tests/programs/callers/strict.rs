@@ -132,3 +132,17 @@ pub fn run() -> [u32; 4] {
     only_for_probes(10);
     [generic(3_u8, |n| n as u32), generic(5.0_f64, |n| n as u32), closure(), nested(4)]
 }
+
+/// What holds a probe has the same auto traits, on and off.
+pub fn auto_traits(probe: ::profiler::Probe) {
+    use ::core::panic::{RefUnwindSafe, UnwindSafe};
+    fn unwind_safe(_: &(impl UnwindSafe + RefUnwindSafe)) {}
+    fn shareable(_: &(impl ::core::marker::Send + ::core::marker::Sync)) {}
+    let future = async move {
+        ::profiler::tprof!("held scope");
+        ::core::future::ready(probe).await
+    };
+    unwind_safe(&future);
+    shareable(&future);
+    ::profiler::vprof!(0, |hook| unwind_safe(hook));
+}
