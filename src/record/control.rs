@@ -3,8 +3,8 @@
 //! No verb writes a shard. Halting sets a bit in the site. Zeroing marks the site with a new epoch
 //! and shuts every table's gate, and each owner then clears its own shards.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU64, fence};
 
 use super::layout::{Lane, shard_in};
 use super::list::List;
@@ -116,6 +116,8 @@ pub fn apply(verb: Verb, choice: Choice<'_>) -> usize {
     }
     if marked {
         EPOCH.announce(epoch);
+        // Either a table that is being made is in the list, or its owner sees the epoch.
+        fence(SeqCst);
         thread::tables().for_each(Table::shut);
         tree::take_in_own_verb();
     }
@@ -125,6 +127,11 @@ pub fn apply(verb: Verb, choice: Choice<'_>) -> usize {
 }
 
 fn remember(verb: Verb, choice: Choice<'_>, number: u64) {
+    let halts = |rule: &Rule| (rule.stopped.get() | rule.paused.get()) & 1 == 1;
+    if !matches!(verb, Verb::Pause | Verb::Stop) && !RULES.iter().any(halts) {
+        // New sites run anyway.
+        return;
+    }
     let rule = RULES.iter().find(|rule| rule.choice == choice).unwrap_or_else(|| {
         let choice = match choice {
             Choice::Matching(pattern) => Choice::Matching(memory::leak_text(pattern)),
@@ -148,4 +155,9 @@ pub fn open(table: &Table, end: usize) -> &[Word] {
             shards.for_each(|(layout, words)| layout.clear(words, table));
         }
     })
+}
+
+/// In a forked child: ends the epoch, with which a verb on another thread may have marked sites.
+pub fn forget_parent() {
+    EPOCH.announce(EPOCH.get() + 1);
 }

@@ -51,6 +51,7 @@ const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
 /// In a forked child: lets go of all that the parent recorded. It takes constant time.
 pub fn forget_parent() {
     thread::forget_parent();
+    control::forget_parent();
     run_time::forget_parent();
     tree::forget_parent();
 }

@@ -61,6 +61,11 @@ fn a_fork_may_come_at_any_moment_of_other_threads_and_of_a_periodic_report() {
 }
 
 #[test]
+fn a_fork_in_the_middle_of_a_verb_loses_none_of_the_childs_hits() {
+    Host::scenario("fork-during-verbs").env("VPROF_FORMAT", "none").run().done();
+}
+
+#[test]
 fn a_child_reports_on_its_own_signal_and_leaves_its_parent_alone() {
     let host = Host::scenario("fork-and-terminate").env("VPROF_SIGNALS", "1");
     assert_eq!(rounds(&reports(host)), [2, 1]);

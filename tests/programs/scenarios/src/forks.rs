@@ -41,6 +41,7 @@ pub fn find(name: &str) -> Option<fn()> {
         },
         "fork-with-locks-held" => with_locks_held,
         "fork-among-busy-threads" => among_busy_threads,
+        "fork-during-verbs" => during_verbs,
         "fork-and-terminate" => || {
             work();
             let status = status_of(|| {
@@ -90,7 +91,7 @@ fn among_busy_threads() {
         |_| every_kind(),
         |_| _ = vprof::resume("nothing"),
         |round| _ = Probe::new(&format!("made {}", round % 20)),
-        |round| _ = nkprof!("churn", round % 50),
+        |round| nkprof!("churn", round % 50),
     ];
     work();
     thread::scope(|scope| {
@@ -104,5 +105,22 @@ fn among_busy_threads() {
             });
         }
         DONE.store(true, Relaxed);
+    });
+}
+
+/// Forks 20 times while another thread is marking sites as zeroed. Each child checks its own count.
+fn during_verbs() {
+    static DONE: AtomicBool = AtomicBool::new(false);
+    let probes = Vec::from_iter((0..200).map(|at| Probe::new(&format!("zeroed {at}"))));
+    thread::scope(|scope| {
+        scope.spawn(|| (0..).take_while(|_| !DONE.load(Relaxed)).for_each(|_| _ = vprof::restart("*")));
+        let child = || {
+            probes.iter().for_each(|probe| _ = probe.record(1));
+            let hits: u64 = vprof::snapshot().iter().map(vprof::Entry::count).sum();
+            process::exit((hits != 200).into());
+        };
+        let statuses = [(); 20].map(|()| status_of(child));
+        DONE.store(true, Relaxed);
+        assert_eq!(statuses, [0; 20]);
     });
 }
