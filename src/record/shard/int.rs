@@ -26,8 +26,8 @@ const NEAREST_ZERO: [i64; 2] = [1023 << 7, (2048 + 1023) << 7];
 const SLOTS_OF_A_SIGN: i64 = 65 * PER_OCTAVE as i64;
 /// The tally takes values from minus this up to just below it.
 const TALLY_LIMIT: i64 = 1 << 14;
-/// Up to here it takes less memory than slots would.
-const FREE_TALLY_LIMIT: i64 = 1 << 9;
+/// Up to here it takes no more memory than the slots of one value would.
+const FREE_TALLY_LIMIT: i64 = 1 << 4;
 /// It goes further only while the thread's shards have fewer words than this, and so fit in a cache.
 const TALLY_BUDGET: usize = 1 << 18;
 
