@@ -20,10 +20,11 @@ pub fn snapshot() -> Profile {
     )
 }
 
-/// Runs `work`, and gives what this thread recorded inside it, whatever other threads do.
+/// Runs `work`, and gives what this thread recorded inside it, whatever other threads record.
 ///
 /// Captures nest, and their hits still reach the exit report. A hook's registers are shared by all
-/// threads, so a capture has none. Hits inside a capture take several times as long.
+/// threads, so a capture has none. Verbs act on captures too, from any thread. Hits inside a capture
+/// take about ten times as long, and its end visits every site.
 ///
 /// ```
 /// let mut words = ["pear", "fig", "apple"];

@@ -141,6 +141,11 @@ impl Entry {
         Some(self.0.series()?.quantile(fraction)?.value)
     }
 
+    /// A histogram's bounds. Other probes have none.
+    pub fn bounds(&self) -> &[Number] {
+        &self.0.bounds
+    }
+
     /// A histogram's count below each bound and then from the last, if it was hit.
     pub fn buckets(&self) -> Option<&[u64]> {
         match &self.0.series()?.spread {

@@ -43,6 +43,8 @@ pub struct Profile {
     all_builds: Option<Model>,
     grouping: Grouping,
     entries: OnceLock<Vec<Entry>>,
+    /// Indices into `entries`, by name and then in report order.
+    by_name: OnceLock<Vec<usize>>,
 }
 
 impl Profile {
@@ -57,12 +59,26 @@ impl Profile {
 
     /// The first probe, in report order, with this name, expression or function path.
     pub fn get(&self, name: &str) -> Option<&Entry> {
-        self.iter().find(|entry| entry.name() == name)
+        self.named(name).next()
     }
 
     /// Every probe with this name, expression or function path, in report order.
     pub fn get_all(&self, name: &str) -> Vec<&Entry> {
-        self.iter().filter(|entry| entry.name() == name).collect()
+        self.named(name).collect()
+    }
+
+    fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Entry> {
+        let entries = self.iter().as_slice();
+        let by_name = self.by_name.get_or_init(|| {
+            let mut indices = Vec::from_iter(0..entries.len());
+            indices.sort_by_key(|&at| entries[at].name());
+            indices
+        });
+        let first = by_name.partition_point(|&at| entries[at].name() < name);
+        by_name[first..]
+            .iter()
+            .map(|&at| &entries[at])
+            .take_while(move |entry| entry.name() == name)
     }
 
     /// Every probe in report order: by kind, then by file and line.

@@ -106,6 +106,7 @@ fn each_spelling_of_bounds_puts_a_value_on_a_bound_above_it() {
     });
     let probes = profile.get_all("spelt");
     assert_eq!(probes.len(), 4);
+    assert_eq!(probes[0].bounds(), BOUNDS);
     for probe in probes {
         assert_eq!((probe.kind(), probe.buckets()), (Kind::Histogram, Some(&[1, 2, 1, 1, 2][..])));
     }
