@@ -6,5 +6,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-RUSTFLAGS="--cfg vprof_loom" cargo run --quiet --locked --manifest-path tests/loom/Cargo.toml \
-    --target-dir target/loom -- "$@"
+cargo run --quiet --locked --manifest-path tests/loom/Cargo.toml --target-dir target/loom -- "$@"

@@ -111,7 +111,7 @@ fn signal_storm() {
         }
         OVER.store(true, SeqCst);
     });
-    let hits = (0..).take_while(|_| !OVER.load(SeqCst)).map(|_: u64| hit()).count();
+    let hits = (0..).take_while(|_| !OVER.load(SeqCst)).inspect(|_: &u64| _ = hit()).count();
     sender.join().unwrap();
     unsafe { libc::signal(SIGUSR1, libc::SIG_IGN) };
     println!("{} {}", hits + 1, HANDLED.load(SeqCst));
