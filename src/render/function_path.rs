@@ -64,6 +64,11 @@ impl Forms {
     }
 }
 
+/// The function's own name, which is the last thing to be cut.
+pub fn own_name(path: &str) -> &str {
+    segments(path).pop().unwrap_or(path)
+}
+
 /// The columns that `path` needs with its type, and those that it needs without.
 pub fn needs(path: &str) -> [usize; 2] {
     let Forms { usual, other } = Forms::of(path);

@@ -1,12 +1,14 @@
 //! Aligned columns that give way, by shortening names and moving places, to fit the page.
 
+use std::collections::HashMap;
+
 use super::page::{Cell, GAP, Page, Style, WIDTH};
 use super::{function_path, text};
 
 /// Names are not shortened below this many columns.
 pub const LEAST_NAME: usize = 20;
 /// Names are shortened to this many columns even where there is more room, so that one long name
-/// does not part all the others from their figures.
+/// does not separate all the others from their figures.
 const MOST_NAME: usize = 60;
 /// A function's name can be whole in fewer columns than an expression.
 const LEAST_FUNCTION: usize = 12;
@@ -20,7 +22,8 @@ pub enum Column {
     Point,
     /// Names, which are shortened to fit and stay distinct. A [lead](Cell::led) is kept.
     Name,
-    /// Like `Name`, for the paths of functions, which are shortened by whole parts.
+    /// Like `Name`, for the paths of functions, which are shortened by whole parts. A place
+    /// moves to a line of its own before a function's own name is cut.
     Function,
     /// `file:line`, which is never cut. One that does not fit goes on a line of its own.
     Place,
@@ -40,6 +43,8 @@ pub struct Grid {
     titles: Vec<Cell>,
     lines: Vec<Line>,
     indent: usize,
+    /// The width of the names, where those that are wider run on over their places.
+    name_width: Option<usize>,
 }
 
 impl Grid {
@@ -50,6 +55,7 @@ impl Grid {
             columns: columns.iter().map(|&(_, column)| column).collect(),
             lines: Vec::new(),
             indent: 0,
+            name_width: None,
         }
     }
 
@@ -115,9 +121,10 @@ impl Grid {
     }
 
     fn write_row(&self, page: &mut Page, cells: &[Cell], widths: &[usize], places_below: bool) {
-        let mut start = self.indent;
+        let (mut start, mut ran_on) = (self.indent, false);
         for ((cell, column), &width) in cells.iter().zip(&self.columns).zip(widths) {
-            let below = cell.width() > 0 && (places_below || start + cell.width() > WIDTH);
+            let below =
+                cell.width() > 0 && (places_below || ran_on || start + cell.width() > WIDTH);
             match column {
                 Column::Place if below && cell.style() != Style::Heading => {
                     page.end_line();
@@ -130,6 +137,7 @@ impl Grid {
                 }
                 _ => page.put(start, cell),
             }
+            ran_on = cell.width() > width;
             start += if width > 0 { width + GAP } else { 0 };
         }
         page.end_line();
@@ -150,7 +158,8 @@ impl Grid {
     }
 
     fn width(&self, at: usize) -> usize {
-        match self.cells(at).map(Cell::width).max() {
+        let fixed = self.name_width.filter(|_| self.names() == Some(at));
+        match fixed.or_else(|| self.cells(at).map(Cell::width).max()) {
             None | Some(0) => 0,
             Some(widest) => widest.max(self.titles[at].width()),
         }
@@ -189,8 +198,13 @@ impl Grid {
         let places: Vec<usize> = places.filter(|&width| width > 0).collect();
         let room_beside = |place: &usize| free.saturating_sub(place + GAP);
 
-        let (least, room) = if self.columns[names] == Column::Function {
-            let rooms = places.iter().map(room_beside).filter(|&room| room >= LEAST_FUNCTION);
+        let functions = self.columns[names] == Column::Function;
+        let last = self.columns[names + 1..].iter().all(|&column| column == Column::Place);
+        let (least, room) = if functions {
+            // A name with figures after it cannot run on, so the column must hold the longest.
+            let longest = self.cells(names).map(|cell| needs(cell)[1]).max().filter(|_| !last);
+            let least = longest.unwrap_or(0).clamp(LEAST_FUNCTION, MOST_NAME);
+            let rooms = places.iter().map(room_beside).filter(|&room| room >= least);
             (LEAST_FUNCTION, self.best_room(names, rooms.collect(), places.len(), free))
         } else {
             let least = self.width(names).min(LEAST_NAME);
@@ -198,7 +212,11 @@ impl Grid {
         };
         let beside = |room| places.iter().filter(|place| room_beside(place) >= room).count();
         let room = room.filter(|&room| beside(room) * 2 >= places.len());
-        self.shorten_names(names, room.unwrap_or(free).clamp(least, MOST_NAME));
+        let mut short = self.shortened(names, room.unwrap_or(free).clamp(least, MOST_NAME));
+        if functions && last {
+            self.let_names_run_on(names, &mut short, free);
+        }
+        self.cells_mut(names).zip(short).for_each(|(cell, short)| *cell = short);
         room.is_none() && !places.is_empty()
     }
 
@@ -211,10 +229,6 @@ impl Grid {
         places: usize,
         free: usize,
     ) -> Option<usize> {
-        let needs = |cell: &Cell| {
-            let (lead, path) = cell.parts();
-            function_path::needs(path).map(|need| need + text::width(lead))
-        };
         let needs: Vec<[usize; 2]> = self.cells(at).map(needs).collect();
         let loss = |room: usize, below: usize| {
             let of_name = |&[typed, bare]: &[usize; 2]| {
@@ -231,20 +245,63 @@ impl Grid {
         choices.min().filter(|&(least, _)| least <= loss(free, places)).map(|(_, room)| room)
     }
 
-    /// All names get the same room, so that each reads the same wherever it stands.
-    fn shorten_names(&mut self, at: usize, room: usize) {
+    /// The names in `room` columns. All get the same, so that each reads alike wherever it stands.
+    fn shortened(&self, at: usize, room: usize) -> Vec<Cell> {
         let long = self.cells(at).filter(|cell| cell.width() > room);
-        let Some(lead) = long.map(|cell| text::width(cell.parts().0)).max() else { return };
-        let names: Vec<&str> = self.cells(at).map(|cell| cell.parts().1).collect();
-        let room = room.saturating_sub(lead).max(LEAST_FUNCTION);
-        let short = match self.columns[at] {
-            Column::Function => function_path::shorten_apart(&names, room),
-            _ => text::shorten_apart(&names, room),
-        };
-        for (cell, short) in self.cells_mut(at).zip(short) {
-            *cell = Cell::led(cell.parts().0, &short, cell.style());
+        match long.map(|cell| text::width(cell.parts().0)).max() {
+            Some(lead) => self.shortened_after_leads(at, room.saturating_sub(lead)),
+            None => self.cells(at).cloned().collect(),
         }
     }
+
+    fn shortened_after_leads(&self, at: usize, room: usize) -> Vec<Cell> {
+        let room = room.max(LEAST_FUNCTION);
+        let is_path = |cell: &Cell| self.columns[at] == Column::Function && !cell.is_phrase();
+        let names = |paths| -> Vec<&str> {
+            let cells = self.cells(at).filter(|cell| is_path(cell) == paths);
+            cells.map(|cell| cell.parts().1).collect()
+        };
+        let mut paths = function_path::shorten_apart(&names(true), room).into_iter();
+        let mut phrases = text::shorten_apart(&names(false), room).into_iter();
+        let short = |cell: &Cell| {
+            let name = if is_path(cell) { paths.next() } else { phrases.next() };
+            Cell::led(cell.parts().0, &name.unwrap_or_default(), cell.style())
+        };
+        self.cells(at).map(short).collect()
+    }
+
+    /// Gives the rest of the line, `free` columns, to each function whose own name is cut in
+    /// `short`, or whose place goes on the next line anyway.
+    fn let_names_run_on(&mut self, at: usize, short: &mut [Cell], free: usize) {
+        let is_whole = |(cell, short): (&Cell, &Cell)| {
+            short.text().ends_with(function_path::own_name(cell.parts().1))
+        };
+        let whole: Vec<bool> = self.cells(at).zip(&*short).map(is_whole).collect();
+        let kept = short.iter().zip(&whole).filter(|(_, whole)| **whole);
+        let width = kept.map(|(cell, _)| cell.width()).fold(self.titles[at].width(), usize::max);
+        let mut places = self.cells(at + 1);
+        let mut by_room: HashMap<usize, Vec<Cell>> = HashMap::new();
+        for (row, cell) in self.cells(at).enumerate() {
+            let wraps = places.next().is_some_and(|place| width + GAP + place.width() > free);
+            if wraps || !whole[row] {
+                let room = free.saturating_sub(text::width(cell.parts().0));
+                let roomy = by_room.entry(room);
+                short[row] =
+                    roomy.or_insert_with(|| self.shortened_after_leads(at, room))[row].clone();
+            }
+        }
+        drop(places);
+        self.name_width = (!short.is_empty()).then_some(width);
+    }
+}
+
+/// The columns that a name in a column of functions would like, and those that it needs.
+fn needs(cell: &Cell) -> [usize; 2] {
+    let (lead, name) = cell.parts();
+    if cell.is_phrase() {
+        return [cell.width(), cell.width().min(LEAST_NAME)];
+    }
+    function_path::needs(name).map(|need| need + text::width(lead))
 }
 
 /// A bar for `part`, where `most` takes `room` columns. Only zero has no bar.
@@ -276,6 +333,46 @@ mod tests {
             lines,
             ["N       a      %   where", "長さ    1  50.0%   a.rs:1", r"n\n   100   0.25%"]
         );
+    }
+
+    fn functions(columns: &[(&str, Column)], rows: &[[&str; 3]]) -> Vec<String> {
+        let mut grid = Grid::new(columns);
+        rows.iter().for_each(|row| grid.row(*row));
+        let mut page = Page::new(false);
+        grid.write(&mut page);
+        let lines = page.finish();
+        assert!(lines.lines().all(|line| text::width(line) <= WIDTH), "{lines}");
+        lines.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ")).collect()
+    }
+
+    #[test]
+    fn a_place_moves_before_a_functions_own_name_is_cut() {
+        let (figure, place) = ("1".repeat(40), "/dir".repeat(8) + "/a.rs:1");
+        let long = "app::Parser::handle_emphasis_and_hard_break";
+        let names = ["app::a", "app::b", "app::c", long];
+        let columns = [("", Right), ("", Column::Function), ("", Place)];
+        let lines = functions(&columns, &names.map(|name| [&*figure, name, &place]));
+        assert_eq!(
+            lines[2..],
+            [format!("{figure} app::c {place}"), format!("{figure} {long}"), place.clone()]
+        );
+
+        let columns = [("", Column::Function), ("", Right), ("", Place)];
+        let lines = functions(&columns, &names.map(|name| [name, &*figure, &place]));
+        assert_eq!(lines[6..], [format!("{long} {figure}"), place]);
+    }
+
+    #[test]
+    fn a_row_that_takes_two_lines_anyway_has_its_whole_name() {
+        let (figure, far) = ("1".repeat(60), "/dir".repeat(12) + "/a.rs:1");
+        let near = "src/parser/inline.rs:1";
+        let rows = [("a", near), ("b", near), ("c", &far)].map(|(name, place)| {
+            [figure.clone(), format!("app::inline::Parser::{name}"), place.to_owned()]
+        });
+        let rows = rows.each_ref().map(|row| row.each_ref().map(String::as_str));
+        let lines = functions(&[("", Right), ("", Column::Function), ("", Place)], &rows);
+        assert_eq!(lines[1], format!("{figure} Parser::b {near}"));
+        assert_eq!(lines[2..], [format!("{figure} app::inline::Parser::c"), far]);
     }
 
     #[test]

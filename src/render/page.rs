@@ -31,6 +31,7 @@ pub struct Cell {
     style: Style,
     /// The bytes at the start that are not part of a name.
     lead: usize,
+    is_phrase: bool,
 }
 
 impl Cell {
@@ -41,12 +42,23 @@ impl Cell {
             text = escaped;
         }
         let lead = text.len() - text.trim_start_matches(' ').len();
-        Cell { width: text::width(&text), text, style, lead }
+        Cell { width: text::width(&text), text, style, lead, is_phrase: false }
     }
 
     /// `name` after `lead`, such as a tree's branches, which stays whole if the name is shortened.
     pub fn led(lead: &str, name: &str, style: Style) -> Cell {
         Cell { lead: text::safe(lead).len(), ..Cell::new(format!("{lead}{name}"), style) }
+    }
+
+    /// The same cell, marked as no function's path, although it stands in a column of them.
+    #[must_use]
+    pub fn phrase(self) -> Cell {
+        Cell { is_phrase: true, ..self }
+    }
+
+    /// Whether it was marked as a [phrase](Cell::phrase).
+    pub fn is_phrase(&self) -> bool {
+        self.is_phrase
     }
 
     /// The [lead](Cell::led), or else the leading spaces, and the rest.

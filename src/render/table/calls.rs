@@ -3,7 +3,7 @@
 use super::{Table, label};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, counted};
-use crate::render::grid::Column::{Function, Name, Place, Point, Right};
+use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
@@ -20,16 +20,20 @@ impl Table<'_> {
         }
         let analysis = self.profile.analyse(0);
         let total = analysis.total();
-        let mut grid =
-            Grid::new(&[("function", Name), ("calls", Right), ("share", Point), ("where", Place)])
-                .indented();
+        let mut grid = Grid::new(&[
+            ("function", Function),
+            ("calls", Right),
+            ("share", Point),
+            ("where", Place),
+        ])
+        .indented();
         let (mut functions, mut left_out, mut uncalled) = (0, 0, Vec::new());
         for module in analysis.modules() {
             let listed = |count| count >= self.limit.unwrap_or(1);
             let counts = |count| [figure::count(count), figure::rough_share(count, total)];
             if listed(module.count()) {
                 let cells = [module.name().to_owned()].into_iter().chain(counts(module.count()));
-                grid.row(cells.map(|cell| Cell::new(cell, Style::Heading)));
+                grid.row(cells.map(|cell| Cell::new(cell, Style::Heading).phrase()));
             }
             functions += module.functions().len();
             for function in module.functions().iter().map(|function| &function.0) {

@@ -25,7 +25,8 @@ pub fn render(profile: &Profile, options: &Options) -> String {
     let page = Page::new(options.colour);
     let mut table = Table { profile, limit: options.limit, page, cut: false.into() };
     table.runs();
-    if profile.iter().next().is_none() {
+    // A note, such as that a filter matched nothing, says it better.
+    if profile.iter().next().is_none() && profile.model.notes.is_empty() {
         table.page.sentence(0, Style::Plain, "This profile has no probes.");
     }
     table.values();
@@ -125,7 +126,9 @@ impl<'a> Table<'a> {
             let room = WIDTH.saturating_sub(indent + text::width(title) + widest + 2);
             let paths: Vec<String> = shown.iter().map(|entry| label::name(entry)).collect();
             let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
-            function_path::shorten_apart(&paths, room.max(WIDTH / 3))
+            let own = paths.iter().map(|path| text::width(function_path::own_name(path)));
+            let line = WIDTH.saturating_sub(indent + GAP);
+            function_path::shorten_apart(&paths, own.fold(room, usize::max).clamp(WIDTH / 3, line))
         } else {
             label::short_names(shown)
         };
