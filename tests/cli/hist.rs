@@ -140,3 +140,27 @@ fn values_that_the_rows_leave_out_or_have_changed_are_named() {
     assert!(scratch.run("hist odd p.json").quiet().contains("1 NaN counted apart"));
     assert!(scratch.run("hist clamped p.json").quiet().contains("1 value clamped"));
 }
+
+#[test]
+fn the_end_of_a_path_finds_a_probe_if_only_one_file_has_it() {
+    let scratch = Scratch::new();
+    for (name, path) in [("a", "/work/pd/src/tree.rs"), ("b", "/work/pd/src/subtree.rs")] {
+        let json = saved([values(name, 114, &[1])]).replace("src/a.rs", path);
+        scratch.write(&format!("runs/{name}.json"), json);
+    }
+    let found = |place: &str| scratch.run(&format!("hist {place} runs"));
+    for place in
+        ["tree.rs:114", "src/tree.rs:114", r".\src\tree.rs:114", "/work/pd/src/tree.rs:114"]
+    {
+        let listing = found(place).quiet();
+        assert!(listing.starts_with("a ") && !listing.contains("subtree"), "{listing}");
+    }
+    for place in ["ree.rs:114", "tree.rs:11", "tree.rs:14"] {
+        assert!(found(place).refusal().contains("no probe is called"), "{place}");
+    }
+
+    scratch.write("runs/c.json", saved([values("c", 114, &[1])]).replace("a.rs", "tree.rs"));
+    let refusal = found("tree.rs:114").refusal();
+    assert!(refusal.ends_with(": /work/pd/src/tree.rs:114, src/tree.rs:114\n"), "{refusal}");
+    assert!(found("src/tree.rs:114").quiet().starts_with("c "));
+}

@@ -3,7 +3,7 @@
 mod bounds;
 mod rebucket;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use vprof::__cli::figure::{self, Scale};
@@ -29,7 +29,7 @@ const SUGGESTIONS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The event's name, the probed expression, or its FILE:LINE
+    /// The event's name, the probed expression, or its FILE:LINE. The end of the path is enough
     name: String,
     /// Saved profiles, or folders of them
     #[arg(value_name = "PATH", required = true)]
@@ -60,7 +60,7 @@ fn find<'a>(profile: &'a Profile, name: &str) -> Result<Vec<&'a Entry>, String> 
         named.extend(profile.iter().filter(|entry| bare(entry.name()) == bare(name)));
     }
     if named.is_empty() {
-        named.extend(profile.iter().filter(|entry| place(entry) == name.trim()));
+        named = at_place(profile, name)?;
     }
     let found: Vec<&Entry> = named.iter().copied().filter(drawable).collect();
     if !found.is_empty() {
@@ -83,6 +83,27 @@ fn find<'a>(profile: &'a Profile, name: &str) -> Result<Vec<&'a Entry>, String> 
         true => format!("no probe is called {name:?}, and none has a distribution"),
         false => format!("no probe is called {name:?}; try {}", offered.join(", ")),
     })
+}
+
+/// The probes with a site at `typed`, a `FILE:LINE` whose first folders may be left out.
+fn at_place<'a>(profile: &'a Profile, typed: &str) -> Result<Vec<&'a Entry>, String> {
+    let uniform = |place: &str| place.replace('\\', "/").trim_start_matches("./").to_owned();
+    let wanted = uniform(typed.trim());
+    let ending = format!("/{wanted}");
+    let mut found: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
+    for entry in profile {
+        let sites = __cli::data(entry).places.iter();
+        let places = sites.map(|site| uniform(&format!("{}:{}", site.file, site.line)));
+        let places = places.filter(|place| *place == wanted || place.ends_with(&ending));
+        for place in BTreeSet::from_iter(places) {
+            found.entry(place).or_default().push(entry);
+        }
+    }
+    if found.len() > 1 && !found.contains_key(&wanted) {
+        let places = Vec::from_iter(found.into_keys()).join(", ");
+        return Err(format!("{typed:?} is in several files; give more of the path: {places}"));
+    }
+    Ok(found.remove(&wanted).or(found.into_values().next()).unwrap_or_default())
 }
 
 fn place(entry: &Entry) -> String {
