@@ -1,5 +1,6 @@
 //! The internals that the `vprof` command is built from. Nothing here is a promise.
 
+pub use crate::pattern::unmatched;
 pub use crate::profile::entry::{Apart, EntryData, KeyRow, OTHER_KEYS, Place};
 pub use crate::profile::load::{SIZE_LIMIT, load_all};
 pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_fingerprint};

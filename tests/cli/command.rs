@@ -81,7 +81,7 @@ impl Outcome {
     }
 }
 
-/// The rows of a listing, cut where two or more spaces part its columns.
+/// The rows of a listing, cut where two or more spaces separate its columns.
 pub fn cells(listing: &str) -> Vec<Vec<&str>> {
     let rows = listing.lines().map(|line| line.split("  ").map(str::trim));
     rows.map(|row| row.filter(|cell| !cell.is_empty()).collect()).collect()

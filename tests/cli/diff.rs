@@ -11,12 +11,24 @@ fn diff(old: impl Into<Vec<Site>>, new: impl Into<Vec<Site>>, options: &str) -> 
     Scratch::new().write("old.json", saved(old)).write("new.json", saved(new)).run(line.trim())
 }
 
+/// The rows under `title`.
+fn list<'a>(listing: &'a str, title: &str) -> Vec<Vec<&'a str>> {
+    let rows = cells(listing).into_iter().skip_while(|row| row.first() != Some(&title));
+    rows.skip(1).take_while(|row| !row.is_empty()).collect()
+}
+
 #[test]
 fn the_largest_changes_come_first_and_then_what_came_and_went() {
     let old = [calls("a", 1, 1000), calls("b", 2, 10), calls("same", 3, 4), calls("gone", 4, 6)];
     let new = [calls("a", 11, 1100), calls("b", 12, 2), calls("same", 13, 4), values("n", 4, &[1])];
     let expected = [
-        &["CHANGED", "figure", "old", "new", "change", "where"][..],
+        &["counts and sums: 2 probes changed, 1 unchanged, 1 new, 1 gone"][..],
+        &[],
+        &["TOTALS", "old", "new", "change"],
+        &["calls", "1,020", "1,106", "+8.43%"],
+        &["hits", "-", "1"],
+        &[],
+        &["CHANGED", "figure", "old", "new", "change", "where"],
         &["b", "calls", "10", "2", "-80%", "src/a.rs:12"],
         &["a", "calls", "1,000", "1,100", "+10%", "src/a.rs:11"],
         &[],
@@ -25,8 +37,6 @@ fn the_largest_changes_come_first_and_then_what_came_and_went() {
         &[],
         &["GONE", "kind", "count", "where"],
         &["gone", "calls", "6", "src/a.rs:4"],
-        &[],
-        &["counts and sums: 2 probes changed, 1 unchanged, 1 new, 1 gone"],
     ];
     assert_eq!(cells(&diff(old, new, "").quiet()), expected);
 }
@@ -36,12 +46,12 @@ fn probes_of_one_expression_keep_their_partners_when_lines_move() {
     let old = [values("len", 1, &[1]), values("len", 2, &[50, 50])];
     let moved = [values("len", 2, &[1]), values("len", 3, &[50, 50])];
     let unchanged = diff(old.clone(), moved.clone(), "--fail-above 0").quiet();
-    assert_eq!(unchanged, "counts and sums: 0 probes changed, 2 unchanged, 0 new, 0 gone\n");
+    assert!(unchanged.contains(" 0 probes changed, 2 unchanged, 0 new, 0 gone\n"), "{unchanged}");
 
     let inserted = [&[values("len", 1, &[7, 7, 7])][..], &moved].concat();
     let listing = diff(old, inserted, "--fail-above 0").quiet();
-    assert_eq!(cells(&listing)[1], ["len", "value", "3", "src/a.rs:1"]);
-    assert!(listing.ends_with("0 probes changed, 2 unchanged, 1 new, 0 gone\n"), "{listing}");
+    assert_eq!(list(&listing, "NEW")[0], ["len", "value", "3", "src/a.rs:1"]);
+    assert!(listing.contains("0 probes changed, 2 unchanged, 1 new, 0 gone\n"), "{listing}");
 }
 
 #[test]
@@ -59,7 +69,8 @@ fn the_gate_fails_only_above_its_limit() {
         for site in [|n| calls("f", 1, n), |n| values("v", 1, &[n])] as [fn(u64) -> Site; 2] {
             let outcome = diff([site(old)], [site(new)], &gate);
             assert_eq!(outcome.status, Some(status), "{old} {new} {limit}: {outcome:?}");
-            assert_eq!(outcome.stdout.contains("FAIL"), status == 1);
+            assert_eq!(outcome.stdout[..5], *["PASS:", "FAIL:"][status as usize]);
+            assert_eq!(outcome.stdout.contains("  FAIL"), status == 1);
         }
     }
     for limit in ["-1", "NaN", "five"] {
@@ -76,8 +87,10 @@ fn time_is_listed_and_never_gated_but_its_calls_and_allocations_are() {
         [site, values_in(Unit::Nanos, "wait", 2, &[nanos])]
     };
     let slower = diff(timed(1, 1000, 0), timed(1, 9000, 0), "--fail-above 0").quiet();
-    assert_eq!(cells(&slower)[0][0], "TIMES");
-    assert_eq!(cells(&slower)[1], ["wait", "sum", "1.00 µs", "9.00 µs", "+800%", "src/a.rs:2"]);
+    assert_eq!(
+        list(&slower, "TIMES")[0],
+        ["wait", "sum", "1.00 µs", "9.00 µs", "+800%", "src/a.rs:2"]
+    );
     assert_eq!(diff(timed(1, 1000, 0), timed(2, 1000, 0), "--fail-above 0").status, Some(1));
 
     let counted = |allocs| saved(timed(1, 1, allocs)).replace(":false", ":true");
@@ -93,9 +106,15 @@ fn a_key_on_both_sides_is_gated_and_one_that_came_counts_through_the_total() {
     let old = || [keys("op", 1, &[("add", 10), ("mul", 90)])];
     let shifted = diff(old(), [keys("op", 1, &[("add", 20), ("mul", 80)])], "--fail-above 5");
     assert_eq!(shifted.status, Some(1));
-    assert_eq!(cells(&shifted.stdout)[1][..6], ["op [add]", "count", "10", "20", "+100%", "FAIL"]);
+    assert_eq!(
+        list(&shifted.stdout, "CHANGED")[0][..6],
+        ["op [add]", "count", "10", "20", "+100%", "FAIL"]
+    );
     let renamed = diff(old(), [keys("op", 1, &[("sum", 10), ("mul", 90)])], "--fail-above 5");
-    assert_eq!(cells(&renamed.quiet())[1][..5], ["op [sum]", "count", "0", "10", "from 0"]);
+    assert_eq!(
+        list(&renamed.quiet(), "CHANGED")[0][..5],
+        ["op [sum]", "count", "0", "10", "from 0"]
+    );
 }
 
 #[test]
@@ -121,8 +140,71 @@ fn means_and_extremes_are_listed_and_never_gated() {
 }
 
 #[test]
-fn a_gate_with_nothing_to_compare_says_so() {
-    let outcome = diff([calls("f", 1, 1)], [calls("g", 1, 9)], "--fail-above 0");
-    assert_eq!(outcome.status, Some(0));
-    assert!(outcome.stderr.contains("no probe in common"), "{outcome:?}");
+fn a_gate_with_nothing_to_compare_is_an_error() {
+    for (old, new, filter, cause) in [
+        (calls("f", 1, 1), calls("g", 1, 9), "*", "no probe in common"),
+        (calls("f", 1, 1), calls("f", 1, 9), "typo", "no probe in common"),
+        (calls("f", 1, 0), calls("f", 1, 0), "*", "was hit"),
+    ] {
+        let outcome =
+            diff([old.clone()], [new.clone()], &format!("--filter {filter} --fail-above 0"));
+        assert_eq!(outcome.status, Some(2));
+        assert!(
+            outcome.stdout.starts_with("ERROR: ") && outcome.stderr.contains(cause),
+            "{outcome:?}"
+        );
+        assert_eq!(diff([old], [new], &format!("--filter {filter}")).status, Some(0));
+    }
+}
+
+#[test]
+fn totals_come_first_and_only_the_largest_changes_of_time_are_listed() {
+    let run = |slowdown: u64| {
+        let timed = |n: u64| {
+            let mut site = counter(Kind::Time, &format!("f{n}"), n as u32, 10);
+            // The longer a function takes, the less it changes in percent.
+            site.recorded.own.nanos = n * n * 1000 + slowdown * n;
+            (site.recorded.own.allocs, site.recorded.own.bytes) = (n, 100 - slowdown / 10);
+            site
+        };
+        let counted_too = calls("f1", 1, 10);
+        let sites = (1..=8).map(timed).chain([counted_too, counter(Kind::Block, "f1", 1, 7)]);
+        saved(Vec::from_iter(sites)).replace(":false", ":true")
+    };
+    let scratch = Scratch::new();
+    let listing = scratch.write("a", run(0)).write("b", run(500)).run("diff a b").quiet();
+    let totals = [
+        ["calls", "80", "80", "same"],
+        ["blocks", "7", "7", "same"],
+        ["allocs", "36", "36", "same"],
+        ["bytes", "800", "400", "-50%"],
+        ["time", "204 µs", "222 µs", "+8.82%"],
+    ];
+    assert_eq!(cells(&listing)[3..8], totals);
+    let times = Vec::from_iter(list(&listing, "TIMES").into_iter().map(|row| row[0]));
+    assert_eq!(times[..5], ["f8", "f7", "f6", "f5", "f4"]);
+    assert!(times.len() == 6 && times[5].starts_with("3 smaller changes left out"), "{listing}");
+}
+
+#[test]
+fn a_filter_narrows_the_lists_the_totals_and_the_gate() {
+    let old = || [calls("kept", 1, 10), calls("noisy", 2, 10), calls("gone", 3, 1)];
+    let new = || [calls("kept", 1, 10), calls("noisy", 2, 99)];
+    let listing = diff(old(), new(), "--filter -noisy,-gone --fail-above 0").quiet();
+    assert_eq!(list(&listing, "TOTALS"), [["calls", "10", "10", "same"]]);
+    assert!(!listing.contains("noisy"), "{listing}");
+}
+
+#[test]
+fn functions_keep_their_own_names_and_expressions_their_start_beside_long_paths() {
+    let function = "pulldown_cmark::firstpass::FirstPass::scan_next_line_or_lazy_continuation";
+    let run = |n| {
+        let sites =
+            [calls(function, 1, n), values("byte == u8::MAX", 2, &[n]), calls("a::f", 3, n)];
+        saved(sites).replace("src/a.rs", "/home/someone/work/pulldown-cmark/src/firstpass.rs")
+    };
+    let listing = Scratch::new().write("a", run(1)).write("b", run(2)).run("diff a b").quiet();
+    for name in ["scan_next_line_or_lazy_continuation ", "\nbyte == u8::MAX "] {
+        assert!(listing.contains(name) && !listing.contains('…'), "{listing}");
+    }
 }

@@ -18,3 +18,4 @@ mod mutation;
 #[cfg(all(unix, feature = "enabled"))]
 mod run;
 mod show;
+mod source_root;

@@ -3,10 +3,10 @@
 use std::process::Stdio;
 
 use vprof::__cli::{Naming, Site};
-use vprof::Profile;
+use vprof::{Kind, Profile};
 
 use crate::command::{Scratch, columns, command};
-use crate::models::{calls, saved, values};
+use crate::models::{calls, counter, saved, values};
 
 fn project() -> Scratch {
     let event = |line, list| Site { naming: Naming::Event, ..values("len", line, list) };
@@ -39,9 +39,32 @@ fn the_options_choose_the_rows_in_csv_and_in_json() {
 }
 
 #[test]
-fn a_filter_that_matches_nothing_says_so() {
-    let outcome = project().run("show runs --filter le");
-    assert!(outcome.stderr.starts_with("vprof: no probe matches 'le'"), "{outcome:?}");
+fn every_command_names_a_glob_that_matches_nothing() {
+    let advice = "--filter: 'le' matches no probe, but 'le*' would.";
+    let scratch = project();
+    for line in ["show runs --format csv", "diff runs runs", "annotate runs"] {
+        let outcome = scratch.run(&format!("{line} --filter hot,le"));
+        assert!(outcome.stderr.starts_with(&format!("vprof: {advice}\n")), "{outcome:?}");
+        assert!(!outcome.stdout.contains("cold"), "{outcome:?}");
+    }
+    let table = scratch.run("show runs --filter hot,le").quiet();
+    assert!(table.contains("hot") && table.ends_with(&format!("note: {advice}\n")), "{table}");
+    assert_eq!(scratch.run("show runs/a.json --filter le").quiet(), format!("note: {advice}\n"));
+}
+
+#[test]
+fn beside_long_paths_every_section_shows_a_functions_own_name_whole() {
+    let own = "extract_and_parse_heading_attribute_block";
+    let kinds =
+        [(Kind::Calls, 5), (Kind::Calls, 0), (Kind::Time, 5), (Kind::Time, 0), (Kind::Block, 5)];
+    for (kind, count) in kinds {
+        let named = |name: &str, line| counter(kind, &format!("app::Pass::{name}"), line, count);
+        let json = saved([named(own, 1), named("a", 2), named("b", 3), named("c", 4)]);
+        let path = "/home/someone/work/markdown/pulldown-cmark/src/firstpass.rs";
+        let table = Scratch::new().write("p", json.replace("src/a.rs", path)).run("show p").quiet();
+        assert!(table.contains(own) && table.contains(&format!("{path}:1")), "{table}");
+        assert!(table.lines().all(|line| line.chars().count() <= 100), "{table}");
+    }
 }
 
 #[test]

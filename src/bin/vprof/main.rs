@@ -3,6 +3,7 @@
 mod annotate;
 mod diff;
 mod export;
+mod filter;
 mod hist;
 mod input;
 mod merge;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use vprof::{__cli, Profile};
 
 use crate::export::{self, Export};
+use crate::filter::Filter;
 use crate::input;
 use crate::output::{Output, warn};
 use crate::source::{self, SourceRoot};
@@ -29,16 +30,16 @@ pub struct Arguments {
 /// What to show of a profile, how and where.
 #[derive(clap::Args)]
 pub struct Options {
-    /// Keep probes whose name, function, module or file matches. Commas part globs; `-` excludes
-    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
-    filter: Option<String>,
-    /// List only what has a count of N or more; 0 lists everything
+    #[command(flatten)]
+    filter: Filter,
+    /// The least count to list, not a top N: what was hit fewer than N times is left out. 0 lists
+    /// everything
     #[arg(long, value_name = "N", value_parser = count)]
     limit: Option<u64>,
     /// Show each site of a named event by itself
     #[arg(long)]
     by_site: bool,
-    /// The folder that source paths start from, for html and lcov
+    /// A folder that contains the program's packages, for html and lcov
     #[arg(long, value_name = "DIR", default_value = ".", value_parser = source::root)]
     source_root: SourceRoot,
     /// By default the one that FILE's extension names, or else the table
@@ -112,14 +113,16 @@ impl Options {
 
     fn narrow(&self, mut profile: Profile) -> Profile {
         let grouped = |profile: Profile| if self.by_site { profile.by_site() } else { profile };
-        if let Some(pattern) = &self.filter {
-            profile = profile.filter(pattern);
-            if __cli::model(&profile).sites.is_empty() {
-                warn(&format!(
-                    "no probe matches '{pattern}'; a glob must match all of a name, function, \
-                     module or file, so try a * at each end"
-                ));
+        let unmatched = self.filter.unmatched(&[&profile]);
+        profile = self.filter.apply(profile);
+        match unmatched {
+            Some(note) if self.format() == Format::Table => {
+                let mut model = __cli::model(&profile).clone();
+                model.notes.push(note);
+                profile = __cli::profile(model);
             }
+            Some(note) => warn(&note),
+            None => {}
         }
         profile = grouped(profile);
         let lists = matches!(self.format(), Format::Table | Format::Classic | Format::Csv);

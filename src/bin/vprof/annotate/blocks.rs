@@ -17,7 +17,7 @@ pub fn write_top(page: &mut Page, probes: &[Probe<'_>]) {
     let mut blocks: Vec<&Probe<'_>> = probes.iter().filter(ran).collect();
     blocks.sort_by_key(|block| Reverse(block.entry.count()));
     let mut grid = Grid::new(&[
-        ("TOP BLOCKS", Column::Name),
+        ("TOP BLOCKS", Column::Function),
         ("count", Column::Right),
         ("where", Column::Place),
     ]);

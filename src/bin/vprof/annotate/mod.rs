@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use vprof::__cli::page::{Cell, Page, Style};
 use vprof::__cli::{self, Source, figure};
 
+use crate::filter::Filter;
 use crate::input;
 use crate::output::{Output, warn};
 use crate::source::{self, SourceProblem, SourceRoot};
@@ -17,6 +18,7 @@ use margin::Probe;
 pub const EXAMPLES: &str = "\
 Examples:
   vprof annotate profile.json | less
+  vprof annotate profile.json --filter '*/parser.rs'
   vprof annotate profiles/ --source-root ../app -o listings/";
 
 #[derive(clap::Args)]
@@ -24,7 +26,9 @@ pub struct Arguments {
     /// Saved profiles, or folders of them
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// The folder that source paths start from. No file outside it is read
+    #[command(flatten)]
+    filter: Filter,
+    /// A folder that contains the program's packages. No file outside it is read
     #[arg(long, value_name = "DIR", default_value = ".", value_parser = source::root)]
     source_root: SourceRoot,
     /// Write a listing for each source file into this folder, and print only the totals
@@ -33,8 +37,10 @@ pub struct Arguments {
 }
 
 pub fn annotate(arguments: &Arguments) -> Result<(), String> {
-    let profile = input::profile(&arguments.paths)?.by_site();
+    let profile = input::profile(&arguments.paths)?;
     input::warn_of_notes(&profile);
+    arguments.filter.unmatched(&[&profile]).inspect(|advice| warn(advice));
+    let profile = arguments.filter.apply(profile).by_site();
     let model = __cli::model(&profile);
     let mut files: Vec<Vec<Probe<'_>>> = vec![Vec::new(); model.sources.len()];
     for entry in &profile {
@@ -51,7 +57,7 @@ pub fn annotate(arguments: &Arguments) -> Result<(), String> {
     for (index, probes) in files.iter().enumerate().filter(|(_, probes)| !probes.is_empty()) {
         let mut page = Page::new(colour && folder.is_none());
         let text = arguments.source_root.read(model, index);
-        missing |= matches!(text, Err(SourceProblem::Missing));
+        missing |= matches!(text, Err(SourceProblem::Missing | SourceProblem::OfOtherPackage(_)));
         write_file(&mut page, &model.sources[index], probes, text);
         let file = folder.map(|to| to.join(listing_name(&model.sources[index], &mut taken)));
         if file.is_none() {
@@ -61,7 +67,7 @@ pub fn annotate(arguments: &Arguments) -> Result<(), String> {
         listed += 1;
     }
     if missing {
-        warn("paths start at the root of the program's workspace; name it with --source-root");
+        warn("give --source-root a folder that contains all of the program's packages");
     }
     let mut page = Page::new(colour);
     let title = format!("TOTAL of {}", figure::counted(listed, "file"));

@@ -31,26 +31,40 @@ pub enum Nature {
     Shape,
 }
 
+/// `new - old`, which is exact for integers however large they are.
+fn difference(old: Number, new: Number) -> Number {
+    match old.as_i128().zip(new.as_i128()) {
+        Some((old, new)) => new.saturating_sub(old).into(),
+        None => (new.as_f64() - old.as_f64()).into(),
+    }
+}
+
+/// The rise in percent of the old magnitude. From zero it is infinite.
+pub fn percent(old: Number, new: Number) -> f64 {
+    let (difference, old) = (difference(old, new).as_f64(), old.as_f64().abs());
+    // Multiplying first keeps a rise of exactly 7% from being rounded to just above it.
+    let ways = [difference * 100.0 / old, difference / old * 100.0];
+    let finite = ways.into_iter().find(|percent| percent.is_finite());
+    finite.unwrap_or(f64::INFINITY.copysign(difference))
+}
+
 impl Change<'_> {
-    /// `new - old`, which is exact for integers however large they are.
-    pub fn difference(&self) -> Number {
-        match self.old.as_i128().zip(self.new.as_i128()) {
-            Some((old, new)) => new.saturating_sub(old).into(),
-            None => (self.new.as_f64() - self.old.as_f64()).into(),
-        }
+    /// How far the figure moved, up or down.
+    pub fn size(&self) -> f64 {
+        difference(self.old, self.new).as_f64().abs()
     }
 
-    /// The rise in percent of the old magnitude. From zero it is infinite.
     pub fn percent(&self) -> f64 {
-        let (difference, old) = (self.difference().as_f64(), self.old.as_f64().abs());
-        // Multiplying first keeps a rise of exactly 7% from being rounded to just above it.
-        let ways = [difference * 100.0 / old, difference / old * 100.0];
-        let finite = ways.into_iter().find(|percent| percent.is_finite());
-        finite.unwrap_or(f64::INFINITY.copysign(difference))
+        percent(self.old, self.new)
+    }
+
+    /// Whether it is of a count or a sum, which the same work always gives alike.
+    pub fn is_count(&self) -> bool {
+        matches!(self.nature, Nature::Gated | Nature::LooseKey)
     }
 
     fn is_real(&self) -> bool {
-        let exact = self.difference().as_i128().is_some();
+        let exact = difference(self.old, self.new).as_i128().is_some();
         self.old != self.new && (exact || self.percent().abs() > 100.0 * ROUNDING)
     }
 }
@@ -118,8 +132,11 @@ pub fn changes<'a>(old: &'a Entry, new: &'a Entry) -> Vec<Change<'a>> {
 
     if new.kind() == Kind::Time {
         let (was, is) = (before.recorded.own, after.recorded.own);
-        compare(None, "total", old.sum(), new.sum(), Nature::Time);
-        if old.sum() != was.nanos || new.sum() != is.nanos {
+        // A total would repeat each change for every caller, but a scope that is held across an
+        // `.await` has nothing else.
+        if was.nanos == 0 && is.nanos == 0 {
+            compare(None, "total", old.sum(), new.sum(), Nature::Time);
+        } else {
             compare(None, "self", was.nanos.into(), is.nanos.into(), Nature::Time);
         }
         if before.allocations && after.allocations {

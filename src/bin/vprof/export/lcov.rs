@@ -24,11 +24,14 @@ pub fn write(profile: &Profile, root: &SourceRoot) -> Result<String, String> {
                 .to_owned(),
         );
     }
-    let paths = labels::files(model, |source| root.read(model, source).is_ok());
+    let found_at = |source| root.find(model, source).map(|file| file.found_at);
+    let paths = labels::files(model, |source| matches!(found_at(source), Ok(None)));
     let mut out = String::new();
     for (source, mut sites) in by_source {
         sites.sort_by_key(|site| (site.line, site.column, site.kind, site.block, site.ordinal));
-        let _ = writeln!(out, "TN:\nSF:{}", paths[source]);
+        let found = found_at(source).ok().flatten();
+        let found = found.map(|path| labels::one_line(&path.to_string_lossy()));
+        let _ = writeln!(out, "TN:\nSF:{}", found.as_ref().unwrap_or(&paths[source]));
         write_functions(&mut out, model, &functions(&sites));
         write_lines(&mut out, &sites);
         out += "end_of_record\n";

@@ -70,7 +70,9 @@ fn files(model: &Model, root: &SourceRoot) -> Value {
         let path = text::safe(&source.path);
         let contents = match root.read(model, at) {
             Ok(code) => ("lines", code.lines().map(|line| text::escape(line, is_hidden)).collect()),
-            Err(problem) => ("problem", format!("{path} {problem}").into()),
+            Err(problem) => {
+                ("problem", format!("{path} {}", text::safe(&problem.to_string())).into())
+            }
         };
         object([("path", path.into()), ("package", text::safe(&source.package).into()), contents])
     };
