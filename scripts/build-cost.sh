@@ -3,7 +3,7 @@
 #
 #   scripts/build-cost.sh [cold] [sites]
 #
-#   cold   the crates and the cold debug build of a program with one probe, against hotpath's
+#   cold   the crates and the cold debug build of a program with hotpath and with vprof's features
 #   sites  compile time and code size for each site, at 100 and at 1,000 sites
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -24,7 +24,7 @@ timed() {
 cold_build() {
     mkdir -p "$work/$1/src"
     cd "$work/$1"
-    printf '[package]\nname = "user"\nedition = "2024"\n[dependencies]\n%s = %s\n' "$1" "$2" >Cargo.toml
+    printf '[package]\nname = "user"\nedition = "2024"\n[dependencies]\n%s\n' "$2" >Cargo.toml
     echo "$3" >src/main.rs
     cargo fetch --quiet --target "$(rustc --print host-tuple)"
     printf '%s %d ' "$1" "$(cargo tree --prefix none | awk '$1 != "user" { print $1, $2 }' | sort -u | wc -l)"
@@ -33,12 +33,15 @@ cold_build() {
 
 cold() {
     {
-        cold_build vprof "{ path = '$root' }" '#[vprof::time] fn main() { vprof::vprof!(1); }'
-        cold_build hotpath '{ version = "0.30", features = ["hotpath"] }' '#[hotpath::main] fn main() {}'
+        cold_build hotpath 'hotpath = { version = "0.30", features = ["hotpath"] }' \
+            '#[hotpath::main] fn main() {}'
+        cold_build default "vprof.path = '$root'" '#[vprof::time] fn main() { vprof::vprof!(1); }'
+        cold_build enabled "vprof = { path = '$root', default-features = false, features = ['enabled'] }" \
+            'fn main() { vprof::vprof!(1); }'
+        cold_build off "vprof = { path = '$root', default-features = false }" 'fn main() { vprof::vprof!(1); }'
     } >"$work/cold"
-    awk 'BEGIN { printf "%-10s %8s %10s %10s\n", "", "crates", "clock s", "CPU s" }
-         { printf "%-10s %8d %10.1f %10.1f\n", $1, $2, $3, $4; clock[NR] = $3; cpu[NR] = $4 }
-         END { printf "%-19s %10.2f %10.2f\n", "ratio", clock[1] / clock[2], cpu[1] / cpu[2] }' "$work/cold"
+    awk 'NR == 1 { clock = $3; cpu = $4; print "          crates  clock s    ratio    CPU s    ratio" }
+         { printf "%-8s %7d %8.1f %8.2f %8.1f %8.2f\n", $1, $2, $3, $3 / clock, $4, $4 / cpu }' "$work/cold"
 }
 
 # compile PROFILE FUNCTIONS PROBED ITEM: prints the CPU seconds and the bytes of code and data of a
