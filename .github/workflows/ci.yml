@@ -28,6 +28,10 @@ jobs:
         script:
           - .ci/run
           - scripts/check-package.sh
+          - scripts/fuzz.sh
+          - scripts/probe-published-functions.sh
+          - scripts/probe-published-values.sh
+          - scripts/sanitizers.sh
           - scripts/platforms.sh check wasm workflow
           - scripts/platforms.sh aarch64
           - scripts/platforms.sh i686
