@@ -71,8 +71,12 @@ skipped=(
     # Their hosts do not export the sanitizer's symbols.
     endings::libraries::
 )
-# It allocates in a handler on purpose, which is sound after `raise` but is always reported.
-[[ $sanitizer == address ]] || skipped+=(places::in_the_handler_of_a_signal_that_the_thread_raises)
+[[ $sanitizer == address ]] || skipped+=(
+    # It allocates in a handler on purpose, which is sound after `raise` but is always reported.
+    places::in_the_handler_of_a_signal_that_the_thread_raises
+    # ThreadSanitizer's own record of the stack has no room for 100,000 nested calls.
+    timing::tree::deep_recursion
+)
 
 status=0
 VPROF_FORMAT=none cargo test --quiet --target-dir "$work/$sanitizer" --features load --test it \
