@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for format in [Format::Table, Format::Classic, Format::Csv] {
         assert!(!doubled.render(format).contains('\u{1b}'));
     }
-    let root = source::SourceRoot::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
+    let root = source::root(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap();
     for export in [Export::Html, Export::Callgrind, Export::Folded, Export::Pprof, Export::Lcov] {
         let _ = export::write(export, &doubled, &root);
     }

@@ -22,7 +22,9 @@ macro_rules! entries {
     };
     ($hit:ident, [$($one:literal)*], $digits:tt) => {
         vec![
-            $(|values| values.iter().for_each(|&value| _ = $hit!(concat!("one_", $one), 1000 + $one, value)),)*
+            $(|values| values.iter().for_each(|&value| {
+                $hit!(concat!("one_", $one), 1000 + $one, value);
+            }),)*
             |values| values.as_chunks::<1000>().0.iter().for_each(|values| entries!(@all $hit values $digits $digits)),
         ]
     };
@@ -185,7 +187,7 @@ fn metrics_macro() -> Peer {
 fn hotpath() -> Peer {
     macro_rules! hit {
         ($name:expr, $at:expr, $value:expr) => {
-            _ = hotpath::gauge!($name).set($value as f64)
+            hotpath::gauge!($name).set($value as f64)
         };
     }
     let recorded = || {

@@ -113,7 +113,9 @@ fn during_verbs() {
     static DONE: AtomicBool = AtomicBool::new(false);
     let probes = Vec::from_iter((0..200).map(|at| Probe::new(&format!("zeroed {at}"))));
     thread::scope(|scope| {
-        scope.spawn(|| (0..).take_while(|_| !DONE.load(Relaxed)).for_each(|_| _ = vprof::restart("*")));
+        scope.spawn(|| {
+            (0..).take_while(|_| !DONE.load(Relaxed)).for_each(|_| _ = vprof::restart("*"))
+        });
         let child = || {
             probes.iter().for_each(|probe| _ = probe.record(1));
             let hits: u64 = vprof::snapshot().iter().map(vprof::Entry::count).sum();
