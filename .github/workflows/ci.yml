@@ -1,4 +1,4 @@
-# Each job is one script, which runs the same way on a developer's machine.
+# Each job is one command, which runs the same way on a developer's machine.
 name: CI
 
 on:
@@ -27,6 +27,7 @@ jobs:
       matrix:
         script:
           - .ci/run
+          - cargo test --release --all-features --test it
           - scripts/check-package.sh
           - scripts/fuzz.sh
           - scripts/probe-published-functions.sh

@@ -22,7 +22,7 @@ use crate::stats::sample::{Reading, Sample};
 ///
 /// PERF: even a call that is never made costs the probed function every register that the callee may
 /// change. `win64` keeps two more integer registers and ten vector ones than System V does, on any
-/// system, and needs no landing pad. In a deflate compressor that halves the cost of three probes.
+/// system, and needs no landing pad.
 macro_rules! out_of_line {
     (fn $($rest:tt)*) => {
         #[cfg(target_arch = "x86_64")]
