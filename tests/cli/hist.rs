@@ -144,13 +144,13 @@ fn values_that_the_rows_leave_out_or_have_changed_are_named() {
 #[test]
 fn the_end_of_a_path_finds_a_probe_if_only_one_file_has_it() {
     let scratch = Scratch::new();
-    for (name, path) in [("a", "/work/pd/src/tree.rs"), ("b", "/work/pd/src/subtree.rs")] {
+    for (name, path) in [("a", "/home/pd/src/tree.rs"), ("b", "/home/pd/src/subtree.rs")] {
         let json = saved([values(name, 114, &[1])]).replace("src/a.rs", path);
         scratch.write(&format!("runs/{name}.json"), json);
     }
     let found = |place: &str| scratch.run(&format!("hist {place} runs"));
     for place in
-        ["tree.rs:114", "src/tree.rs:114", r".\src\tree.rs:114", "/work/pd/src/tree.rs:114"]
+        ["tree.rs:114", "src/tree.rs:114", r".\src\tree.rs:114", "/home/pd/src/tree.rs:114"]
     {
         let listing = found(place).quiet();
         assert!(listing.starts_with("a ") && !listing.contains("subtree"), "{listing}");
@@ -161,6 +161,6 @@ fn the_end_of_a_path_finds_a_probe_if_only_one_file_has_it() {
 
     scratch.write("runs/c.json", saved([values("c", 114, &[1])]).replace("a.rs", "tree.rs"));
     let refusal = found("tree.rs:114").refusal();
-    assert!(refusal.ends_with(": /work/pd/src/tree.rs:114, src/tree.rs:114\n"), "{refusal}");
+    assert!(refusal.ends_with(": /home/pd/src/tree.rs:114, src/tree.rs:114\n"), "{refusal}");
     assert!(found("src/tree.rs:114").quiet().starts_with("c "));
 }
