@@ -5,7 +5,7 @@
 #[path = "../../src/pattern.rs"]
 mod pattern;
 
-use pattern::{Subject, matches};
+use pattern::{Subject, matches, unmatched};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut lines = text.split('\n');
@@ -15,6 +15,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(matches(&format!(" ,{typed} , "), subject), chosen);
     assert!(!matches(&format!("-*,{typed}"), subject));
     assert!(!chosen || matches(&format!("*,{typed}"), subject));
+    assert!(chosen || unmatched(typed, &[subject]).is_some());
 
     // A pattern has no way to spell a space at either end, or a backslash before what it escapes.
     if !name.is_empty() && name.trim() == name && !name.contains('\\') {
