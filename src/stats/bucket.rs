@@ -30,6 +30,11 @@ pub const fn of_magnitude(value: u64) -> i32 {
     dropped_bits as i32 * PER_OCTAVE + (value >> dropped_bits) as i32
 }
 
+/// The bucket of an integer from `i64::MIN` to `u64::MAX`.
+pub const fn of_int(value: i128) -> i32 {
+    if value < 0 { !of_magnitude(!value as u64) } else { of_magnitude(value as u64) }
+}
+
 /// The least and the greatest integer in `bucket`, one of [`INT_BUCKETS`].
 pub fn int_range(bucket: i32) -> (i128, i128) {
     if bucket < 0 {

@@ -145,12 +145,8 @@ impl SavedSeries {
 fn distribution(buckets: Vec<(i32, u64)>, tiny: u64, totals: Totals) -> Checked<Distribution> {
     require(buckets.is_sorted_by(|a, b| a.0 < b.0), "the numbers of `buckets` do not rise")?;
     let float = matches!(totals, Totals::Float { .. });
-    let of_int = |int: i128| match u64::try_from(int) {
-        Ok(magnitude) => bucket::of_magnitude(magnitude),
-        Err(_) => !bucket::of_magnitude(!int as u64),
-    };
     let (possible, spanned) = match totals {
-        Totals::Int { min, max, .. } => (INT_BUCKETS, of_int(min)..=of_int(max)),
+        Totals::Int { min, max, .. } => (INT_BUCKETS, bucket::of_int(min)..=bucket::of_int(max)),
         // Integers that were merged as floats went by the middle of their bucket.
         Totals::Float { min, max, .. } => {
             (FLOAT_BUCKETS, bucket::of_float(min) - 1..=bucket::of_float(max) + 1)

@@ -23,13 +23,7 @@ pub fn scan(first: i64, counters: &[Word], mut visit: impl FnMut(i64, u64)) -> S
 /// The figures of the counters of the values from `first` up.
 pub fn read(first: i64, counters: &[Word]) -> (Summary, Distribution) {
     let mut buckets: Vec<(i32, u64)> = Vec::new();
-    let summary = scan(first, counters, |value, count| {
-        let magnitude = bucket::of_magnitude(value.max(!value) as u64);
-        let number = if value < 0 { !magnitude } else { magnitude };
-        match buckets.last_mut() {
-            Some((last, total)) if *last == number => *total += count,
-            _ => buckets.push((number, count)),
-        }
-    });
+    let summary =
+        scan(first, counters, |value, count| buckets.push((bucket::of_int(value.into()), count)));
     (summary, Distribution::new(false, buckets))
 }

@@ -47,11 +47,7 @@ impl Builder {
 
     /// A value probe with each value so many times.
     pub fn values(&mut self, name: &str, unit: Unit, values: &[(i128, u64)]) -> &mut Site {
-        let bucket = |value: i128| match value {
-            0.. => bucket::of_magnitude(value as u64),
-            _ => !bucket::of_magnitude(!value as u64),
-        };
-        let buckets = values.iter().map(|&(value, count)| (bucket(value), count)).collect();
+        let buckets = values.iter().map(|&(value, count)| (bucket::of_int(value), count)).collect();
         let spread = Spread::Auto(Distribution::new(false, buckets));
         let site = self.site(Kind::Value, name);
         site.recorded.series.push(Series { unit, summary: summary(values), spread });
