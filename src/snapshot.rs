@@ -154,7 +154,7 @@ fn describe_sites(model: &mut Model, sites: &[&'static Site]) {
             column: declared.column,
             block: declared.block,
             ordinal,
-            bounds: declared.bounds.iter().map(|bound| bound.number).collect(),
+            bounds: site.bounds().collect(),
             recorded: Recorded::default(),
         });
     }

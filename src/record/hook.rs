@@ -210,10 +210,9 @@ impl Turn {
                 members.push(site);
             }
         }
-        let bounds = |site: &Site| site.declared.bounds.iter().map(|bound| bound.number);
         let ours = self.site;
         let is_alike = move |site: &&Site| {
-            site.declared.kind == ours.declared.kind && bounds(site).eq(bounds(ours))
+            site.declared.kind == ours.declared.kind && site.bounds().eq(ours.bounds())
         };
         members.iter().copied().filter(is_alike)
     }

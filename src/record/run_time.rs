@@ -36,30 +36,26 @@ pub fn site(
     bounds: impl ExactSizeIterator<Item = Bound> + Clone,
     place: &'static Location<'static>,
 ) -> &'static Site {
-    let same_bounds = |site: &&'static Site| {
-        site.declared
-            .bounds
-            .iter()
-            .map(|bound| bound.number)
-            .eq(bounds.clone().map(|bound| bound.number))
-    };
-    let make = || make(name, bounds.clone(), place);
+    let same_bounds =
+        |site: &&'static Site| site.bounds().eq(bounds.clone().map(|bound| bound.number));
+    // Past the limit not even the name is kept.
+    let keep_name = || (MADE.load(Relaxed) < PROBE_LIMIT).then(|| memory::leak_text(name));
+    let make = |name: &'static str| make(name, bounds.clone(), place);
     if IN_INDEX.replace(true) {
         return SITES
             .iter()
             .filter(|site| site.name() == name)
             .find(same_bounds)
-            .or_else(make)
+            .or_else(|| make(keep_name()?))
             .unwrap_or(&OVERFLOW);
     }
     let site = thread::unmetered(|| {
         let names = NAMES.get_or_set(index);
         let known = |sites: &[&'static Site]| sites.iter().copied().find(same_bounds);
         names.get(name).and_then(|sites| known(&sites)).or_else(|| {
-            // Past the limit not even the name is kept.
-            let name = (MADE.load(Relaxed) < PROBE_LIMIT).then(|| memory::leak_text(name))?;
+            let name = keep_name()?;
             let mut sites = names.entry(name).or_default();
-            known(&sites).or_else(|| make().inspect(|&site| sites.push(site)))
+            known(&sites).or_else(|| make(name).inspect(|&site| sites.push(site)))
         })
     });
     IN_INDEX.set(false);
@@ -74,14 +70,14 @@ fn index() -> &'static DashMap<&'static str, Vec<&'static Site>> {
 }
 
 fn make(
-    name: &str,
+    name: &'static str,
     bounds: impl ExactSizeIterator<Item = Bound>,
     place: &'static Location<'static>,
 ) -> Option<&'static Site> {
     MADE.fetch_update(Relaxed, Relaxed, |made| (made < PROBE_LIMIT).then_some(made + 1)).ok()?;
     let site = SITES.push(Site::new(
         if bounds.len() == 0 { Kind::Value } else { Kind::Histogram },
-        Name::Late(memory::leak_text(name)),
+        Name::Late(name),
         memory::leak(Origin { file: place.file(), module: "", package: None, folder: None }),
         [place.line(), place.column(), 0],
         memory::leak_all(bounds),

@@ -11,6 +11,7 @@ use super::{function_name, memory};
 use crate::pattern::Subject;
 use crate::stats::bound::Bound;
 use crate::stats::kind::Kind;
+use crate::stats::number::Number;
 
 /// Set in each slot of a site that is paused or stopped, which puts it beyond any gate.
 const HALTED: u32 = 1 << 31;
@@ -162,6 +163,11 @@ impl Site {
                 memory::leak(function_name::of(marker(), self.declared.origin.module))
             }),
         }
+    }
+
+    /// A histogram's bounds, as the numbers by which they are compared and reported.
+    pub(crate) fn bounds(&self) -> impl Iterator<Item = Number> {
+        self.declared.bounds.iter().map(|bound| bound.number)
     }
 
     /// Whether both sites are one probe.
