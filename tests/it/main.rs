@@ -18,6 +18,7 @@ mod live_reading;
 #[cfg(feature = "load")]
 mod merging;
 mod places;
+mod release;
 mod snapshots;
 #[cfg(feature = "macros")]
 mod timing;
