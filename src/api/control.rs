@@ -1,12 +1,12 @@
-//! The verbs of Erlang's cprof, and `resume`.
+//! The control functions: those of Erlang's cprof, and `resume`.
 
 #[cfg(feature = "enabled")]
 use crate::record::control::{Choice, Verb, apply};
 
 /// Zeroes and runs the probes that match a [pattern](crate#patterns), stopped ones too.
 ///
-/// Like every verb, it acts on all threads and on probes made later, and returns the number of
-/// matching sites.
+/// Like every control function, it acts on all threads and on probes made later, and returns the
+/// number of matching sites.
 ///
 /// ```
 /// vprof::stop("*");

@@ -10,7 +10,7 @@ use super::site::At;
 #[cfg(feature = "enabled")]
 use crate::{
     record::{hit, scope},
-    stats::recorded::Aside,
+    stats::recorded::AuxCounter,
 };
 
 /// Counts a call or a block.
@@ -22,7 +22,7 @@ pub fn count(at: At) {
 /// Counts a future that an `async fn` has returned.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn created(at: At) {
-    when_enabled!({ hit::aside(at.0, Aside::Created, 1) } else (at));
+    when_enabled!({ hit::auxiliary(at.0, AuxCounter::Created, 1) } else (at));
 }
 
 /// Times a function until it is dropped.

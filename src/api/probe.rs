@@ -54,7 +54,7 @@ impl Probe {
         if !(1..=BOUND_LIMIT).contains(&bounds.len()) {
             return Err(BoundsError(Problem::Count(bounds.len())));
         }
-        let bounds = bounds.iter().map(|bound| Bound::new(bound.sample().reading.number()));
+        let bounds = bounds.iter().map(|bound| Bound::new(bound.sample().primitive.number()));
         let mut previous: Option<Bound> = None;
         for (index, bound) in bounds.clone().enumerate() {
             if !bound.follows(previous) {

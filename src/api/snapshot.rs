@@ -23,8 +23,8 @@ pub fn snapshot() -> Profile {
 /// Runs `work`, and gives what this thread recorded inside it, whatever other threads record.
 ///
 /// Captures nest, and their hits still reach the exit report. A hook's registers are shared by all
-/// threads, so a capture has none. Verbs act on captures too, from any thread. Hits inside a capture
-/// take about ten times as long, and its end visits every site.
+/// threads, so a capture has none. Control functions act on captures too, from any thread. Hits
+/// inside a capture take about ten times as long, and its end visits every site.
 ///
 /// ```
 /// let mut words = ["pear", "fig", "apple"];

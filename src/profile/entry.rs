@@ -9,7 +9,7 @@ use crate::stats::key_counts::KeyCounts;
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
-use crate::stats::recorded::{Aside, Recorded};
+use crate::stats::recorded::{AuxCounter, Recorded};
 use crate::stats::series::{Series, Spread};
 use crate::stats::summary::Summary;
 
@@ -77,7 +77,7 @@ impl EntryData {
     pub fn total_nanos(&self) -> u64 {
         // A thread that is running can have added to its self time since its total was read.
         let running = self.recorded.total_nanos.max(self.recorded.own.nanos);
-        running.saturating_add(self.recorded.asides.get(Aside::SuspendedTime))
+        running.saturating_add(self.recorded.auxiliary.get(AuxCounter::SuspendedTime))
     }
 }
 

@@ -4,7 +4,7 @@ use super::json::Json;
 use super::model::{Model, Run, Site, Source};
 use super::tree::{Callee, Node};
 use crate::stats::key_counts::KeyCounts;
-use crate::stats::recorded::{Aside, Cost, Recorded, Registers};
+use crate::stats::recorded::{AuxCounter, Cost, Recorded, Registers};
 use crate::stats::series::{Series, Spread};
 use crate::stats::summary::{Summary, Totals};
 
@@ -97,8 +97,8 @@ fn recorded(json: &mut Json, recorded: &Recorded) {
     cost(json, &recorded.own);
     list(json, "series", &recorded.series, series);
     list(json, "keys", &recorded.keys, keys);
-    for aside in Aside::ALL {
-        count(json, aside.word(), recorded.asides.get(aside));
+    for counter in AuxCounter::ALL {
+        count(json, counter.word(), recorded.auxiliary.get(counter));
     }
     let Registers { ivar, i64var, dvar } = &recorded.registers;
     list(json, "ivar", ivar, |json, register| json.number(*register));

@@ -15,8 +15,8 @@ use crate::stats::bound::{Bound, bucket_of};
 use crate::stats::key::Key;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
-use crate::stats::recorded::Aside;
-use crate::stats::sample::{Reading, Sample};
+use crate::stats::recorded::AuxCounter;
+use crate::stats::sample::{Primitive, Sample};
 
 /// Declares a function that a hit calls when it leaves the inlined path.
 ///
@@ -62,25 +62,25 @@ pub fn count(site: &'static Site) {
     counter(site, Kind::Calls, Lane::Count, 0, 1);
 }
 
-/// Adds `amount` to the counter at `index` of [`Lane::Asides`].
+/// Adds `amount` to the counter at `index` of [`Lane::Auxiliary`].
 #[inline(always)]
 pub fn beside(site: &'static Site, index: usize, amount: u64) {
-    counter(site, Kind::Value, Lane::Asides, index, amount);
+    counter(site, Kind::Value, Lane::Auxiliary, index, amount);
 }
 
-/// Adds `amount` to the count of `aside`.
+/// Adds `amount` to the count of `counter`.
 #[inline(never)]
-pub fn aside(site: &'static Site, aside: Aside, amount: u64) {
-    beside(site, aside as usize, amount);
+pub fn auxiliary(site: &'static Site, counter: AuxCounter, amount: u64) {
+    beside(site, counter as usize, amount);
 }
 
-/// Takes one off the count of `aside`, even if the site is paused.
-pub fn retract(site: &'static Site, aside: Aside) {
+/// Takes one off the count of `counter`, even if the site is paused.
+pub fn retract(site: &'static Site, counter: AuxCounter) {
     if site.is_running() {
-        beside(site, aside as usize, u64::MAX);
+        beside(site, counter as usize, u64::MAX);
     } else {
-        thread::with_shard(site, Lane::Asides, &|counters, _| {
-            counters[aside as usize].add(u64::MAX)
+        thread::with_shard(site, Lane::Auxiliary, &|counters, _| {
+            counters[counter as usize].add(u64::MAX)
         });
     }
 }
@@ -88,19 +88,19 @@ pub fn retract(site: &'static Site, aside: Aside) {
 /// Whether `sample` belongs in a probe's figures, as all but NaN and the infinities do.
 #[inline(always)]
 pub fn is_finite(sample: Sample) -> bool {
-    !matches!(sample.reading, Reading::Float(value) if !value.is_finite())
+    !matches!(sample.primitive, Primitive::Float(value) if !value.is_finite())
 }
 
 out_of_line! {
     fn not_finite(site: &'static Site, value: f64) {
-        let infinity = if value > 0.0 { Aside::Infinity } else { Aside::NegativeInfinity };
-        aside(site, if value.is_nan() { Aside::Nan } else { infinity }, 1);
+        let infinity = if value > 0.0 { AuxCounter::Infinity } else { AuxCounter::NegativeInfinity };
+        auxiliary(site, if value.is_nan() { AuxCounter::Nan } else { infinity }, 1);
     }
 }
 
 out_of_line! {
     fn clamped(site: &'static Site) {
-        aside(site, Aside::Clamped, 1);
+        auxiliary(site, AuxCounter::Clamped, 1);
     }
 }
 
@@ -109,7 +109,7 @@ fn lane_of(site: &'static Site, sample: Sample) -> (Lane, u64) {
     if sample.clamped {
         clamped(site);
     }
-    Lane::of(sample.reading)
+    Lane::of(sample.primitive)
 }
 
 /// Records a value at a site of [`Kind::Value`].
@@ -182,7 +182,7 @@ out_of_line! {
 #[inline(always)]
 pub fn bounded(site: &'static Site, bounds: &[Bound], sample: Sample) {
     let (lane, bits) = lane_of(site, sample);
-    let bucket = bucket_of(bounds, sample.reading.number());
+    let bucket = bucket_of(bounds, sample.primitive.number());
     match thread::lookup(site, lane, Layout::Histogram(bounds.len())) {
         Lookup::Ready(words) if histogram::try_add(words, lane.form(), bits, bucket) => {}
         Lookup::Halted => {}
@@ -211,13 +211,13 @@ out_of_line! {
 #[inline(always)]
 pub fn any_value(site: &'static Site, sample: Sample) {
     #[inline(never)]
-    fn with_bounds(site: &'static Site, reading: Reading, clamped: bool) {
-        bounded(site, site.declared.bounds, Sample { reading, clamped });
+    fn with_bounds(site: &'static Site, primitive: Primitive, clamped: bool) {
+        bounded(site, site.declared.bounds, Sample { primitive, clamped });
     }
     if site.declared.kind == Kind::Value {
         value(site, sample)
     } else {
-        with_bounds(site, sample.reading, sample.clamped)
+        with_bounds(site, sample.primitive, sample.clamped)
     }
 }
 
@@ -226,7 +226,7 @@ pub fn any_value(site: &'static Site, sample: Sample) {
 pub fn keyed<K: Key + ?Sized>(site: &'static Site, key: &K, sample: Option<Sample>) {
     let (lane, value) = match sample {
         None => (Lane::Count, None),
-        Some(sample) => match sample.reading.number() {
+        Some(sample) => match sample.primitive.number() {
             Number::Float(value) if !value.is_finite() => return not_finite(site, value),
             _ => {
                 let (lane, bits) = lane_of(site, sample);

@@ -15,7 +15,7 @@ use super::run::Run;
 use super::site::Site;
 use super::word::{self, Word};
 use super::{control, hit, read, registry, thread};
-use crate::stats::recorded::{Aside, Registers};
+use crate::stats::recorded::{AuxCounter, Registers};
 use crate::stats::sample::Sample;
 use crate::stats::series::Unit;
 use crate::stats::summary::Summary;
@@ -141,9 +141,9 @@ impl Turn {
         if !site.is_running() || thread::is_muted() {
             return None;
         }
-        let unit = Lane::of(sample.reading).0.unit()?;
+        let unit = Lane::of(sample.primitive).0.unit()?;
         let mut turn = if thread::set_in_hook(true) {
-            hit::aside(site, Aside::HooksSkipped, 1);
+            hit::auxiliary(site, AuxCounter::HooksSkipped, 1);
             None
         } else {
             Some(Turn { site, unit, group, states: group.states.hold() })

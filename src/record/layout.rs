@@ -9,8 +9,8 @@ use super::site::Site;
 use super::table::Table;
 use super::word::{self, Word};
 use crate::stats::kind::Kind;
-use crate::stats::recorded::Aside;
-use crate::stats::sample::Reading;
+use crate::stats::recorded::AuxCounter;
+use crate::stats::sample::Primitive;
 use crate::stats::series::Unit;
 
 /// A site has a shard for each lane that it has used. In generic code that can be several.
@@ -24,14 +24,14 @@ pub enum Lane {
     Signed,
     Nanos,
     Float,
-    /// A counter for each [`Aside`], then those of [`hooked_hits`].
-    Asides,
+    /// A counter for each [`AuxCounter`], then those of [`hooked_hits`].
+    Auxiliary,
 }
 
 /// The counter of a hooked site's values of `unit`, which spares its hook adding up the buckets.
 #[inline(always)]
 pub fn hooked_hits(unit: Unit) -> usize {
-    Aside::ALL.len() + unit as usize
+    AuxCounter::ALL.len() + unit as usize
 }
 
 impl Lane {
@@ -44,19 +44,19 @@ impl Lane {
         Lane::Signed,
         Lane::Nanos,
         Lane::Float,
-        Lane::Asides,
+        Lane::Auxiliary,
     ];
 
-    /// The lane of `reading`, and its 64 bits.
+    /// The lane of `primitive`, and its 64 bits.
     #[inline(always)]
-    pub fn of(reading: Reading) -> (Lane, u64) {
-        match reading {
-            Reading::Bool(value) => (Lane::Bool, value.into()),
-            Reading::Byte(value) => (Lane::Byte, value.into()),
-            Reading::Unsigned(value) => (Lane::Unsigned, value),
-            Reading::Signed(value) => (Lane::Signed, value as u64),
-            Reading::Nanos(value) => (Lane::Nanos, value),
-            Reading::Float(value) => (Lane::Float, value.to_bits()),
+    pub fn of(primitive: Primitive) -> (Lane, u64) {
+        match primitive {
+            Primitive::Bool(value) => (Lane::Bool, value.into()),
+            Primitive::Byte(value) => (Lane::Byte, value.into()),
+            Primitive::Unsigned(value) => (Lane::Unsigned, value),
+            Primitive::Signed(value) => (Lane::Signed, value as u64),
+            Primitive::Nanos(value) => (Lane::Nanos, value),
+            Primitive::Float(value) => (Lane::Float, value.to_bits()),
         }
     }
 
@@ -74,7 +74,7 @@ impl Lane {
     #[inline(always)]
     pub fn unit(self) -> Option<Unit> {
         match self {
-            Lane::Count | Lane::Asides => None,
+            Lane::Count | Lane::Auxiliary => None,
             Lane::Bool => Some(Unit::Bool),
             Lane::Nanos => Some(Unit::Nanos),
             _ => Some(Unit::Plain),
@@ -99,7 +99,7 @@ impl Layout {
     #[inline(always)]
     pub fn new(kind: Kind, bounds: usize, lane: Lane) -> Layout {
         match (kind, lane) {
-            (_, Lane::Asides) => Layout::Counters(hooked_hits(Unit::Nanos) + 1),
+            (_, Lane::Auxiliary) => Layout::Counters(hooked_hits(Unit::Nanos) + 1),
             (Kind::Key, _) => Layout::Keyed,
             (Kind::Histogram, _) => Layout::Histogram(bounds),
             (_, Lane::Count) => Layout::Counters(1),

@@ -11,7 +11,7 @@ use super::word::Word;
 use super::{PATIENCE, thread};
 use crate::stats::distribution::Distribution;
 use crate::stats::key_counts::KeyCounts;
-use crate::stats::recorded::{Aside, Recorded};
+use crate::stats::recorded::{AuxCounter, Recorded};
 use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::summary::{Summary, Totals};
 
@@ -49,10 +49,10 @@ fn shard(site: &Site, lane: Lane, table: &Table) -> Option<Recorded> {
             return Some(recorded);
         }
         (_, Lane::Count) => return Some(Recorded { count: words[0].get(), ..recorded }),
-        (_, Lane::Asides) => {
-            recorded.asides.0 = std::array::from_fn(|at| words[at].get());
+        (_, Lane::Auxiliary) => {
+            recorded.auxiliary.0 = std::array::from_fn(|at| words[at].get());
             // A capture that holds a timer's end but not its begin has a count below zero.
-            let unended = &mut recorded.asides.0[Aside::Unended as usize];
+            let unended = &mut recorded.auxiliary.0[AuxCounter::Unended as usize];
             *unended = (*unended as i64).max(0) as u64;
             return Some(recorded);
         }
@@ -91,7 +91,7 @@ pub fn count(site: &Site, unit: Unit) -> u64 {
         return values(site, unit, true).count;
     }
     let hits = |table: &Table| {
-        Some(shard_in(table.block(), site, Lane::Asides)?.1[hooked_hits(unit)].get())
+        Some(shard_in(table.block(), site, Lane::Auxiliary)?.1[hooked_hits(unit)].get())
     };
     thread::tables().filter_map(|table| unless_zeroed(site, table, || hits(table))?).sum()
 }

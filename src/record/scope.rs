@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::site::Site;
 use super::tree::{Left, Token, Tree};
 use super::{hit, thread};
-use crate::stats::recorded::Aside;
+use crate::stats::recorded::AuxCounter;
 use crate::sys::clock::Clock;
 use crate::sys::fork;
 
@@ -100,8 +100,8 @@ impl OpenScope {
     fn credit_wall_time(&self, since: Option<i64>) {
         if self.generation == fork::generation() {
             let start = since.unwrap_or(self.start).max(self.site.zeroed.time.get() as i64);
-            hit::aside(self.site, Aside::Suspended, 1);
-            hit::aside(self.site, Aside::SuspendedTime, nanos_since(start));
+            hit::auxiliary(self.site, AuxCounter::Suspended, 1);
+            hit::auxiliary(self.site, AuxCounter::SuspendedTime, nanos_since(start));
         }
     }
 }
@@ -144,7 +144,7 @@ impl Polls {
         let first = matches!(self.stage, Stage::Unstarted);
         self.stop_waiting();
         if first {
-            hit::aside(self.site, Aside::Started, 1);
+            hit::auxiliary(self.site, AuxCounter::Started, 1);
             if !timed {
                 hit::count(self.site);
             }
@@ -159,7 +159,7 @@ impl Polls {
 
     fn after(&mut self, timed: bool, ready: bool) {
         if ready {
-            hit::aside(self.site, Aside::Finished, 1);
+            hit::auxiliary(self.site, AuxCounter::Finished, 1);
         } else if timed && self.site.is_running() {
             self.stage = Stage::Waiting(Clock::get().now());
         }
@@ -167,9 +167,9 @@ impl Polls {
 
     fn stop_waiting(&mut self) {
         if let Stage::Waiting(since) = std::mem::replace(&mut self.stage, Stage::Started) {
-            hit::aside(
+            hit::auxiliary(
                 self.site,
-                Aside::Waiting,
+                AuxCounter::Waiting,
                 nanos_since(since.max(self.site.zeroed.time.get() as i64)),
             );
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::pile::Pile;
 use super::site::Site;
 use super::{hit, thread, tree};
-use crate::stats::recorded::Aside;
+use crate::stats::recorded::AuxCounter;
 use crate::stats::sample::Value;
 use crate::sys::clock::Clock;
 
@@ -28,7 +28,7 @@ pub struct Timer {
 /// Opens a timer. It counts as never ended until it is.
 pub fn begin(site: &'static Site) {
     let running = thread::records(site);
-    hit::aside(site, Aside::Unended, 1);
+    hit::auxiliary(site, AuxCounter::Unended, 1);
     tree::with_timers(|open| {
         if open.len() == OPEN_LIMIT {
             open.remove(0);
@@ -51,10 +51,10 @@ pub fn end(site: &'static Site) {
         Some(Timer { site, start: Some(start), zeroed })
             if zeroed == site.zeroed.epoch.observe() =>
         {
-            hit::retract(site, Aside::Unended);
+            hit::retract(site, AuxCounter::Unended);
             hit::value(site, Duration::from_nanos((now - start).max(0) as u64).sample());
         }
         Some(_) => {}
-        None => hit::aside(site, Aside::Unbegun, 1),
+        None => hit::auxiliary(site, AuxCounter::Unbegun, 1),
     }
 }

@@ -9,17 +9,17 @@ use crate::profile::entry::{Entry, KeyRow, Place};
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
-use crate::stats::recorded::Aside;
+use crate::stats::recorded::AuxCounter;
 use crate::stats::series::{Quantile, Unit};
 
-/// The columns before those of the asides. Readers rely on the order, so new ones go last of all.
+/// The columns before the auxiliary counters. Readers rely on the order, so new ones go last of all.
 const HEADER: &str = "kind,name,key,file,line,count,sum,min,max,mean,p50,p90,p99,self,allocs,bytes,\
     unit,note,module,column,block,sites,estimated,buckets,registers,key_type,slack,profile_note";
 
 /// The rows of the probes and keys whose count is `limit` or more.
 pub fn render(profile: &Profile, limit: u64) -> String {
     let mut csv = Csv(HEADER.to_owned());
-    Aside::ALL.iter().for_each(|aside| csv.plain(Some(aside.word())));
+    AuxCounter::ALL.iter().for_each(|counter| csv.plain(Some(counter.word())));
     let mut notes = profile.model.notes.join(" ");
     for entry in profile {
         let keys = entry.keys().iter().map(|key| Some(&key.0));
@@ -93,7 +93,7 @@ impl Row<'_> {
         csv.plain(self.key.map(|_| self.key_type().map_or("other", KeyType::word)));
         csv.plain(self.key.map(|key| key.slack));
         csv.text(profile_note);
-        for count in data.recorded.asides.0 {
+        for count in data.recorded.auxiliary.0 {
             csv.plain((self.first && count > 0).then_some(count));
         }
     }

@@ -3,24 +3,26 @@
 use super::figure::{self, counted};
 use crate::profile::entry::{Apart, EntryData};
 use crate::stats::key_counts::KEY_LIMIT;
-use crate::stats::recorded::{Aside, Asides, Cost, Recorded, Registers};
+use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
 use crate::stats::series::{Series, Spread};
 
 /// Whether anything reached the probe, even a NaN, a timer's end without a begin, or the rest of a
 /// call that began before a restart or a capture.
 pub fn was_hit(entry: &EntryData) -> bool {
-    let Recorded { asides, total_nanos, own, .. } = &entry.recorded;
+    let Recorded { auxiliary, total_nanos, own, .. } = &entry.recorded;
     entry.summary.count > 0
-        || *asides != Asides::default()
+        || *auxiliary != AuxCounts::default()
         || *total_nanos > 0
         || *own != Cost::default()
 }
 
 /// Short phrases on what the probe's figures leave out or have changed.
 pub fn of(entry: &EntryData) -> Vec<String> {
-    let asides = &entry.recorded.asides;
-    let mut remarks: Vec<String> =
-        Aside::ALL.into_iter().filter_map(|aside| of_aside(aside, asides)).collect();
+    let auxiliary = &entry.recorded.auxiliary;
+    let mut remarks: Vec<String> = AuxCounter::ALL
+        .into_iter()
+        .filter_map(|counter| of_auxiliary(counter, auxiliary))
+        .collect();
     if let Some(Series { spread: Spread::Auto(distribution), .. }) = entry.series()
         && distribution.tiny > 0
     {
@@ -46,26 +48,28 @@ pub fn of(entry: &EntryData) -> Vec<String> {
     remarks
 }
 
-fn of_aside(aside: Aside, asides: &Asides) -> Option<String> {
-    let count = Some(asides.get(aside)).filter(|&count| count > 0)?;
+fn of_auxiliary(counter: AuxCounter, auxiliary: &AuxCounts) -> Option<String> {
+    let count = Some(auxiliary.get(counter)).filter(|&count| count > 0)?;
     let infinities = if count == 1 { "infinity" } else { "infinities" };
     let (number, of) = (figure::count(count), |noun| counted(count, noun));
-    Some(match aside {
-        Aside::Clamped => format!("{} clamped to 64 bits", of("value")),
-        Aside::Nan => format!("{number} NaN counted apart"),
-        Aside::Infinity => format!("{number} positive {infinities} counted apart"),
-        Aside::NegativeInfinity => format!("{number} negative {infinities} counted apart"),
-        Aside::HooksSkipped => format!("{} skipped, for hits made inside a hook", of("hook")),
-        Aside::Unended => format!("{} never ended", of("begin")),
-        Aside::Unbegun => format!("{} without a begin", of("end")),
-        Aside::Suspended => format!(
+    Some(match counter {
+        AuxCounter::Clamped => format!("{} clamped to 64 bits", of("value")),
+        AuxCounter::Nan => format!("{number} NaN counted apart"),
+        AuxCounter::Infinity => format!("{number} positive {infinities} counted apart"),
+        AuxCounter::NegativeInfinity => format!("{number} negative {infinities} counted apart"),
+        AuxCounter::HooksSkipped => format!("{} skipped, for hits made inside a hook", of("hook")),
+        AuxCounter::Unended => format!("{} never ended", of("begin")),
+        AuxCounter::Unbegun => format!("{} without a begin", of("end")),
+        AuxCounter::Suspended => format!(
             "{} held across an .await, for {} of wall time that is in the total only",
             of("scope"),
-            figure::duration(asides.get(Aside::SuspendedTime) as f64),
+            figure::duration(auxiliary.get(AuxCounter::SuspendedTime) as f64),
         ),
         // These have columns of their own.
-        Aside::Created | Aside::Started | Aside::Finished | Aside::Waiting => return None,
-        Aside::SuspendedTime => return None,
+        AuxCounter::Created | AuxCounter::Started | AuxCounter::Finished | AuxCounter::Waiting => {
+            return None;
+        }
+        AuxCounter::SuspendedTime => return None,
     })
 }
 

@@ -6,9 +6,9 @@ use super::series::Series;
 /// Paths in one thread's tree, not counting the leaves for those that found no room.
 pub const PATH_LIMIT: usize = 16_384;
 
-/// Something that is counted beside a probe's own figures.
+/// An auxiliary counter: something that is counted beside a probe's own figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aside {
+pub enum AuxCounter {
     /// Values beyond 64 bits. They are in the figures too, as the nearest value within 64 bits.
     Clamped,
     /// NaNs, which are in no other figure.
@@ -37,56 +37,56 @@ pub enum Aside {
     SuspendedTime,
 }
 
-impl Aside {
+impl AuxCounter {
     /// Every variant, in order.
-    pub const ALL: [Aside; 13] = [
-        Aside::Clamped,
-        Aside::Nan,
-        Aside::Infinity,
-        Aside::NegativeInfinity,
-        Aside::HooksSkipped,
-        Aside::Unended,
-        Aside::Unbegun,
-        Aside::Created,
-        Aside::Started,
-        Aside::Finished,
-        Aside::Waiting,
-        Aside::Suspended,
-        Aside::SuspendedTime,
+    pub const ALL: [AuxCounter; 13] = [
+        AuxCounter::Clamped,
+        AuxCounter::Nan,
+        AuxCounter::Infinity,
+        AuxCounter::NegativeInfinity,
+        AuxCounter::HooksSkipped,
+        AuxCounter::Unended,
+        AuxCounter::Unbegun,
+        AuxCounter::Created,
+        AuxCounter::Started,
+        AuxCounter::Finished,
+        AuxCounter::Waiting,
+        AuxCounter::Suspended,
+        AuxCounter::SuspendedTime,
     ];
 
     /// The word for this count in json.
     pub fn word(self) -> &'static str {
         match self {
-            Aside::Clamped => "clamped",
-            Aside::Nan => "nan",
-            Aside::Infinity => "infinity",
-            Aside::NegativeInfinity => "negative_infinity",
-            Aside::HooksSkipped => "hooks_skipped",
-            Aside::Unended => "unended",
-            Aside::Unbegun => "unbegun",
-            Aside::Created => "created",
-            Aside::Started => "started",
-            Aside::Finished => "finished",
-            Aside::Waiting => "waiting_ns",
-            Aside::Suspended => "suspended",
-            Aside::SuspendedTime => "suspended_ns",
+            AuxCounter::Clamped => "clamped",
+            AuxCounter::Nan => "nan",
+            AuxCounter::Infinity => "infinity",
+            AuxCounter::NegativeInfinity => "negative_infinity",
+            AuxCounter::HooksSkipped => "hooks_skipped",
+            AuxCounter::Unended => "unended",
+            AuxCounter::Unbegun => "unbegun",
+            AuxCounter::Created => "created",
+            AuxCounter::Started => "started",
+            AuxCounter::Finished => "finished",
+            AuxCounter::Waiting => "waiting_ns",
+            AuxCounter::Suspended => "suspended",
+            AuxCounter::SuspendedTime => "suspended_ns",
         }
     }
 }
 
-/// A count for each [`Aside`].
+/// A count for each [`AuxCounter`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Asides(pub [u64; Aside::ALL.len()]);
+pub struct AuxCounts(pub [u64; AuxCounter::ALL.len()]);
 
-impl Asides {
-    /// The count of `aside`.
-    pub fn get(&self, aside: Aside) -> u64 {
-        self.0[aside as usize]
+impl AuxCounts {
+    /// The count of `counter`.
+    pub fn get(&self, counter: AuxCounter) -> u64 {
+        self.0[counter as usize]
     }
 
     /// Adds `other`.
-    pub fn merge(&mut self, other: &Asides) {
+    pub fn merge(&mut self, other: &AuxCounts) {
         self.0
             .iter_mut()
             .zip(other.0)
@@ -145,7 +145,7 @@ pub struct Recorded {
     pub series: Vec<Series>,
     /// Keys, by rising unit.
     pub keys: Vec<KeyCounts>,
-    pub asides: Asides,
+    pub auxiliary: AuxCounts,
     /// The registers of all hooked sites of one name stand at one of them.
     pub registers: Registers,
 }
@@ -179,7 +179,7 @@ impl Recorded {
         self.count = self.count.saturating_add(other.count);
         self.total_nanos = self.total_nanos.saturating_add(other.total_nanos);
         self.own.merge(&other.own);
-        self.asides.merge(&other.asides);
+        self.auxiliary.merge(&other.auxiliary);
         self.registers.merge(&other.registers);
     }
 }

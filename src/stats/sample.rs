@@ -35,14 +35,16 @@ pub trait Value {
 /// A number with its unit, ready to be recorded. Get one from [`Value::sample`].
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
-    pub(crate) reading: Reading,
-    /// The value lay beyond 64 bits, and `reading` is the nearest that does not.
+    pub(crate) primitive: Primitive,
+    /// The value lay beyond 64 bits, and `primitive` is the nearest that does not.
     pub(crate) clamped: bool,
 }
 
+/// The primitive types to which every value is reduced.
+///
 /// After inlining the variant is a constant at nearly every site, so matching on it is free.
 #[derive(Clone, Copy, Debug)]
-pub enum Reading {
+pub enum Primitive {
     Bool(bool),
     Byte(u8),
     Unsigned(u64),
@@ -51,16 +53,16 @@ pub enum Reading {
     Float(f64),
 }
 
-impl Reading {
+impl Primitive {
     /// The value, without its unit.
     #[inline(always)]
     pub fn number(self) -> Number {
         match self {
-            Reading::Bool(value) => Number::Int(value.into()),
-            Reading::Byte(value) => Number::Int(value.into()),
-            Reading::Unsigned(value) | Reading::Nanos(value) => Number::Int(value.into()),
-            Reading::Signed(value) => Number::Int(value.into()),
-            Reading::Float(value) => Number::Float(value),
+            Primitive::Bool(value) => Number::Int(value.into()),
+            Primitive::Byte(value) => Number::Int(value.into()),
+            Primitive::Unsigned(value) | Primitive::Nanos(value) => Number::Int(value.into()),
+            Primitive::Signed(value) => Number::Int(value.into()),
+            Primitive::Float(value) => Number::Float(value),
         }
     }
 }
@@ -70,7 +72,7 @@ macro_rules! exact {
         impl Value for $narrow {
             #[inline(always)]
             fn sample(&self) -> Sample {
-                Sample { reading: Reading::$variant(*self as $wide), clamped: false }
+                Sample { primitive: Primitive::$variant(*self as $wide), clamped: false }
             }
         }
     )*};
@@ -82,15 +84,15 @@ exact!(Signed as i64: i8 i16 i32 i64 isize);
 exact!(Float as f64: f32 f64);
 
 #[inline(always)]
-fn clamp(wide: u128, reading: fn(u64) -> Reading) -> Sample {
+fn clamp(wide: u128, primitive: fn(u64) -> Primitive) -> Sample {
     let narrow = u64::try_from(wide);
-    Sample { reading: reading(narrow.unwrap_or(u64::MAX)), clamped: narrow.is_err() }
+    Sample { primitive: primitive(narrow.unwrap_or(u64::MAX)), clamped: narrow.is_err() }
 }
 
 impl Value for u128 {
     #[inline(always)]
     fn sample(&self) -> Sample {
-        clamp(*self, Reading::Unsigned)
+        clamp(*self, Primitive::Unsigned)
     }
 }
 
@@ -100,7 +102,7 @@ impl Value for i128 {
         match i64::try_from(*self) {
             Ok(narrow) => narrow.sample(),
             Err(_) if *self > 0 => self.unsigned_abs().sample(),
-            Err(_) => Sample { reading: Reading::Signed(i64::MIN), clamped: true },
+            Err(_) => Sample { primitive: Primitive::Signed(i64::MIN), clamped: true },
         }
     }
 }
@@ -108,7 +110,7 @@ impl Value for i128 {
 impl Value for Duration {
     #[inline(always)]
     fn sample(&self) -> Sample {
-        clamp(self.as_nanos(), Reading::Nanos)
+        clamp(self.as_nanos(), Primitive::Nanos)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Version 1 of the saved profile, which every later release must read as this one does.
 
-use vprof::__cli::{self, Aside, Callee};
+use vprof::__cli::{self, AuxCounter, Callee};
 use vprof::{Format, Kind, Profile};
 
 use crate::command::columns;
@@ -37,10 +37,10 @@ fn values_and_keys_are_those_that_the_program_recorded() {
     assert!((get("signed").quantile(0.25).unwrap().as_f64() + 6000.0).abs() < 60.0);
     assert_eq!(get("n * n").buckets().unwrap(), [3, 4, 3]);
     assert_eq!(get("tenths").buckets().unwrap(), [2, 5, 3]);
-    for (name, aside) in
-        [("odd", Aside::Nan), ("odd", Aside::Infinity), ("clamped", Aside::Clamped)]
+    for (name, counter) in
+        [("odd", AuxCounter::Nan), ("odd", AuxCounter::Infinity), ("clamped", AuxCounter::Clamped)]
     {
-        assert_eq!(__cli::data(get(name)).recorded.asides.get(aside), 1, "{aside:?}");
+        assert_eq!(__cli::data(get(name)).recorded.auxiliary.get(counter), 1, "{counter:?}");
     }
     let hooked = format!("IVAR0 10 I64VAR1 {} DVAR2 5.000000 \n", 10_u64 << 56);
     assert!(profile.filter("hooked").render(Format::Classic).ends_with(&hooked));

@@ -1,4 +1,4 @@
-//! The verbs and `VPROF_FILTER`.
+//! The control functions and `VPROF_FILTER`.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,7 +10,7 @@ use vprof::{Probe, nhprof, nkprof, nvprof, pause, restart, resume, snapshot, sta
 
 use crate::support::{in_child, isolated};
 
-type Verb = fn(&str) -> usize;
+type Control = fn(&str) -> usize;
 type Hit = fn(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,9 +20,9 @@ enum State {
     Stopped,
 }
 
-/// Each verb with what it does to a running, a paused and a stopped probe: the new state, and
+/// Each control function with what it does to a running, a paused and a stopped probe: the new state, and
 /// whether the data is kept.
-const TABLE: [(Verb, [(State, bool); 3]); 5] = {
+const TABLE: [(Control, [(State, bool); 3]); 5] = {
     use State::{Paused, Running, Stopped};
     [
         (start, [(Running, false), (Running, false), (Running, false)]),
@@ -61,7 +61,7 @@ struct Modelled {
 }
 
 #[test]
-fn random_verbs_and_hits_follow_the_table() {
+fn random_controls_and_hits_follow_the_table() {
     isolated(|| {
         let late = (0..40).map(|at| format!("model {} late {at}", ["a", "b"][at % 2]));
         let names = STATIC.iter().map(|(name, _)| name.to_string()).chain(late).enumerate();
@@ -80,7 +80,7 @@ fn random_verbs_and_hits_follow_the_table() {
         let mut random = Rng::with_seed(8);
         for step in 0..4000 {
             if random.u8(..8) == 0 {
-                let (verb, cells) = random.choice(TABLE).unwrap();
+                let (control, cells) = random.choice(TABLE).unwrap();
                 let (pattern, text) = random.choice(PATTERNS).unwrap();
                 let mut sites = 0;
                 for probe in probes.iter_mut().filter(|probe| probe.name.contains(text)) {
@@ -88,7 +88,7 @@ fn random_verbs_and_hits_follow_the_table() {
                     (probe.state, sites) = (state, sites + usize::from(probe.exists));
                     probe.values.retain(|_| keeps);
                 }
-                assert_eq!(verb(pattern), sites, "{pattern}");
+                assert_eq!(control(pattern), sites, "{pattern}");
             } else {
                 let (at, value) = (random.usize(..STATIC.len() + step / 100), random.u32(..256));
                 let name = probes[at].name.clone();
@@ -127,7 +127,7 @@ fn check(probes: &[Modelled]) {
 }
 
 #[test]
-fn a_verb_loses_no_hit_of_a_probe_that_it_does_not_match() {
+fn a_control_loses_no_hit_of_a_probe_that_it_does_not_match() {
     isolated(|| {
         let over = AtomicBool::new(false);
         let work = || {
@@ -142,7 +142,11 @@ fn a_verb_loses_no_hit_of_a_probe_that_it_does_not_match() {
         };
         let hits: u64 = thread::scope(|scope| {
             let workers = [scope.spawn(work), scope.spawn(work)];
-            TABLE.iter().cycle().take(1500).for_each(|(verb, _)| assert_eq!(verb("victim*"), 2));
+            TABLE
+                .iter()
+                .cycle()
+                .take(1500)
+                .for_each(|(control, _)| assert_eq!(control("victim*"), 2));
             over.store(true, Relaxed);
             workers.map(|worker| worker.join().unwrap()).iter().sum()
         });

@@ -72,7 +72,7 @@ fn in_a_global_allocator_on_many_threads() {
 }
 
 #[test]
-fn in_a_global_allocator_that_filters_verbs_and_snapshots_use() {
+fn in_a_global_allocator_that_filters_controls_and_snapshots_use() {
     check_allocator(allocator().arg("snapshots").env("VPROF_FILTER", "*,-nothing"));
 }
 

@@ -96,16 +96,16 @@ fn parallel_captures_of_one_site_each_have_their_own_figures() {
 }
 
 #[test]
-fn verbs_act_inside_a_capture() {
+fn controls_act_inside_a_capture() {
     isolated(|| {
-        let hit = |value: i32| nvprof!("captured verbs", value);
+        let hit = |value: i32| nvprof!("captured controls", value);
         let ((), profile) = capture(|| {
-            for (value, verb) in (1..).zip([vprof::restart, vprof::pause, vprof::resume]) {
+            for (value, control) in (1..).zip([vprof::restart, vprof::pause, vprof::resume]) {
                 hit(value);
-                verb("captured verbs");
+                control("captured controls");
             }
             hit(4);
         });
-        assert_eq!(figures(&profile, "captured verbs"), (2, 2.0, 4.0));
+        assert_eq!(figures(&profile, "captured controls"), (2, 2.0, 4.0));
     });
 }

@@ -46,7 +46,7 @@ pub fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Outpu
     Some(output)
 }
 
-/// Runs `body` alone in a child process, where no other test's hits or verbs can reach it.
+/// Runs `body` alone in a child process, where no other test's hits or control functions can reach it.
 pub fn isolated(body: impl FnOnce()) {
     in_child(&[("VPROF_FORMAT", "none")], body);
 }

@@ -13,7 +13,7 @@ use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
 use crate::stats::bound::Bound;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
-use crate::stats::recorded::{Asides, Cost, Recorded, Registers};
+use crate::stats::recorded::{AuxCounts, Cost, Recorded, Registers};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]
@@ -68,18 +68,18 @@ struct SavedAge {
 
 /// Declares `SavedSite`, whose members after the semicolon are left out where zero or empty.
 macro_rules! saved_site {
-    ($($needed:ident: $needed_type:ty),*; $($optional:ident: $optional_type:ty),*; $($aside:ident)*) => {
+    ($($needed:ident: $needed_type:ty),*; $($optional:ident: $optional_type:ty),*; $($counter:ident)*) => {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields, expecting = "an object")]
         struct SavedSite {
             $($needed: $needed_type,)*
             $(#[serde(default)] $optional: $optional_type,)*
-            $(#[serde(default)] $aside: Whole<u64>,)*
+            $(#[serde(default)] $counter: Whole<u64>,)*
         }
 
         impl SavedSite {
-            fn asides(&self) -> Asides {
-                Asides([$(self.$aside.0),*])
+            fn auxiliary(&self) -> AuxCounts {
+                AuxCounts([$(self.$counter.0),*])
             }
         }
     };
@@ -93,7 +93,7 @@ saved_site! {
     series: Vec<SavedSeries>, keys: Vec<SavedKeys>, ivar: Vec<Whole<i32>>, i64var: Vec<Whole<i64>>,
     dvar: Vec<Figure>;
 
-    // In the order of `Aside::ALL`.
+    // In the order of `AuxCounter::ALL`.
     clamped nan infinity negative_infinity hooks_skipped unended unbegun created started finished
     waiting_ns suspended suspended_ns
 }
@@ -169,7 +169,7 @@ impl TryFrom<SavedSite> for CheckedSite {
 }
 
 fn site(saved: SavedSite) -> Checked<Site> {
-    let (kind, asides) = (saved.kind.0, saved.asides());
+    let (kind, auxiliary) = (saved.kind.0, saved.auxiliary());
     let bounds: Vec<Number> = saved.bounds.iter().map(|bound| bound.0).collect();
     let mut previous = None;
     let rising = |&number| Bound::new(number).follows(previous.replace(Bound::new(number)));
@@ -183,7 +183,7 @@ fn site(saved: SavedSite) -> Checked<Site> {
         own: Cost { nanos: saved.self_ns.0, allocs: saved.allocs.0, bytes: saved.bytes.0 },
         series: series.collect::<Checked<_>>()?,
         keys: saved.keys.into_iter().map(SavedKeys::check).collect::<Checked<_>>()?,
-        asides,
+        auxiliary,
         registers: Registers {
             ivar: saved.ivar.into_iter().map(|register| register.0).collect(),
             i64var: saved.i64var.into_iter().map(|register| register.0).collect(),

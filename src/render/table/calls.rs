@@ -7,7 +7,7 @@ use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
-use crate::stats::recorded::Aside;
+use crate::stats::recorded::AuxCounter;
 
 /// The functions never called that are named.
 pub const UNCALLED: usize = 10;
@@ -58,9 +58,10 @@ impl Table<'_> {
     }
 
     pub(super) fn futures(&mut self) {
-        let of_futures = [Aside::Created, Aside::Started, Aside::Finished, Aside::Waiting];
+        let of_futures =
+            [AuxCounter::Created, AuxCounter::Started, AuxCounter::Finished, AuxCounter::Waiting];
         let is_async = |entry: &&EntryData| {
-            of_futures.iter().any(|&aside| entry.recorded.asides.get(aside) > 0)
+            of_futures.iter().any(|&counter| entry.recorded.auxiliary.get(counter) > 0)
         };
         let mut grid = Grid::new(&[
             ("FUTURES", Function),
@@ -81,9 +82,10 @@ impl Table<'_> {
                 && label::site(&a.places[0]) == label::site(&b.places[0])
         };
         for probes in functions.chunk_by(twins) {
-            let most = |aside| probes.iter().map(|probe| probe.recorded.asides.get(aside)).max();
+            let most =
+                |counter| probes.iter().map(|probe| probe.recorded.auxiliary.get(counter)).max();
             let [created, started, finished, waiting] =
-                of_futures.map(|aside| most(aside).unwrap_or(0));
+                of_futures.map(|counter| most(counter).unwrap_or(0));
             let entry = probes[0];
             let known = |known: bool, text| if known { Cell::from(text) } else { Cell::default() };
             grid.row([

@@ -3,7 +3,7 @@
 use super::models::Builder;
 use super::{section, table};
 use crate::stats::kind::Kind;
-use crate::stats::recorded::Aside;
+use crate::stats::recorded::AuxCounter;
 
 #[test]
 fn the_flat_profile_gives_up_modules_to_keep_a_row_on_one_line() {
@@ -24,13 +24,13 @@ fn the_flat_profile_gives_up_modules_to_keep_a_row_on_one_line() {
 #[test]
 fn a_future_that_is_counted_and_timed_has_one_row() {
     let mut model = Builder::new();
-    for (kind, aside, amount) in
-        [(Kind::Calls, Aside::Created, 9), (Kind::Time, Aside::Waiting, 70)]
+    for (kind, counter, amount) in
+        [(Kind::Calls, AuxCounter::Created, 9), (Kind::Time, AuxCounter::Waiting, 70)]
     {
         let site = model.site(kind, "app::fetch");
         (site.line, site.recorded.count) = (3, 8);
-        site.recorded.asides.0[Aside::Started as usize] = 8;
-        site.recorded.asides.0[aside as usize] = amount;
+        site.recorded.auxiliary.0[AuxCounter::Started as usize] = 8;
+        site.recorded.auxiliary.0[counter as usize] = amount;
     }
     let futures = section(&table(&model, None), "FUTURES");
     assert_eq!(futures[1..], ["app::fetch 9 8 0 70 ns src/main.rs:3"]);

@@ -9,7 +9,7 @@ use super::{Format, Options, render, text};
 use crate::profile::tree::{Callee, Node};
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
-use crate::stats::recorded::{Aside, Asides, Cost};
+use crate::stats::recorded::{AuxCounter, AuxCounts, Cost};
 use crate::stats::series::{Spread, Unit};
 use crate::stats::summary::Summary;
 use models::{Builder, summary};
@@ -55,7 +55,8 @@ fn every_kind(name: &str, large: u64) -> Builder {
     let parse = model.call(Some(main), &named("app::parse"), large, large);
     model.call(Some(parse), &named("app::lex"), 70, large / 2);
     model.call(Some(main), &named("app::lex"), 5, 900);
-    model.0.sites.last_mut().unwrap().recorded.asides = Asides([large; Aside::ALL.len()]);
+    model.0.sites.last_mut().unwrap().recorded.auxiliary =
+        AuxCounts([large; AuxCounter::ALL.len()]);
     model.0.runs[0].allocations = true;
     model.0.runs[0].panic_frames = vec![named("app::lex"), named("app::main")];
     model.0.notes.push(named("note"));
@@ -114,13 +115,13 @@ fn colour_changes_nothing_but_colour() {
 }
 
 #[test]
-fn every_aside_is_reported() {
-    for aside in Aside::ALL {
+fn every_auxiliary_counter_is_reported() {
+    for counter in AuxCounter::ALL {
         let mut model = Builder::new();
-        let asides = &mut model.site(Kind::Time, "app::f").recorded.asides;
-        asides.0[Aside::Suspended as usize] = 1;
-        asides.0[aside as usize] = 777;
-        assert!(table(&model, None).contains("777"), "{aside:?}");
+        let auxiliary = &mut model.site(Kind::Time, "app::f").recorded.auxiliary;
+        auxiliary.0[AuxCounter::Suspended as usize] = 1;
+        auxiliary.0[counter as usize] = 777;
+        assert!(table(&model, None).contains("777"), "{counter:?}");
     }
 }
 

@@ -61,8 +61,8 @@ fn a_fork_may_come_at_any_moment_of_other_threads_and_of_a_periodic_report() {
 }
 
 #[test]
-fn a_fork_in_the_middle_of_a_verb_loses_none_of_the_childs_hits() {
-    Host::scenario("fork-during-verbs").env("VPROF_FORMAT", "none").run().done();
+fn a_fork_in_the_middle_of_a_control_loses_none_of_the_childs_hits() {
+    Host::scenario("fork-during-controls").env("VPROF_FORMAT", "none").run().done();
 }
 
 #[test]

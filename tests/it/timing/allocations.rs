@@ -23,14 +23,14 @@ fn a_function_has_its_own_allocations_on_each_path_and_thread() {
 fn the_profilers_own_allocations_are_not_counted() {
     let (code, saved) = program::saved("probe");
     assert_eq!(code, Some(0));
-    for name in ["values", "keys", "hooks", "run time", "timers", "verbs", "reading", "outer"] {
+    for name in ["values", "keys", "hooks", "run time", "timers", "controls", "reading", "outer"] {
         assert_eq!(saved.figures("time", name, ["count", "allocs", "bytes"]), [1, 0, 0], "{name}");
     }
 }
 
 #[test]
-fn a_verb_divides_the_allocations_of_the_call_that_gives_it() {
-    let (_, saved) = program::saved("verbs");
+fn a_control_divides_the_allocations_of_the_call_that_gives_it() {
+    let (_, saved) = program::saved("controls");
     let bytes = ["inner", "outer"].map(|name| saved.figures("time", name, ["bytes"]));
     assert_eq!(bytes, [[10], [100]]);
 }

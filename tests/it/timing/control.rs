@@ -1,4 +1,4 @@
-//! The verbs and `capture`, on timed, counted and block probes.
+//! The control functions and `capture`, on timed, counted and block probes.
 
 use vprof::{Kind, Profile};
 
@@ -29,10 +29,10 @@ fn counts(profile: &Profile) -> Vec<u64> {
 }
 
 #[test]
-fn each_verb_acts_on_every_kind_of_probe_of_a_function() {
+fn each_control_acts_on_every_kind_of_probe_of_a_function() {
     on_manual_clock(|| {
-        let after = |verb: fn(&str) -> usize| {
-            assert_eq!(verb(&format!("{HERE}::step")), 5);
+        let after = |control: fn(&str) -> usize| {
+            assert_eq!(control(&format!("{HERE}::step")), 5);
             step(false);
             counts(&vprof::snapshot())
         };

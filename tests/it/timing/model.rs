@@ -1,4 +1,4 @@
-//! Random calls, panics and verbs, against a model that looks at the whole stack at each tick.
+//! Random calls, panics and control functions, against a model that looks at the whole stack at each tick.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -35,7 +35,7 @@ fn west(model: &mut Model) {
     }
 }
 
-/// Makes this thread take in the verbs that others have given.
+/// Makes this thread take in the control functions that others have given.
 #[vprof::time]
 fn tick() {}
 
@@ -50,7 +50,7 @@ enum State {
 #[derive(Default)]
 struct Model {
     random: fastrand::Rng,
-    with_verbs: bool,
+    with_controls: bool,
     states: [State; 4],
     /// The function of each open call, or `None` if it is not being timed.
     stack: Vec<Option<usize>>,
@@ -66,7 +66,7 @@ impl Model {
             match self.random.usize(..40) {
                 0 if !self.stack.is_empty() => resume_unwind(Box::new(())),
                 1 => self.compare(),
-                2..6 if self.with_verbs => self.verb(),
+                2..6 if self.with_controls => self.control(),
                 6..22 if self.stack.len() < 9 => self.call(),
                 _ => self.work(),
             }
@@ -106,10 +106,10 @@ impl Model {
         }
     }
 
-    fn verb(&mut self) {
+    fn control(&mut self) {
         use State::{Paused, Running, Stopped};
         let function = self.random.usize(..4);
-        let (verb, after, zeroes): (fn(&str) -> usize, _, _) = match self.random.usize(..8) {
+        let (control, after, zeroes): (fn(&str) -> usize, _, _) = match self.random.usize(..8) {
             0 | 1 => (vprof::pause, Paused, false),
             2 | 3 => (vprof::resume, Running, false),
             4 => (vprof::restart, Running, true),
@@ -119,7 +119,7 @@ impl Model {
                 (vprof::start, Running, true)
             }
         };
-        let give = move || verb(&format!("{HERE}::{0}, {0}", NAMES[function]));
+        let give = move || control(&format!("{HERE}::{0}, {0}", NAMES[function]));
         // Between two readings of the clock, a site remembers only its latest pause.
         tick();
         if self.random.bool() {
@@ -139,7 +139,7 @@ impl Model {
     }
 
     fn compare(&self) {
-        if self.with_verbs {
+        if self.with_controls {
             // Until then a reader knows the callers only as the tree has them, with recursion folded.
             tick();
         }
@@ -161,18 +161,18 @@ impl Model {
                 assert_eq!(in_tree[at], self.flat[at][..2], "{name} in the tree");
             }
         }
-        if !self.with_verbs {
+        if !self.with_controls {
             assert_eq!(edges, self.edges);
         }
     }
 }
 
-fn run(with_verbs: bool) {
+fn run(with_controls: bool) {
     for seed in 0..40 {
         println!("seed {seed}");
         vprof::start(HERE);
         let random = fastrand::Rng::with_seed(seed);
-        let mut model = Model { random, with_verbs, ..Model::default() };
+        let mut model = Model { random, with_controls, ..Model::default() };
         for _ in 0..10 {
             model.body();
         }
@@ -186,6 +186,6 @@ fn the_flat_profile_and_the_tree_agree_with_the_model() {
 }
 
 #[test]
-fn verbs_in_the_middle_of_calls_agree_with_the_model() {
+fn controls_in_the_middle_of_calls_agree_with_the_model() {
     on_manual_clock(|| run(true));
 }

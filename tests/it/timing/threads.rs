@@ -79,7 +79,7 @@ fn calls_in_thread_local_destructors_are_timed() {
 }
 
 #[test]
-fn verbs_reach_a_call_that_is_waiting_on_another_thread() {
+fn controls_reach_a_call_that_is_waiting_on_another_thread() {
     on_manual_clock(|| {
         let (entered, has_entered) = mpsc::channel();
         let gate = Mutex::new(());

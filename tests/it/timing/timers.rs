@@ -88,11 +88,11 @@ fn past_the_limit_the_oldest_begin_is_given_up() {
 }
 
 #[test]
-fn a_verb_between_begin_and_end_drops_that_time_without_complaint() {
+fn a_control_between_begin_and_end_drops_that_time_without_complaint() {
     on_manual_clock(|| {
-        let time = |verb: fn(&str) -> usize, milliseconds| {
+        let time = |control: fn(&str) -> usize, milliseconds| {
             ntprof_begin!("timer f");
-            verb("timer f");
+            control("timer f");
             work(milliseconds);
             ntprof_end!("timer f");
         };

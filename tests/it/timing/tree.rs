@@ -120,7 +120,7 @@ fn late() {
 }
 
 #[test]
-fn a_call_that_found_no_room_is_right_while_open_and_across_verbs() {
+fn a_call_that_found_no_room_is_right_while_open_and_across_controls() {
     on_manual_clock(|| {
         every_order(0);
         late();

@@ -110,7 +110,7 @@ fn a_panic_reaches_the_caller_and_loses_nothing() {
 }
 
 #[test]
-fn a_hook_may_take_a_snapshot_and_use_a_verb() {
+fn a_hook_may_take_a_snapshot_and_use_a_control() {
     isolated(|| {
         for _ in 0..5 {
             nvprof!("enough", 1, |p| {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use vprof::__cli::figure::{self, Scale};
 use vprof::__cli::page::{Cell, GAP, Page, Style};
-use vprof::__cli::{self, Aside, Site, Unit, text};
+use vprof::__cli::{self, AuxCounter, Site, Unit, text};
 use vprof::{Entry, Kind};
 
 /// The count of what never ran, as tcov and gcov mark it.
@@ -92,7 +92,8 @@ fn name(site: &Site) -> String {
 
 impl<'a> Remark<'a> {
     fn new(probe: Probe<'a>) -> Remark<'a> {
-        let touched = Aside::ALL.iter().any(|&aside| probe.site.recorded.asides.get(aside) > 0);
+        let touched =
+            AuxCounter::ALL.iter().any(|&counter| probe.site.recorded.auxiliary.get(counter) > 0);
         let count = match probe.entry.count() {
             0 if !touched => Cell::new(NEVER, Style::Warning),
             count => figure::count(count).into(),

@@ -41,7 +41,7 @@ pub fn find(name: &str) -> Option<fn()> {
         },
         "fork-with-locks-held" => with_locks_held,
         "fork-among-busy-threads" => among_busy_threads,
-        "fork-during-verbs" => during_verbs,
+        "fork-during-controls" => during_controls,
         "fork-and-terminate" => || {
             work();
             let status = status_of(|| {
@@ -109,7 +109,7 @@ fn among_busy_threads() {
 }
 
 /// Forks 20 times while another thread is marking sites as zeroed. Each child checks its own count.
-fn during_verbs() {
+fn during_controls() {
     static DONE: AtomicBool = AtomicBool::new(false);
     let probes = Vec::from_iter((0..200).map(|at| Probe::new(&format!("zeroed {at}"))));
     thread::scope(|scope| {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use vprof::__cli::{
-    self, Aside, Asides, Callee, Cost, EntryData, KeyRow, Model, Place, Registers, Series, Spread,
-    Summary, Unit, remarks, text,
+    self, AuxCounter, AuxCounts, Callee, Cost, EntryData, KeyRow, Model, Place, Registers, Series,
+    Spread, Summary, Unit, remarks, text,
 };
 use vprof::{Kind, Number, Profile};
 
@@ -95,7 +95,7 @@ fn probe(model: &Model, entry: &vprof::Entry) -> Value {
         ("keys", list(entry.keys().iter().map(__cli::key_row).map(key))),
         ("registers", registers(&data.recorded.registers)),
         ("notes", list(remarks::of(data))),
-        ("futures", futures(&data.recorded.asides)),
+        ("futures", futures(&data.recorded.auxiliary)),
     ];
     if timed {
         members.extend([
@@ -181,9 +181,10 @@ fn registers(registers: &Registers) -> Value {
     list(set.into_iter().map(|(array, at, value)| vec![format!("{array}[{at}]"), value]))
 }
 
-fn futures(asides: &Asides) -> Value {
-    let counts = [Aside::Created, Aside::Started, Aside::Finished, Aside::Waiting]
-        .map(|aside| (aside.word(), asides.get(aside)));
+fn futures(auxiliary: &AuxCounts) -> Value {
+    let counts =
+        [AuxCounter::Created, AuxCounter::Started, AuxCounter::Finished, AuxCounter::Waiting]
+            .map(|counter| (counter.word(), auxiliary.get(counter)));
     if counts.iter().all(|&(_, count)| count == 0) {
         return Value::Null;
     }

@@ -73,7 +73,7 @@ fn probe() {
         (0..100).for_each(|_| vprof::ntprof_end!("timer"));
     }
     {
-        tprof!("verbs");
+        tprof!("controls");
         vprof::pause("made*, timer");
         vprof::restart("made*");
     }
@@ -81,7 +81,7 @@ fn probe() {
     black_box([vprof::snapshot(), vprof::capture(|| vprof::nvprof!("captured", 1)).1]);
 }
 
-fn allocate_between_verbs() {
+fn allocate_between_controls() {
     black_box(vec![0u8; 1]);
     vprof::restart("*");
     black_box(vec![0u8; 10]);
@@ -110,7 +110,7 @@ fn main() {
     match env::args().nth(1).unwrap().as_str() {
         "allocate" => allocate(),
         "probe" => outer(probe),
-        "verbs" => outer(allocate_between_verbs),
+        "controls" => outer(allocate_between_controls),
         "exit" => outer(|| process::exit(3)),
         "outlive" => outlive(),
         "panic" => outer(|| panic!("the scenario's panic")),
