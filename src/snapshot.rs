@@ -124,7 +124,7 @@ fn describe_sites(model: &mut Model, sites: &[&'static Site]) {
             model.sources.len() - 1
         });
         let naming = match declared.name {
-            Name::Expression(_) | Name::Function(_) => Naming::Code,
+            Name::Expression(_) | Name::Function(_) | Name::InFunction(..) => Naming::Code,
             Name::Event(_) => Naming::Event,
             Name::Late(_) => Naming::RunTime,
         };

@@ -6,8 +6,8 @@
 use super::memory;
 use super::pile::Pile;
 
-/// The path of the function that holds the item `marker`, in `module`.
-pub fn of(marker: &str, module: &str) -> &'static str {
+/// The path of the function that holds the item `marker`, in `module`, and then `suffix`.
+pub fn of(marker: &str, module: &str, suffix: &str) -> &'static str {
     let path = marker.rsplit_once("::").map_or(marker, |(path, _)| path);
     let within = path.strip_prefix(module).and_then(|rest| rest.strip_prefix("::"));
     let mut name = Pile::<u8>::new();
@@ -29,6 +29,7 @@ pub fn of(marker: &str, module: &str) -> &'static str {
             (only, _) => shorten(only.unwrap_or(segment), &mut name),
         }
     }
+    name.extend(suffix.bytes());
     memory::leak_text(str::from_utf8(&name).unwrap_or(path))
 }
 
@@ -87,7 +88,7 @@ mod tests {
             ),
             ("a::test::m::f", "a::test::m::f"),
         ] {
-            assert_eq!(super::of(&format!("{compiler}::Marker"), "a::m"), ours);
+            assert_eq!(super::of(&format!("{compiler}::Marker"), "a::m", ""), ours);
         }
     }
 }

@@ -29,6 +29,8 @@ pub enum Name {
     Late(&'static str),
     /// Gives the `type_name` of an item inside the function.
     Function(fn() -> &'static str),
+    /// A function as above, and the text that follows its path, such as `(len)` or ` loop`.
+    InFunction(fn() -> &'static str, &'static str),
 }
 
 /// What all the sites of a module and file have in common.
@@ -159,10 +161,15 @@ impl Site {
     pub(crate) fn name(&self) -> &'static str {
         match self.declared.name {
             Name::Expression(name) | Name::Event(name) | Name::Late(name) => name,
-            Name::Function(marker) => self.function_name.get_or_set(|| {
-                memory::leak(function_name::of(marker(), self.declared.origin.module))
-            }),
+            Name::Function(marker) => self.name_in_function(marker, ""),
+            Name::InFunction(marker, suffix) => self.name_in_function(marker, suffix),
         }
+    }
+
+    fn name_in_function(&self, marker: fn() -> &'static str, suffix: &str) -> &'static str {
+        self.function_name.get_or_set(|| {
+            memory::leak(function_name::of(marker(), self.declared.origin.module, suffix))
+        })
     }
 
     /// A histogram's bounds, as the numbers by which they are compared and reported.
