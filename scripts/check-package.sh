@@ -37,7 +37,7 @@ RUST
 }
 
 version=$(cargo pkgid | sed 's/.*[#@]//')
-cargo package --quiet --workspace --allow-dirty
+cargo package --quiet --workspace --exclude vprof-ecosystem-tests --allow-dirty
 for package in vprof vprof-macros; do
     tar -xzf "$CARGO_TARGET_DIR/package/$package-$version.crate" -C "$work"
     ls "$work/$package-$version"/LICENSE-{APACHE,MIT} >/dev/null

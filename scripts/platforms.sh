@@ -44,7 +44,8 @@ check() {
 # test_on ARCHITECTURE ARGUMENTS..: runs the library's tests, but for those that are about compiling.
 test_on() {
     CARGO_BUILD_TARGET=$1-unknown-linux-gnu VPROF_FORMAT=none \
-        cargo test --quiet --locked --no-fail-fast --features load --lib --test it -- \
+        cargo test --quiet --locked --no-fail-fast --workspace --exclude vprof-macros \
+        --features vprof/load --lib --test it --test ecosystem -- --skip flame_graph \
         --skip compile_errors --skip attributes::unchanged --skip callers --skip from_a_c_program "${@:2}"
 }
 

@@ -68,6 +68,8 @@ export TSAN_OPTIONS="log_path=$findings/tsan:die_after_fork=0:report_thread_leak
 skipped=(
     # These test what the compiler makes and says.
     attributes::unchanged:: callers:: compile_errors::
+    # It needs the command.
+    flame_graph::
     # Their hosts do not export the sanitizer's symbols.
     endings::libraries::
 )
@@ -79,8 +81,8 @@ skipped=(
 )
 
 status=0
-VPROF_FORMAT=none cargo test --quiet --target-dir "$work/$sanitizer" --features load --test it \
-    -- "${skipped[@]/#/--skip=}" "$@" || status=$?
+VPROF_FORMAT=none cargo test --quiet --target-dir "$work/$sanitizer" --workspace \
+    --features vprof/load --test it --test ecosystem -- "${skipped[@]/#/--skip=}" "$@" || status=$?
 if grep -rqs 'Sanitizer' "$findings"; then
     cat "$findings"/*
     exit 1

@@ -14,7 +14,7 @@ concurrency:
   cancel-in-progress: true
 
 env:
-  # The errors that tests/ui expects are in this compiler's words.
+  # The errors that tests/ecosystem/ui expects are in this compiler's words.
   RUSTUP_TOOLCHAIN: 1.95.0
 
 jobs:

@@ -1,4 +1,4 @@
-//! Readers of callgrind, folded and pprof that share no code with the writers.
+//! Readers of callgrind and pprof that share no code with the writers.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
@@ -49,21 +49,6 @@ pub fn callgrind(text: &str) -> (Vec<u64>, BTreeMap<String, Costs>) {
         }
     }
     (numbers(summary), functions)
-}
-
-/// The name and the total of each frame that inferno draws, the root `all` among them.
-pub fn flame_graph(folded: &str) -> Vec<(String, u64)> {
-    let mut options = inferno::flamegraph::Options::default();
-    options.min_width = 0.0;
-    let mut svg = Vec::new();
-    inferno::flamegraph::from_lines(&mut options, folded.lines(), &mut svg).unwrap();
-    let frame = |after_tag: &str| {
-        let title = after_tag.split_once("</title>").unwrap().0;
-        let (name, figures) = title.rsplit_once(" (").unwrap();
-        let total = figures.split_once(' ').unwrap().0.replace(',', "");
-        (name.to_owned(), total.parse().unwrap())
-    };
-    String::from_utf8(svg).unwrap().split("<title>").skip(1).map(frame).collect()
 }
 
 /// A Protocol Buffers message: for each field, its integers and its byte strings.

@@ -1,56 +1,12 @@
 //! The exports of the call tree: callgrind, folded and pprof.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::exports_input::{AWKWARD, export, export_text, profile, site};
-use crate::exports_readers::{callgrind, flame_graph, pprof};
-
-/// For each path, the lines of its functions from the root, with 0 for the paths without room, and
-/// its nanoseconds, calls, allocations and bytes.
-type Paths = BTreeMap<Vec<u64>, [u64; 4]>;
-
-/// A random tree through every awkward name, with repeats, folded recursion and cut paths.
-fn random_tree(seed: u64) -> (Value, Paths) {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let line = |function: usize| 10 * (function + 1);
-    let sites =
-        AWKWARD.iter().enumerate().map(|(at, name)| site("time", name, line(at), json!({})));
-    let (mut nodes, mut paths) = (Vec::new(), Paths::new());
-    let mut parents: Vec<(Option<usize>, Vec<u64>)> = vec![(None, Vec::new())];
-    for step in 0..300 {
-        let (parent, mut path) = parents[random.usize(parents.len() / 2..parents.len())].clone();
-        let function = if step < AWKWARD.len() { step } else { random.usize(..AWKWARD.len()) };
-        let is_cut = step % 50 == 49;
-        let recurs = path.contains(&(line(function) as u64)) && !is_cut && random.bool();
-        path.push(if is_cut { 0 } else { line(function) as u64 });
-        if paths.contains_key(&path) {
-            continue;
-        }
-        let calls = random.u64(1..1000);
-        let [nanos, allocs, bytes] =
-            [0; 3].map(|_| if recurs { 0 } else { random.u64(1..1 << 36) });
-        let mut node =
-            json!({ "calls": calls, "self_ns": nanos, "allocs": allocs, "bytes": bytes });
-        if let Some(parent) = parent {
-            node["parent"] = parent.into();
-        }
-        if recurs {
-            node["recursion"] = function.into();
-        } else if !is_cut {
-            node["site"] = function.into();
-            parents.push((Some(nodes.len()), path.clone()));
-        }
-        nodes.push(node);
-        paths.insert(path, [nanos, calls, allocs, bytes]);
-    }
-    (profile(sites.collect(), nodes), paths)
-}
-
-fn sum(paths: &Paths, figure: usize, chosen: impl Fn(&[u64]) -> bool) -> u64 {
-    paths.iter().filter(|(path, _)| chosen(path)).map(|(_, figures)| figures[figure]).sum()
-}
+use crate::exports_random_tree::{Paths, random_tree, sum};
+use crate::exports_readers::{callgrind, pprof};
 
 #[test]
 fn callgrind_has_each_functions_calls_and_costs_and_counts_recursion_once() {
@@ -72,33 +28,6 @@ fn callgrind_has_each_functions_calls_and_costs_and_counts_recursion_once() {
             assert_eq!(costs.own[0] + costs.outgoing, inclusive, "{name}");
         }
     }
-}
-
-#[test]
-fn inferno_draws_a_frame_for_each_path_and_a_name_for_each_function() {
-    for seed in 0..8 {
-        let (profile, paths) = random_tree(seed);
-        let frames = flame_graph(&export_text(&profile, "folded"));
-        let total = |start: &[u64]| sum(&paths, 0, |path| path.starts_with(start));
-        let mut expected: Vec<u64> = paths.keys().map(|path| total(path)).collect();
-        expected.retain(|&total| total > 0);
-        expected.push(total(&[]));
-        let mut drawn: Vec<u64> = frames.iter().map(|&(_, total)| total).collect();
-        expected.sort_unstable();
-        drawn.sort_unstable();
-        assert_eq!(drawn, expected);
-        let names: HashSet<&str> = frames.iter().map(|(name, _)| name.as_str()).collect();
-        assert_eq!(names.len(), AWKWARD.len() + ["all", "(other paths)"].len());
-    }
-}
-
-#[test]
-fn every_name_can_stand_alone_as_a_folded_stack() {
-    let sites = AWKWARD.iter().zip(1..).map(|(name, line)| site("time", name, line, json!({})));
-    let roots = (0..AWKWARD.len()).map(|at| json!({ "site": at, "calls": 1, "self_ns": 1 << at }));
-    let frames = flame_graph(&export_text(&profile(sites.collect(), roots.collect()), "folded"));
-    assert_eq!(frames.len(), AWKWARD.len() + 1);
-    assert!(frames.contains(&("all".to_owned(), (1 << AWKWARD.len()) - 1)), "{frames:?}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod diff;
 mod exports_html;
 mod exports_input;
 mod exports_lcov;
+mod exports_random_tree;
 mod exports_readers;
 mod exports_tree;
 mod fixture;

@@ -123,7 +123,8 @@ fn off_refuses_what_on_refuses() {
         let lines = errors.lines().filter(|line| line.starts_with("error"));
         lines.filter(|line| !line.contains("aborting")).map(String::from).collect()
     };
-    for case in ["bounds", "names", "values"].map(|case| format!("tests/ui/probe_{case}")) {
+    for case in ["bounds", "names", "values"].map(|case| format!("tests/ecosystem/ui/probe_{case}"))
+    {
         let off = rustc(&format!("{case}.rs"), &folder).arg("--extern=vprof").output().unwrap();
         let on = fs::read_to_string(format!("{ROOT}/{case}.stderr")).unwrap();
         assert_eq!(headlines(&String::from_utf8_lossy(&off.stderr)), headlines(&on));

@@ -8,7 +8,6 @@ mod support;
 #[cfg(feature = "macros")]
 mod attributes;
 mod callers;
-mod compile_errors;
 mod control;
 mod destinations;
 mod endings;

@@ -2,39 +2,7 @@
 //!
 //! Every block below calls `mark()` on its first line, and nothing else calls it.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::panic::Location;
-use vprof::{Kind, Profile};
-
-thread_local! {
-    static MARKS: RefCell<BTreeMap<u32, u64>> = RefCell::default();
-}
-
-/// Counts a visit to the caller's line.
-#[track_caller]
-fn mark() -> u32 {
-    let line = Location::caller().line();
-    MARKS.with_borrow_mut(|marks| *marks.entry(line).or_default() += 1);
-    0
-}
-
-fn blocks(profile: &Profile) -> impl Iterator<Item = (u32, u64)> {
-    let blocks = profile.iter().filter(|entry| entry.kind() == Kind::Block);
-    blocks.map(|entry| (entry.line(), entry.count()))
-}
-
-/// Runs `function` on random numbers. Each of its blocks must run, and as often as its mark.
-fn check<R>(name: &str, function: impl Fn(u32) -> R) {
-    let mut random = fastrand::Rng::with_seed(5);
-    let ((), profile) = vprof::capture(|| (0..300).for_each(|_| drop(function(random.u32(..40)))));
-    let mut counted: Vec<_> = blocks(&profile).filter(|&(_, count)| count > 0).collect();
-    counted.sort();
-    assert_eq!(counted, Vec::from_iter(MARKS.take()));
-
-    let known = vprof::snapshot().filter(&format!("{}::{name}", module_path!()));
-    assert_eq!(blocks(&known).count(), counted.len(), "a block that never ran");
-}
+use super::marks::{check, mark};
 
 #[vprof::blocks]
 fn branches(n: u32) -> u32 {
@@ -161,65 +129,6 @@ fn configured(n: u32) -> u32 {
 #[test]
 fn a_statement_that_cfg_removes_has_no_block() {
     check("configured", configured);
-}
-
-#[vprof::time(created)]
-#[vprof::blocks]
-#[vprof::calls]
-async fn stacked(n: u32) -> u32 {
-    mark();
-    let later = async {
-        mark();
-        tokio::task::yield_now().await;
-    };
-    if n > 9 {
-        mark();
-        later.await;
-    }
-    mark()
-}
-
-#[vprof::calls]
-#[vprof::time]
-#[vprof::blocks]
-fn stacked_plain(_: u32) -> u32 {
-    mark()
-}
-
-#[async_trait::async_trait]
-trait Service {
-    async fn serve(n: u32) -> u32;
-}
-
-#[vprof::blocks]
-#[async_trait::async_trait]
-impl Service for u8 {
-    async fn serve(n: u32) -> u32 {
-        mark();
-        if n > 9 {
-            return mark();
-        }
-        mark()
-    }
-}
-
-#[tokio::main(flavor = "current_thread")]
-#[vprof::blocks]
-async fn entry_point(n: u32) -> u32 {
-    mark();
-    if n > 9 {
-        return mark();
-    }
-    mark()
-}
-
-#[test]
-fn code_that_other_attributes_add_has_no_blocks() {
-    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
-    check("stacked", |n| runtime.block_on(stacked(n)));
-    check("stacked_plain", stacked_plain);
-    check("<u8 as Service>::serve", |n| runtime.block_on(u8::serve(n)));
-    check("entry_point", entry_point);
 }
 
 #[test]

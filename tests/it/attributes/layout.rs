@@ -11,8 +11,8 @@ macro_rules! subjects {
         $(#[$attribute])*
         mod $name {
             use super::Large;
+            use std::future::ready;
             use std::hint::black_box;
-            use tokio::task::yield_now;
 
             pub struct Wrapper(pub Large);
 
@@ -20,30 +20,30 @@ macro_rules! subjects {
 
             pub async fn local() {
                 let buffer: Large = [0; super::LARGE];
-                yield_now().await;
+                ready(()).await;
                 black_box(&buffer);
             }
 
             pub async fn argument(buffer: Large, mut other: Large) {
-                yield_now().await;
+                ready(()).await;
                 black_box((&buffer, &mut other));
             }
 
             pub async fn pattern(Wrapper(buffer): Wrapper) {
-                yield_now().await;
+                ready(()).await;
                 black_box(&buffer);
             }
 
             impl Wrapper {
                 pub async fn method(self) {
-                    yield_now().await;
+                    ready(()).await;
                     black_box(&self);
                 }
             }
 
             pub async fn used_up(buffer: Large) {
                 let first = buffer[0];
-                yield_now().await;
+                ready(()).await;
                 black_box(first);
             }
 

@@ -2,8 +2,8 @@
 
 mod blocks;
 mod functions;
-mod futures;
 mod groups;
 mod layout;
+mod marks;
 mod rows;
 mod unchanged;

@@ -6,8 +6,8 @@ use std::task::{Context, Waker};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::timing::manual::{on_manual_clock, work};
-use crate::timing::saved::Saved;
+use crate::manual::{on_manual_clock, work};
+use crate::saved::Saved;
 
 const HERE: &str = module_path!();
 
