@@ -2,7 +2,7 @@
 
 pub use crate::pattern::unmatched;
 pub use crate::profile::entry::{Apart, EntryData, KeyRow, OTHER_KEYS, Place};
-pub use crate::profile::load::{SIZE_LIMIT, load_all};
+pub use crate::profile::load::load_all;
 pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_fingerprint};
 pub use crate::profile::save::to_json;
 pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};

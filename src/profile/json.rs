@@ -16,12 +16,18 @@ pub struct Json {
     text: String,
     /// Whether the next member needs a comma before it.
     after_member: bool,
+    depth: usize,
 }
 
 impl Json {
     /// The text.
     pub fn finish(self) -> String {
         self.text
+    }
+
+    /// The number of objects and arrays that are open.
+    pub fn depth(&self) -> usize {
+        self.depth
     }
 
     /// Writes an object, whose members `members` writes, each as a `key` and a value.
@@ -85,10 +91,17 @@ impl Json {
         self.member().push_str(if value { "true" } else { "false" });
     }
 
+    /// Writes `null`.
+    pub fn null(&mut self) {
+        self.member().push_str("null");
+    }
+
     fn enclosed(&mut self, open: char, members: impl FnOnce(&mut Json), close: char) {
         self.member().push(open);
         self.after_member = false;
+        self.depth += 1;
         members(self);
+        self.depth -= 1;
         self.text.push(close);
         self.after_member = true;
     }

@@ -13,6 +13,7 @@ pub mod load;
 pub mod merge;
 pub mod model;
 pub mod save;
+pub mod schema;
 pub mod tree;
 
 use std::fmt;
@@ -89,15 +90,18 @@ impl Profile {
     /// The profile of the sites that match a [pattern](crate#patterns).
     #[must_use]
     pub fn filter(&self, pattern: &str) -> Profile {
-        let chosen =
-            |site: &model::Site| crate::pattern::matches(pattern, self.model.subject(site));
-        Profile::new(self.model.retaining(chosen), self.grouping)
+        let narrow = |model: &Model| {
+            model.retaining(|site| crate::pattern::matches(pattern, model.subject(site)))
+        };
+        let all_builds = self.all_builds.as_ref().map(narrow);
+        Profile { all_builds, ..Profile::new(narrow(&self.model), self.grouping) }
     }
 
     /// The same profile with each site of a named event as a probe of its own.
     #[must_use]
     pub fn by_site(&self) -> Profile {
-        Profile::new(self.model.clone(), Grouping::BySite)
+        let all_builds = self.all_builds.clone();
+        Profile { all_builds, ..Profile::new(self.model.clone(), Grouping::BySite) }
     }
 }
 

@@ -122,6 +122,24 @@ pub struct Site {
     pub recorded: Recorded,
 }
 
+impl Default for Site {
+    fn default() -> Site {
+        Site {
+            kind: Kind::Value,
+            name: String::new(),
+            naming: Naming::Code,
+            module: String::new(),
+            source: 0,
+            line: 0,
+            column: 0,
+            block: 0,
+            ordinal: 0,
+            bounds: Vec::new(),
+            recorded: Recorded::default(),
+        }
+    }
+}
+
 impl Model {
     /// What patterns see of `site`.
     pub fn subject<'a>(&'a self, site: &'a Site) -> Subject<'a> {

@@ -1,183 +1,104 @@
-//! A profile as JSON. Members that would be zero or empty are left out.
+//! A profile as JSON: how each type of member in the [schema](super::schema) is written.
 
 use super::json::Json;
-use super::model::{Model, Run, Site, Source};
-use super::tree::{Callee, Node};
+use super::model::{Model, Naming};
+use super::schema::{
+    Buckets, FORMAT, Header, MemberWriter, Members, SavedKeys, SavedNode, SavedSeries, VERSION,
+};
+use super::tree::Tree;
 use crate::stats::key_counts::KeyCounts;
-use crate::stats::recorded::{AuxCounter, Cost, Recorded, Registers};
-use crate::stats::series::{Series, Spread};
-use crate::stats::summary::{Summary, Totals};
-
-/// The value of the member `format`, which marks a file as a profile.
-pub const FORMAT: &str = "vprof";
-/// The version of the format that this release writes.
-pub const VERSION: u32 = 1;
+use crate::stats::key_text::KeyType;
+use crate::stats::kind::Kind;
+use crate::stats::number::Number;
+use crate::stats::series::{Series, Unit};
 
 /// The saved form of `model`, with a line for each site.
 pub fn to_json(model: &Model) -> String {
     let mut json = Json::default();
     json.object(|json| {
-        json.key("format").string(FORMAT);
-        json.key("version").number(VERSION);
-        json.line().key("runs").array(&model.runs, |json, item| run(json.line(), item));
-        json.line().key("sources").array(&model.sources, |json, item| source(json.line(), item));
-        json.line().key("sites").array(&model.sites, |json, item| site(json.line(), item));
-        json.line().key("tree").array(model.tree.nodes(), |json, item| node(json.line(), item));
-        json.line().key("notes").array(&model.notes, |json, note| json.string(note));
+        Header { format: FORMAT.to_owned(), version: VERSION }.write_members(json);
+        model.write_members(&mut OnNewLines(json));
     });
     json.finish() + "\n"
 }
 
-fn count(json: &mut Json, key: &str, count: impl Into<u64>) {
-    match count.into() {
-        0 => {}
-        count => json.key(key).number(count),
+/// A type that can be the value of a member. The loader's side of it is `load::Read`.
+pub trait Write {
+    /// Writes this as one JSON value.
+    fn write(&self, json: &mut Json);
+}
+
+impl MemberWriter for Json {
+    fn required(&mut self, name: &'static str, value: &impl Write) {
+        value.write(self.key(name));
     }
 }
 
-fn list<T>(json: &mut Json, key: &str, items: &[T], write: impl FnMut(&mut Json, &T)) {
-    if !items.is_empty() {
-        json.key(key).array(items, write);
+/// Starts a line for each member.
+struct OnNewLines<'a>(&'a mut Json);
+
+impl MemberWriter for OnNewLines<'_> {
+    fn required(&mut self, name: &'static str, value: &impl Write) {
+        self.0.line().required(name, value);
     }
 }
 
-fn run(json: &mut Json, run: &Run) {
-    json.object(|json| {
-        json.key("program").string(&run.program);
-        json.key("pid").number(run.pid);
-        json.key("time_ms").number(run.time_ms);
-        count(json, "built_ms", run.built_ms);
-        if let Some(clock) = &run.clock {
-            json.key("clock").object(|json| {
-                json.key("name").string(&clock.name);
-                json.key("overhead_ns").number(clock.overhead_nanos);
-            });
+impl<T: Members> Write for T {
+    fn write(&self, json: &mut Json) {
+        /// The depth of the items of `sites` and of the other outermost lists.
+        const ITEM_DEPTH: usize = 2;
+        if json.depth() == ITEM_DEPTH {
+            json.line();
         }
-        json.key("allocations").bool(run.allocations);
-        list(json, "panic_frames", &run.panic_frames, |json, frame| json.string(frame));
-        count(json, "earlier", run.earlier);
-    });
-}
-
-fn source(json: &mut Json, source: &Source) {
-    json.object(|json| {
-        json.key("package").string(&source.package);
-        json.key("path").string(&source.path);
-        if let Some(fingerprint) = source.fingerprint {
-            json.key("fingerprint").string(&format!("{fingerprint:032x}"));
-        }
-        if let Some(age) = source.age {
-            json.key("last_run").object(|json| {
-                json.key("built_ms").number(age.built_ms);
-                json.key("time_ms").number(age.time_ms);
-            });
-        }
-    });
-}
-
-fn site(json: &mut Json, site: &Site) {
-    json.object(|json| {
-        json.key("kind").string(site.kind.word());
-        json.key("name").string(&site.name);
-        json.key("naming").string(site.naming.word());
-        json.key("module").string(&site.module);
-        json.key("source").number(site.source);
-        json.key("line").number(site.line);
-        json.key("column").number(site.column);
-        count(json, "block", site.block);
-        count(json, "ordinal", site.ordinal);
-        list(json, "bounds", &site.bounds, |json, bound| json.number(*bound));
-        recorded(json, &site.recorded);
-    });
-}
-
-fn recorded(json: &mut Json, recorded: &Recorded) {
-    count(json, "count", recorded.count);
-    count(json, "total_ns", recorded.total_nanos);
-    cost(json, &recorded.own);
-    list(json, "series", &recorded.series, series);
-    list(json, "keys", &recorded.keys, keys);
-    for counter in AuxCounter::ALL {
-        count(json, counter.word(), recorded.auxiliary.get(counter));
+        json.object(|json| self.write_members(json));
     }
-    let Registers { ivar, i64var, dvar } = &recorded.registers;
-    list(json, "ivar", ivar, |json, register| json.number(*register));
-    list(json, "i64var", i64var, |json, register| json.number(*register));
-    list(json, "dvar", dvar, |json, register| json.number(*register));
 }
 
-fn cost(json: &mut Json, cost: &Cost) {
-    count(json, "self_ns", cost.nanos);
-    count(json, "allocs", cost.allocs);
-    count(json, "bytes", cost.bytes);
-}
-
-fn summary(json: &mut Json, summary: &Summary) {
-    json.key("count").number(summary.count);
-    match summary.totals {
-        Totals::None => {}
-        Totals::Int { sum, .. } => json.key("sum").number(sum),
-        Totals::Float { sum, .. } => {
-            json.key("float_sum")
-                .array([sum.rounded, sum.error, sum.huge], |json, part| json.number(part));
+impl<T: Write> Write for Option<T> {
+    fn write(&self, json: &mut Json) {
+        match self {
+            Some(value) => value.write(json),
+            None => json.null(),
         }
     }
-    if let Some((min, max)) = summary.range() {
-        json.key("min").number(min);
-        json.key("max").number(max);
+}
+
+impl<T: Write> Write for Vec<T> {
+    fn write(&self, json: &mut Json) {
+        json.array(self, |json, item| item.write(json));
     }
 }
 
-fn series(json: &mut Json, series: &Series) {
-    json.object(|json| {
-        json.key("unit").string(series.unit.word());
-        summary(json, &series.summary);
-        match &series.spread {
-            Spread::Auto(distribution) => {
-                json.key("buckets").array(&distribution.buckets, |json, &(number, count)| {
-                    json.number(number);
-                    json.number(count);
-                });
-                count(json, "tiny", distribution.tiny);
-            }
-            Spread::Bounded(counts) => {
-                json.key("counts").array(counts, |json, count| json.number(*count))
+impl<T: Write, const N: usize> Write for [T; N] {
+    fn write(&self, json: &mut Json) {
+        json.array(self, |json, item| item.write(json));
+    }
+}
+
+/// Implements `Write` for each list of types, with the body that follows the list.
+macro_rules! written {
+    ($($($type:ty),+ => |$value:ident, $json:ident| $body:expr;)*) => {$($(
+        impl Write for $type {
+            fn write(&self, $json: &mut Json) {
+                let $value = self;
+                $body
             }
         }
-    });
+    )+)*};
 }
 
-fn keys(json: &mut Json, counts: &KeyCounts) {
-    json.object(|json| {
-        if let Some(unit) = counts.unit {
-            json.key("unit").string(unit.word());
-        }
-        json.key("rows").array(&counts.keys, |json, (key, row)| {
-            json.object(|json| {
-                json.key("type").string(key.key_type.word());
-                json.key("key").string(&key.text);
-                summary(json, &row.summary);
-                count(json, "slack", row.slack);
-            });
-        });
-        if counts.other.count > 0 {
-            json.key("other").object(|json| summary(json, &counts.other));
-        }
-        count(json, "floor", counts.floor);
-    });
-}
-
-fn node(json: &mut Json, node: &Node) {
-    json.object(|json| {
-        if let Some(parent) = node.parent {
-            json.key("parent").number(parent);
-        }
-        match node.callee {
-            Callee::Function(site) => json.key("site").number(site),
-            Callee::Recursion(site) => json.key("recursion").number(site),
-            Callee::Other => {}
-        }
-        json.key("calls").number(node.calls);
-        cost(json, &node.own);
+written! {
+    u32, u64, usize, i32, i64, i128, f64, Number => |number, json| json.number(*number);
+    // Only hashes are this wide.
+    u128 => |hash, json| json.string(&format!("{hash:032x}"));
+    bool => |flag, json| json.bool(*flag);
+    String => |text, json| json.string(text);
+    Kind, Naming, Unit, KeyType => |variant, json| json.string(variant.word());
+    Series => |series, json| SavedSeries::from(series).write(json);
+    KeyCounts => |counts, json| SavedKeys::from(counts).write(json);
+    Tree => |tree, json| json.array(tree.nodes(), |json, node| SavedNode::from(node).write(json));
+    Buckets => |buckets, json| json.array(&buckets.0, |json, &(number, count)| {
+        json.number(number);
+        json.number(count);
     });
 }

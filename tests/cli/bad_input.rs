@@ -19,10 +19,14 @@ fn each_kind_of_bad_file_is_named_with_its_cause() {
         (&good.repeat(2), "trailing characters at line"),
         (r#"{"name": "a package", "version": "1.0.0"}"#, "it is JSON but not a vprof profile"),
         (&deep, "it is JSON but not a vprof profile"),
-        (r#"{"novel": 1, "version": 2, "format": "vprof"}"#, "version 2, and this vprof reads 1"),
-        (&good.replace(r#""version":1"#, r#""version":7"#), "use a newer vprof"),
+        (r#"{"novel": 1, "version": 3, "format": "vprof"}"#, "3, and this vprof reads 1 to 2"),
+        (&good.replace(r#""version":2"#, r#""version":7"#), "use a newer vprof"),
+        (&good.replace(r#""version":2"#, r#""version":0"#), "it has format version 0"),
+        (&good.replace(r#""line":1"#, r#""line":1,"line":1"#), "`line` is given twice"),
+        (&good.replace(r#""line":1,"#, ""), "the member `line` is missing at line"),
+        (&good.replace(r#""line":1"#, r#""line":{"a":1}"#), "damaged: "),
         (&good.replace(r#""notes":[]"#, &format!(r#""notes":{deep}"#)), "expected a string"),
-        (&good.replace("count", r"\u001b[2J"), "unknown field `\u{fffd}[2J` at line"),
+        (&good.replace("count", r"\u001b[2J"), "unknown member `\u{fffd}[2J` at line"),
         (&good.replace("count", &"x".repeat(9999)), "xxx… at line"),
     ] {
         let refusal = scratch.write("bad.json", contents).run("show bad.json").refusal();
@@ -40,11 +44,21 @@ fn each_kind_of_bad_file_is_named_with_its_cause() {
 }
 
 #[test]
-fn a_file_past_the_size_limit_is_refused_unread() {
+fn a_large_file_that_is_no_profile_is_refused_unread() {
     let scratch = Scratch::new();
     let file = std::fs::File::create(scratch.path().join("huge.json")).unwrap();
     file.set_len((256 << 20) + 1).unwrap();
     assert!(scratch.run("show huge.json").refusal().contains("larger than 256 MiB"));
+}
+
+#[test]
+fn a_profile_of_any_size_opens() {
+    // One long string is the quickest way past 256 MiB.
+    let program = format!(r#""program":"{}"#, "x".repeat(257 << 20));
+    let padded = saved([calls("f", 1, 7)]).replacen(r#""program":""#, &program, 1);
+    let scratch = Scratch::new();
+    let csv = scratch.write("huge.json", padded).run("show huge.json --format csv").quiet();
+    assert_eq!(columns(&csv, &["name", "count"]), ["f 7"]);
 }
 
 #[test]

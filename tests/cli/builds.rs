@@ -198,3 +198,17 @@ fn the_list_of_runs_stops_growing_and_still_counts_every_process() {
     assert_eq!(__cli::model(&sum).runs[0].pid, 150);
     assert!(sum.to_string().starts_with("150 runs of app"), "{sum}");
 }
+
+#[test]
+fn a_narrowed_or_regrouped_profile_still_saves_its_older_builds() {
+    let built = |built_ms, line| load(&build(built_ms, None, [calls("f", line, built_ms)]));
+    let mut both = built(1, 1);
+    both.merge(&built(2, 2));
+    for view in [both.by_site(), both.filter("f"), both.filter("f").by_site()] {
+        assert_eq!(view.get("f").unwrap().count(), 2);
+        let mut reverted = Profile::from_json(&view.render(Format::Json)).unwrap();
+        reverted.merge(&built(3, 1));
+        assert_eq!(reverted.get("f").unwrap().count(), 1 + 3);
+    }
+    assert!(!both.filter("g").render(Format::Json).contains(r#""name":"f""#));
+}

@@ -180,3 +180,13 @@ fn a_snapshot_of_running_threads_always_loads() {
         assert!(failure.is_none(), "{failure:?}");
     });
 }
+
+#[test]
+fn a_profile_loads_the_same_whatever_features_serde_json_has() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1.json");
+    let program = crate::crates::build("serde_features", &[]).program("serde_features");
+    let output = crate::support::program(&program).arg(path).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    let expected = Profile::load(path).unwrap().render(Format::Json);
+    assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
+}

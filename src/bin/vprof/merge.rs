@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use vprof::__cli::{self, SIZE_LIMIT};
+use vprof::__cli;
 
 use crate::input;
 use crate::output::{Output, warn};
@@ -26,10 +26,6 @@ pub fn merge(arguments: &Arguments) -> Result<(), String> {
     let output = Output::new(Some(&arguments.output));
     output.check()?;
     let json = __cli::to_json(&input::merged(&arguments.paths)?);
-    if json.len() as u64 > SIZE_LIMIT {
-        let limit = SIZE_LIMIT >> 20;
-        return Err(format!("the sum is over {limit} MiB and could not be read back; merge fewer"));
-    }
     output.write(json.as_bytes())?;
     if let Some(folder) = arguments.paths.iter().find(|path| holds(path, &arguments.output)) {
         warn(&format!(

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::SIZE_LIMIT;
-use crate::profile::save::VERSION;
+use super::FOREIGN_LIMIT;
+use crate::profile::schema::VERSION;
 
 /// Why a saved profile could not be read. Printing it gives the path, if any, and the cause.
 #[derive(Debug)]
@@ -17,6 +17,7 @@ pub struct LoadError {
 pub(super) enum Cause {
     Io(io::Error),
     Empty,
+    /// A large file that does not start as a profile does.
     TooLarge,
     Cut,
     NotJson(String),
@@ -43,7 +44,6 @@ pub(super) fn quoted(error: &serde_json::Error) -> String {
     let whole = error.to_string();
     let place = format!(" at line {} column {}", error.line(), error.column());
     let message = whole.strip_suffix(&place).unwrap_or(&whole);
-    let message = message.split(", expected one of `").next().unwrap_or(message);
     let printable = |letter: char| if letter.is_control() { '\u{fffd}' } else { letter };
     let short: String = message.chars().take(ROOM).map(printable).collect();
     let cut = if message.chars().nth(ROOM).is_some() { "…" } else { "" };
@@ -60,14 +60,19 @@ impl fmt::Display for LoadError {
             Cause::Io(error) => error.fmt(f),
             Cause::Empty => write!(f, "it is empty, not a profile; {SAVE}"),
             Cause::TooLarge => {
-                write!(f, "it is larger than {} MiB, the limit for a profile", SIZE_LIMIT >> 20)
+                let limit = FOREIGN_LIMIT >> 20;
+                write!(f, "it is larger than {limit} MiB and does not start as a profile does, ")?;
+                write!(f, r#"with {{"format":"vprof""#)
             }
             Cause::Cut => f.write_str("it is cut short: the JSON ends before it is complete"),
             Cause::NotJson(why) => write!(f, "it is not a JSON profile ({why}); {SAVE}"),
             Cause::Foreign => write!(f, "it is JSON but not a vprof profile; {SAVE}"),
             Cause::Version(found) => {
                 let advice = if *found > u64::from(VERSION) { "; use a newer vprof" } else { "" };
-                write!(f, "it has format version {found}, and this vprof reads {VERSION}{advice}")
+                write!(
+                    f,
+                    "it has format version {found}, and this vprof reads 1 to {VERSION}{advice}"
+                )
             }
             Cause::Damaged(why) => write!(f, "the profile is damaged: {why}"),
             Cause::NoProfiles => f.write_str(

@@ -1,9 +1,8 @@
-//! A site's values and keys as they are saved, and the checks that make them stats types.
+//! The checks that turn a site's saved values and keys into the types of `stats`.
 
-use serde::Deserialize;
-
-use super::scalar::{Buckets, Figure, Whole, Word};
+use super::scalar::whole;
 use super::{Checked, require};
+use crate::profile::schema::{SavedDistribution, SavedKey, SavedKeys, SavedSeries, SavedSummary};
 use crate::stats::bucket::{self, FLOAT_BUCKETS, INT_BUCKETS};
 use crate::stats::distribution::Distribution;
 use crate::stats::float_sum::{FloatSum, power_of_two};
@@ -13,84 +12,34 @@ use crate::stats::number::Number;
 use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::summary::{Summary, Totals};
 
-// The members of a summary are repeated in each object that has one, since `#[serde(flatten)]`
-// would buffer every object and lose the check for unknown members.
-macro_rules! with_summary {
-    (struct $name:ident { $($members:tt)* }) => {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields, expecting = "an object")]
-        pub struct $name {
-            count: Whole<u64>,
-            sum: Option<Whole<i128>>,
-            float_sum: Option<[Figure; 3]>,
-            min: Option<Figure>,
-            max: Option<Figure>,
-            $($members)*
+/// The summary of values of `unit`, or of keys without values if there is no unit.
+fn summary(saved: &SavedSummary, unit: Option<Unit>) -> Checked<Summary> {
+    let &SavedSummary { count, sum, float_sum, min, max } = saved;
+    require(count > 0, "a `count` of values or keys is 0")?;
+    let totals = match (unit, sum, float_sum, min, max) {
+        (None, None, None, None, None) => Totals::None,
+        (Some(unit), Some(sum), None, Some(min), Some(max)) => {
+            int_totals(unit, count, sum, min, max)?
         }
-
-        impl $name {
-            fn summary(&self, unit: Option<Unit>) -> Checked<Summary> {
-                let count = self.count.0;
-                require(count > 0, "a `count` of values or keys is 0")?;
-                let totals = match (unit, self.sum, self.float_sum, self.min, self.max) {
-                    (None, None, None, None, None) => Totals::None,
-                    (Some(unit), Some(sum), None, Some(min), Some(max)) => {
-                        int_totals(unit, count, sum.0, min, max)?
-                    }
-                    (Some(Unit::Plain), None, Some(sum), Some(min), Some(max)) => {
-                        float_totals(count, sum, min.0.as_f64(), max.0.as_f64())?
-                    }
-                    _ => return Err("`sum`, `float_sum`, `min` and `max` do not suit the `unit`"),
-                };
-                Ok(Summary { count, totals })
-            }
+        (Some(Unit::Plain), None, Some(sum), Some(min), Some(max)) => {
+            float_totals(count, sum, min.as_f64(), max.as_f64())?
         }
+        _ => return Err("`sum`, `float_sum`, `min` and `max` do not suit the `unit`"),
     };
+    Ok(Summary { count, totals })
 }
 
-with_summary!(
-    struct SavedSeries {
-        unit: Word<Unit>,
-        buckets: Option<Buckets>,
-        #[serde(default)]
-        tiny: Whole<u64>,
-        counts: Option<Vec<Whole<u64>>>,
-    }
-);
-
-with_summary!(
-    struct SavedKey {
-        r#type: Word<KeyType>,
-        key: String,
-        #[serde(default)]
-        slack: Whole<u64>,
-    }
-);
-
-with_summary!(
-    struct SavedOther {}
-);
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object")]
-pub struct SavedKeys {
-    unit: Option<Word<Unit>>,
-    rows: Vec<SavedKey>,
-    other: Option<SavedOther>,
-    #[serde(default)]
-    floor: Whole<u64>,
-}
-
+const BUCKETS_DISAGREE: &str = "the buckets do not add up to `count`";
 const SUM_OUT_OF_RANGE: &str = "a sum is not between `count` times `min` and `count` times `max`";
 
-fn int_totals(unit: Unit, count: u64, sum: i128, min: Figure, max: Figure) -> Checked<Totals> {
+fn int_totals(unit: Unit, count: u64, sum: i128, min: Number, max: Number) -> Checked<Totals> {
     let possible = match unit {
         Unit::Plain => i64::MIN.into()..=u64::MAX.into(),
         Unit::Bool => 0..=1,
         Unit::Nanos => 0..=i128::from(u64::MAX),
     };
-    let extreme = |figure: Figure| {
-        let int = figure.whole().filter(|int| possible.contains(int));
+    let extreme = |number: Number| {
+        let int = whole(number).filter(|int| possible.contains(int));
         int.ok_or("a `min` or `max` is not an integer that its `unit` can have")
     };
     let (min, max) = (extreme(min)?, extreme(max)?);
@@ -101,10 +50,9 @@ fn int_totals(unit: Unit, count: u64, sum: i128, min: Figure, max: Figure) -> Ch
     Ok(Totals::Int { sum, min, max })
 }
 
-fn float_totals(count: u64, parts: [Figure; 3], min: f64, max: f64) -> Checked<Totals> {
+fn float_totals(count: u64, parts: [f64; 3], min: f64, max: f64) -> Checked<Totals> {
     require(min.is_finite() && max.is_finite(), "a `min` or `max` is not finite")?;
     require(min <= max, "a `min` is above its `max`")?;
-    let parts = parts.map(|part| part.0.as_f64());
     // No real sum comes near this, and no number of merges takes it to infinity.
     let sound = parts.iter().all(|part| part.abs() <= power_of_two(970));
     require(sound, "a part of a `float_sum` is too large")?;
@@ -118,31 +66,28 @@ fn float_totals(count: u64, parts: [Figure; 3], min: f64, max: f64) -> Checked<T
     Ok(Totals::Float { sum, min, max })
 }
 
-impl SavedSeries {
-    /// The series of a site that has `bounds` if it is a histogram.
-    pub fn check(self, bounds: Option<&[Number]>) -> Checked<Series> {
-        let summary = self.summary(Some(self.unit.0))?;
-        let (spread, count) = match (bounds, self.buckets, self.counts) {
-            (None, Some(buckets), None) => {
-                let distribution = distribution(buckets.0, self.tiny.0, summary.totals)?;
-                let count = distribution.count();
-                (Spread::Auto(distribution), count)
-            }
-            (Some(bounds), None, Some(counts)) if self.tiny.0 == 0 => {
-                let fits = counts.len() == bounds.len() + 1;
-                require(fits, "`counts` does not have one more member than `bounds`")?;
-                let counts: Vec<u64> = counts.into_iter().map(|count| count.0).collect();
-                let count = counts.iter().copied().fold(0, u64::saturating_add);
-                (Spread::Bounded(counts), count)
-            }
-            _ => return Err("a value has only `buckets`, and a histogram only `counts`"),
-        };
-        require(count == summary.count, "the buckets do not add up to `count`")?;
-        Ok(Series { unit: self.unit.0, summary, spread })
-    }
+/// The series that `saved` holds. Whether it suits its site is left to `check::model`.
+pub fn series(saved: SavedSeries) -> Checked<Series> {
+    let unit = saved.unit.ok_or("a series has no `unit`")?;
+    let summary = summary(&saved.summary, Some(unit))?;
+    let spread = match (distribution(saved.distribution, &summary)?, saved.counts) {
+        (Some(distribution), None) => Spread::Auto(distribution),
+        (None, Some(counts)) => {
+            let count = counts.iter().copied().fold(0, u64::saturating_add);
+            require(count == summary.count, BUCKETS_DISAGREE)?;
+            Spread::Bounded(counts)
+        }
+        _ => return Err("a series has either `buckets` or `counts`"),
+    };
+    Ok(Series { unit, summary, spread })
 }
 
-fn distribution(buckets: Vec<(i32, u64)>, tiny: u64, totals: Totals) -> Checked<Distribution> {
+/// The distribution of the values that `summary` describes, if one was saved.
+fn distribution(saved: SavedDistribution, summary: &Summary) -> Checked<Option<Distribution>> {
+    let (totals, tiny) = (summary.totals, saved.tiny);
+    let Some(buckets) = saved.buckets.map(|buckets| buckets.0) else {
+        return require(tiny == 0, "there is a `tiny` without `buckets`").map(|()| None);
+    };
     require(buckets.is_sorted_by(|a, b| a.0 < b.0), "the numbers of `buckets` do not rise")?;
     let float = matches!(totals, Totals::Float { .. });
     let (possible, spanned) = match totals {
@@ -151,7 +96,7 @@ fn distribution(buckets: Vec<(i32, u64)>, tiny: u64, totals: Totals) -> Checked<
         Totals::Float { min, max, .. } => {
             (FLOAT_BUCKETS, bucket::of_float(min) - 1..=bucket::of_float(max) + 1)
         }
-        Totals::None => return Err("a series has no `min` and `max`"),
+        Totals::None => return Err("there are `buckets` without values"),
     };
     let mut zeros = 0;
     for &(number, count) in &buckets {
@@ -165,27 +110,28 @@ fn distribution(buckets: Vec<(i32, u64)>, tiny: u64, totals: Totals) -> Checked<
         }
     }
     require(tiny <= zeros, "`tiny` is above the count of the floats' bucket 0")?;
-    Ok(Distribution { float, buckets, tiny })
+    let distribution = Distribution { float, buckets, tiny };
+    require(distribution.count() == summary.count, BUCKETS_DISAGREE)?;
+    Ok(Some(distribution))
 }
 
-impl SavedKeys {
-    pub fn check(self) -> Checked<KeyCounts> {
-        let (unit, listed) = (self.unit.map(|unit| unit.0), self.rows.len());
-        require(listed <= KEY_LIMIT, "a site has more than 4,096 keys")?;
-        let row = |row: SavedKey| {
-            let count = KeyCount { summary: row.summary(unit)?, slack: row.slack.0 };
-            Ok((key(row.r#type.0, row.key)?, count))
-        };
-        let counts = KeyCounts {
-            unit,
-            keys: self.rows.into_iter().map(row).collect::<Checked<_>>()?,
-            other: self.other.map(|other| other.summary(unit)).transpose()?.unwrap_or_default(),
-            floor: self.floor.0,
-        };
-        require(counts.keys.len() == listed, "a key is listed twice")?;
-        require(listed > 0 || counts.other.count > 0, "a set of keys is empty")?;
-        Ok(counts)
-    }
+/// The set of keys that `saved` holds.
+pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
+    let (unit, listed) = (saved.unit, saved.rows.len());
+    require(listed <= KEY_LIMIT, "a site has more than 4,096 keys")?;
+    let row = |row: SavedKey| {
+        let count = KeyCount { summary: summary(&row.summary, unit)?, slack: row.slack };
+        Ok((key(row.key_type.ok_or("a key has no `type`")?, row.text)?, count))
+    };
+    let counts = KeyCounts {
+        unit,
+        keys: saved.rows.into_iter().map(row).collect::<Checked<_>>()?,
+        other: saved.other.map(|other| summary(&other, unit)).transpose()?.unwrap_or_default(),
+        floor: saved.floor,
+    };
+    require(counts.keys.len() == listed, "a key is listed twice")?;
+    require(listed > 0 || counts.other.count > 0, "a set of keys is empty")?;
+    Ok(counts)
 }
 
 fn key(key_type: KeyType, text: String) -> Checked<KeyText> {

@@ -3,32 +3,34 @@
 //! Every invariant that the model and the stats types state is checked here, so that no file can
 //! make later code panic.
 
-mod document;
+mod check;
 mod error;
 mod figures;
 mod folder;
+mod object;
 mod scalar;
+mod upgrade;
 
+use std::collections::HashMap;
 use std::fs::File;
-use std::io::Read;
+use std::io::Read as _;
 use std::path::Path;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::Profile;
 use super::merge::Merger;
 use super::model::Model;
-use super::save::{FORMAT, VERSION};
-use document::Document;
+use super::schema::{Document, FORMAT, VERSION};
 use error::Cause;
 pub use error::LoadError;
 pub use folder::{Loaded, load_all};
-use scalar::Whole;
+use object::Parsed;
+pub use object::Read;
 
-/// Bytes in the largest profile that is read.
-pub const SIZE_LIMIT: u64 = 256 << 20;
+/// Bytes that are read of a file which does not start as a profile does. Profiles have no limit.
+const FOREIGN_LIMIT: u64 = 256 << 20;
 
 /// A value, or the rule that its saved form breaks.
 type Checked<T> = Result<T, &'static str>;
@@ -51,8 +53,8 @@ impl Profile {
     ///
     /// # Errors
     ///
-    /// If a file cannot be read, is not a sound profile of a known version or is over 256 MiB, or
-    /// if a folder has no profiles.
+    /// If a file cannot be read or is not a sound profile of a known version, or if a folder has
+    /// no profiles.
     pub fn load(path: impl AsRef<Path>) -> Result<Profile, LoadError> {
         let Loaded { mut merged, skipped } = load_all(&[path.as_ref().to_owned()], |_, _| {})?;
         merged.notes.extend(skipped);
@@ -63,7 +65,7 @@ impl Profile {
     ///
     /// # Errors
     ///
-    /// If `json` is not a sound profile of a known version, or is over 256 MiB.
+    /// If `json` is not a sound profile of a known version.
     pub fn from_json(json: &str) -> Result<Profile, LoadError> {
         let mut merger = Merger::default();
         merger.add(parse(json.as_bytes()).map_err(Cause::in_text)?);
@@ -72,43 +74,52 @@ impl Profile {
 }
 
 fn read(path: &Path) -> Result<Model, Cause> {
-    let file = File::open(path).map_err(Cause::Io)?;
-    let size = file.metadata().map_err(Cause::Io)?.len();
-    if size > SIZE_LIMIT {
-        return Err(Cause::TooLarge);
+    let mut file = File::open(path).map_err(Cause::Io)?;
+    let mut bytes = Vec::new();
+    (&mut file).take(256).read_to_end(&mut bytes).map_err(Cause::Io)?;
+    if starts_as_a_profile(&bytes) {
+        file.read_to_end(&mut bytes).map_err(Cause::Io)?;
+    } else {
+        // A pipe has no size to go by, so the limit is also put on the reading.
+        let size = file.metadata().map_err(Cause::Io)?.len();
+        if size <= FOREIGN_LIMIT {
+            file.take(FOREIGN_LIMIT).read_to_end(&mut bytes).map_err(Cause::Io)?;
+        }
+        if size.max(bytes.len() as u64) > FOREIGN_LIMIT {
+            return Err(Cause::TooLarge);
+        }
     }
-    // A pipe has no size to go by.
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes).map_err(Cause::Io)?;
     parse(&bytes)
 }
 
+/// Whether the first member is the `format` of a profile, as in every file that vprof saves.
+fn starts_as_a_profile(start: &[u8]) -> bool {
+    // What is not graphic includes white space and a byte order mark.
+    let visible = Vec::from_iter(start.iter().copied().filter(u8::is_ascii_graphic));
+    visible.starts_with(format!(r#"{{"format":"{FORMAT}""#).as_bytes())
+}
+
 fn parse(bytes: &[u8]) -> Result<Model, Cause> {
-    if bytes.len() as u64 > SIZE_LIMIT {
-        return Err(Cause::TooLarge);
-    }
     // Editors on Windows put a byte order mark before the text.
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     if bytes.trim_ascii().is_empty() {
         return Err(Cause::Empty);
     }
-    match serde_json::from_slice::<Document>(bytes) {
-        Ok(document) if document.format != FORMAT => Err(Cause::Foreign),
-        Ok(Document { version: Whole(found), .. }) if found != VERSION => {
-            Err(Cause::Version(found.into()))
-        }
-        Ok(document) => document.check().map_err(|rule| Cause::Damaged(rule.to_owned())),
-        Err(error) => Err(diagnose(bytes, &error)),
-    }
+    let Parsed(Document { header, mut model }) =
+        serde_json::from_slice(bytes).map_err(|error| diagnose(bytes, &error))?;
+    identify(Some(header.format), Some(header.version.into()))?;
+    check::model(&model).map_err(Cause::Damaged)?;
+    upgrade::upgrade(&mut model, header.version);
+    Ok(model)
 }
 
-/// The members that every version has.
-#[derive(Deserialize)]
-struct Header<'a> {
-    #[serde(borrow)]
-    format: Option<&'a RawValue>,
-    #[serde(borrow)]
-    version: Option<&'a RawValue>,
+/// Refuses what is not a profile, or is one of a version that this release does not know.
+fn identify(format: Option<String>, version: Option<u64>) -> Result<(), Cause> {
+    match version {
+        _ if format.as_deref() != Some(FORMAT) => Err(Cause::Foreign),
+        Some(found) if !(1..=VERSION.into()).contains(&found) => Err(Cause::Version(found)),
+        _ => Ok(()),
+    }
 }
 
 /// The cause behind `error`. The members may be in any order, so the one that the parser stumbled
@@ -124,15 +135,12 @@ fn diagnose(bytes: &[u8], error: &serde_json::Error) -> Cause {
             Err(error) => Cause::NotJson(error::quoted(&error)),
         };
     }
-    let header = match serde_json::from_slice::<Header<'_>>(bytes) {
-        Ok(header) => header,
+    let members = match serde_json::from_slice::<HashMap<String, &RawValue>>(bytes) {
+        Ok(members) => members,
         Err(error) if error.is_eof() => return Cause::Cut,
         Err(error) => return Cause::NotJson(error::quoted(&error)),
     };
-    let format = header.format.and_then(|raw| String::deserialize(raw).ok());
-    match header.version.and_then(|raw| Whole::<u64>::deserialize(raw).ok()) {
-        _ if format.as_deref() != Some(FORMAT) => Cause::Foreign,
-        Some(Whole(found)) if found != u64::from(VERSION) => Cause::Version(found),
-        _ => Cause::Damaged(error::quoted(error)),
-    }
+    let format = members.get("format").and_then(|&raw| String::read(raw).ok());
+    let version = members.get("version").and_then(|&raw| u64::read(raw).ok());
+    identify(format, version).err().unwrap_or_else(|| Cause::Damaged(error::quoted(error)))
 }

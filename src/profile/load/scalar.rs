@@ -1,42 +1,41 @@
-//! The numbers and words of a saved profile.
+//! Reading the numbers and words of a saved profile.
 
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, Error, SeqAccess, Unexpected, Visitor};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
+use super::object::{Name, Parsed, Read};
 use crate::profile::json::SAFE_INTEGER;
 use crate::profile::model::Naming;
+use crate::profile::schema::Buckets;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::series::Unit;
 
-/// Any number, as `Json::number` writes it.
-#[derive(Clone, Copy)]
-pub struct Figure(pub Number);
-
-impl Figure {
-    /// The integer, unless this is a float that is not whole or may have been rounded.
-    #[inline]
-    pub fn whole(self) -> Option<i128> {
-        match self.0 {
-            Number::Int(int) => Some(int),
-            Number::Float(float) => (float.fract() == 0.0 && float.abs() <= SAFE_INTEGER as f64)
-                .then_some(float as i128),
+/// The integer that `number` is, unless it is a float that is not whole or may have been rounded.
+#[inline]
+pub fn whole(number: Number) -> Option<i128> {
+    match number {
+        Number::Int(int) => Some(int),
+        Number::Float(float) => {
+            (float.fract() == 0.0 && float.abs() <= SAFE_INTEGER as f64).then_some(float as i128)
         }
     }
 }
 
-impl<'de> Deserialize<'de> for Figure {
+/// Any number, as `Json::number` writes it.
+impl Read for Number {
     #[inline]
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Figure, D::Error> {
-        from.deserialize_any(FigureVisitor).map(Figure)
+    fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Number, D::Error> {
+        from.deserialize_any(NumberVisitor)
     }
 }
 
-struct FigureVisitor;
+struct NumberVisitor;
 
-impl Visitor<'_> for FigureVisitor {
+impl<'de> Visitor<'de> for NumberVisitor {
     type Value = Number;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -65,34 +64,67 @@ impl Visitor<'_> for FigureVisitor {
             }),
         }
     }
-}
 
-/// An integer in the range of `T`.
-#[derive(Clone, Copy, Default)]
-pub struct Whole<T>(pub T);
-
-impl<'de, T: TryFrom<i128>> Deserialize<'de> for Whole<T> {
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Whole<T>, D::Error> {
-        let figure = Figure::deserialize(from)?;
-        figure.whole().and_then(|int| T::try_from(int).ok()).map(Whole).ok_or_else(|| {
-            let wanted = std::any::type_name::<T>();
-            let found = match figure.0 {
-                Number::Int(int) => int.to_string(),
-                Number::Float(float) => format!("{float:?}"),
-            };
-            Error::custom(format_args!(
-                "expected an exact integer that fits {wanted}, found {found}"
-            ))
-        })
+    /// Once any crate in the build turns on serde_json's feature `arbitrary_precision`, a float
+    /// arrives as a map that only serde_json's own number type can read.
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Number, A::Error> {
+        let number = serde_json::Number::deserialize(MapAccessDeserializer::new(map))?;
+        number.as_f64().map(Number::Float).ok_or_else(|| Error::custom("number out of range"))
     }
 }
 
-/// A list in which bucket numbers and their counts alternate.
-pub struct Buckets(pub Vec<(i32, u64)>);
+impl Read for f64 {
+    fn read<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+        Number::read(from).map(Number::as_f64)
+    }
+}
 
-impl<'de> Deserialize<'de> for Buckets {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Buckets, D::Error> {
+macro_rules! integers {
+    ($($int:ident)*) => {$(
+        impl Read for $int {
+            #[inline]
+            fn read<'de, D: Deserializer<'de>>(from: D) -> Result<$int, D::Error> {
+                let number = Number::read(from)?;
+                let int = whole(number).and_then(|int| $int::try_from(int).ok());
+                int.ok_or_else(|| does_not_fit(number, stringify!($int)))
+            }
+        }
+    )*};
+}
+integers!(u32 u64 usize i32 i64 i128);
+
+#[cold]
+fn does_not_fit<E: Error>(number: Number, wanted: &str) -> E {
+    let found = match number {
+        Number::Int(int) => int.to_string(),
+        Number::Float(float) => format!("{float:?}"),
+    };
+    E::custom(format_args!("expected an exact integer that fits {wanted}, found {found}"))
+}
+
+/// A hash, which is saved in hexadecimal.
+impl Read for u128 {
+    fn read<'de, D: Deserializer<'de>>(from: D) -> Result<u128, D::Error> {
+        let Name(digits) = Name::deserialize(from)?;
+        u128::from_str_radix(&digits, 16)
+            .map_err(|_| Error::invalid_value(Unexpected::Str(&digits), &"128 bits in hex"))
+    }
+}
+
+impl Read for bool {
+    fn read<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
+        bool::deserialize(from)
+    }
+}
+
+impl Read for String {
+    fn read<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+        String::deserialize(from)
+    }
+}
+
+impl Read for Buckets {
+    fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Buckets, D::Error> {
         from.deserialize_seq(Buckets(Vec::new()))
     }
 }
@@ -105,8 +137,8 @@ impl<'de> Visitor<'de> for Buckets {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Buckets, A::Error> {
-        while let Some(Whole(number)) = list.next_element()? {
-            let Some(Whole(count)) = list.next_element()? else {
+        while let Some(Parsed(number)) = list.next_element()? {
+            let Some(Parsed(count)) = list.next_element()? else {
                 return Err(Error::invalid_length(2 * self.0.len() + 1, &self));
             };
             self.0.push((number, count));
@@ -115,51 +147,34 @@ impl<'de> Visitor<'de> for Buckets {
     }
 }
 
-/// A type that is saved as one of a few words.
-pub trait Worded: Copy + 'static {
-    const ALL: &[Self];
-    const WORD: fn(Self) -> &'static str;
-}
-
-macro_rules! worded {
+/// Implements `Read` for enums that are saved as the `word` of a variant.
+macro_rules! words {
     ($($type:ident: $($variant:ident)*;)*) => {$(
-        impl Worded for $type {
-            const ALL: &[$type] = &[$($type::$variant),*];
-            // The match stops the build when a variant is missing from the list.
-            const WORD: fn($type) -> &'static str = |value| match value {
-                $($type::$variant)|* => value.word(),
-            };
+        impl Read for $type {
+            fn read<'de, D: Deserializer<'de>>(from: D) -> Result<$type, D::Error> {
+                // The match stops the build when a variant is missing from the list.
+                let word = |variant: $type| match variant {
+                    $($type::$variant)|* => variant.word(),
+                };
+                one_of(&[$($type::$variant),*], word, &Name::deserialize(from)?.0)
+            }
         }
     )*};
 }
-worded! {
+words! {
     Kind: Value Histogram Key Calls Time Block;
     Naming: Code Event RunTime;
     Unit: Plain Bool Nanos;
     KeyType: Int Bool Char Str LongStr Variant Location Tuple;
 }
 
-/// The value that a word stands for.
-pub struct Word<T>(pub T);
-
-impl<'de, T: Worded> Deserialize<'de> for Word<T> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Word<T>, D::Error> {
-        from.deserialize_str(WordVisitor(T::ALL)).map(Word)
-    }
-}
-
-struct WordVisitor<T: 'static>(&'static [T]);
-
-impl<T: Worded> Visitor<'_> for WordVisitor<T> {
-    type Value = T;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words: Vec<&str> = self.0.iter().copied().map(T::WORD).collect();
-        write!(f, "one of {}", words.join(", "))
-    }
-
-    fn visit_str<E: Error>(self, word: &str) -> Result<T, E> {
-        let found = self.0.iter().copied().find(|&value| T::WORD(value) == word);
-        found.ok_or_else(|| E::invalid_value(Unexpected::Str(word), &self))
-    }
+fn one_of<T: Copy, E: Error>(
+    variants: &[T],
+    word: impl Fn(T) -> &'static str,
+    found: &str,
+) -> Result<T, E> {
+    variants.iter().copied().find(|&variant| word(variant) == found).ok_or_else(|| {
+        let words = Vec::from_iter(variants.iter().copied().map(word)).join(", ");
+        E::invalid_value(Unexpected::Str(found), &format!("one of {words}").as_str())
+    })
 }

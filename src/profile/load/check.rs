@@ -1,0 +1,80 @@
+//! The rules that hold between the members of a site, and between sites, sources and the tree.
+
+use super::{Checked, require};
+use crate::profile::model::{Model, Site};
+use crate::profile::schema::SavedNode;
+use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
+use crate::stats::bound::Bound;
+use crate::stats::kind::Kind;
+use crate::stats::recorded::{Cost, Recorded};
+use crate::stats::series::Spread;
+
+/// Checks a model that has just been read. The error is the rule that it breaks.
+pub fn model(model: &Model) -> Result<(), String> {
+    for site in &model.sites {
+        let placed = require(site.source < model.sources.len(), "`source` is not in `sources`");
+        placed.and_then(|()| suits_its_kind(site)).and_then(|()| bounds(site)).map_err(|rule| {
+            format!("{rule}, in the {} site with `line` {}", site.kind.word(), site.line)
+        })?;
+    }
+    let timed = |node: &Node| match node.callee {
+        Callee::Function(site) | Callee::Recursion(site) => {
+            model.sites.get(site).is_some_and(|site| site.kind == Kind::Time)
+        }
+        Callee::Other => true,
+    };
+    let all_timed = model.tree.nodes().iter().all(timed);
+    Ok(require(all_timed, "a node of `tree` does not name a site of the kind `time`")?)
+}
+
+fn suits_its_kind(site: &Site) -> Checked<()> {
+    use Kind::{Block, Calls, Histogram, Key, Time, Value};
+    let Recorded { count, total_nanos, own, series, keys, .. } = &site.recorded;
+    let only = |kinds: &[Kind], absent: bool, or| require(absent || kinds.contains(&site.kind), or);
+    only(&[Histogram], site.bounds.is_empty(), "only a histogram has `bounds`")?;
+    only(&[Value, Histogram], series.is_empty(), "only a value or a histogram has `series`")?;
+    only(&[Key], keys.is_empty(), "only a site of the kind `key` has `keys`")?;
+    only(&[Block], site.block == 0, "only a block has a `block` number")?;
+    only(&[Calls, Time, Block], *count == 0, "only a function or a block has a `count` itself")?;
+    let untimed = *total_nanos == 0 && *own == Cost::default();
+    only(&[Time], untimed, "only a site of the kind `time` has times and allocations")?;
+    let rising =
+        series.is_sorted_by(|a, b| a.unit < b.unit) && keys.is_sorted_by(|a, b| a.unit < b.unit);
+    require(rising, "the units of a site repeat or are out of order")
+}
+
+/// Checks that the bounds rise, and that each series has the counts that go with them.
+fn bounds(site: &Site) -> Checked<()> {
+    let mut previous = None;
+    let rising = |&number| Bound::new(number).follows(previous.replace(Bound::new(number)));
+    require(site.bounds.iter().all(rising), "`bounds` are not finite and strictly rising")?;
+    site.recorded.series.iter().try_for_each(|series| match (&series.spread, site.kind) {
+        (Spread::Auto(_), Kind::Value) => Ok(()),
+        (Spread::Bounded(counts), Kind::Histogram) => require(
+            counts.len() == site.bounds.len() + 1,
+            "`counts` does not have one more member than `bounds`",
+        ),
+        _ => Err("a value has only `buckets`, and a histogram only `counts`"),
+    })
+}
+
+/// The tree of the nodes `saved`. Whether its sites exist is left to [`model`].
+pub fn tree(saved: Vec<SavedNode>) -> Checked<Tree> {
+    let named = saved.iter().filter(|node| node.site.or(node.recursion).is_some()).count();
+    require(named <= NODE_LIMIT, "`tree` has more than 65,536 nodes")?;
+    let mut tree = Tree::default();
+    for (at, &SavedNode { parent, site, recursion, calls, own }) in saved.iter().enumerate() {
+        if let Some(parent) = parent {
+            require(parent < at, "a node of `tree` does not come after its `parent`")?;
+            require(saved[parent].site.is_some(), "a `parent` in `tree` has no `site`")?;
+        }
+        let callee = match (site, recursion) {
+            (Some(site), None) => Callee::Function(site),
+            (None, Some(site)) if own == Cost::default() => Callee::Recursion(site),
+            (None, None) => Callee::Other,
+            _ => return Err("a `recursion` in `tree` has a `site` or a cost"),
+        };
+        require(tree.add(Node { parent, callee, calls, own }) == at, "a path is in `tree` twice")?;
+    }
+    Ok(tree)
+}

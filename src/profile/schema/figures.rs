@@ -1,0 +1,146 @@
+//! Values and keys as they are saved.
+//!
+//! Their types in `stats` are enums and maps that can hold only sound figures, so each has a flat
+//! twin here with a field for each member. `load::figures` checks a twin and converts it back.
+
+use super::members;
+use crate::stats::distribution::Distribution;
+use crate::stats::key_counts::{KeyCount, KeyCounts};
+use crate::stats::key_text::{KeyText, KeyType};
+use crate::stats::number::Number;
+use crate::stats::series::{Series, Spread, Unit};
+use crate::stats::summary::{Summary, Totals};
+
+/// A [`Summary`]. Integers have a `sum`, floats a `float_sum`, and keys without values neither.
+#[derive(Default, PartialEq)]
+pub struct SavedSummary {
+    pub count: u64,
+    pub sum: Option<i128>,
+    pub float_sum: Option<[f64; 3]>,
+    pub min: Option<Number>,
+    pub max: Option<Number>,
+}
+
+members!(SavedSummary {
+    required "count" => count,
+    optional "sum" => sum,
+    optional "float_sum" => float_sum,
+    optional "min" => min,
+    optional "max" => max,
+});
+
+impl From<&Summary> for SavedSummary {
+    fn from(summary: &Summary) -> SavedSummary {
+        let (sum, float_sum) = match summary.totals {
+            Totals::None => (None, None),
+            Totals::Int { sum, .. } => (Some(sum), None),
+            Totals::Float { sum, .. } => (None, Some([sum.rounded, sum.error, sum.huge])),
+        };
+        let (min, max) = summary.range().unzip();
+        SavedSummary { count: summary.count, sum, float_sum, min, max }
+    }
+}
+
+/// Bucket numbers with their counts. They are saved as one list in which the two alternate.
+#[derive(PartialEq)]
+pub struct Buckets(pub Vec<(i32, u64)>);
+
+/// A [`Distribution`], or the lack of one.
+#[derive(Default, PartialEq)]
+pub struct SavedDistribution {
+    pub buckets: Option<Buckets>,
+    pub tiny: u64,
+}
+
+members!(SavedDistribution {
+    optional "buckets" => buckets,
+    optional "tiny" => tiny,
+});
+
+impl From<&Distribution> for SavedDistribution {
+    fn from(distribution: &Distribution) -> SavedDistribution {
+        let buckets = Some(Buckets(distribution.buckets.clone()));
+        SavedDistribution { buckets, tiny: distribution.tiny }
+    }
+}
+
+/// A [`Series`]. That of a value probe has a distribution, and that of a histogram has `counts`.
+#[derive(Default)]
+pub struct SavedSeries {
+    pub unit: Option<Unit>,
+    pub summary: SavedSummary,
+    pub distribution: SavedDistribution,
+    pub counts: Option<Vec<u64>>,
+}
+
+members!(SavedSeries {
+    required "unit" => unit,
+    flatten => summary,
+    flatten => distribution,
+    optional "counts" => counts,
+});
+
+impl From<&Series> for SavedSeries {
+    fn from(series: &Series) -> SavedSeries {
+        let (distribution, counts) = match &series.spread {
+            Spread::Auto(distribution) => (distribution.into(), None),
+            Spread::Bounded(counts) => (SavedDistribution::default(), Some(counts.clone())),
+        };
+        let summary = (&series.summary).into();
+        SavedSeries { unit: Some(series.unit), summary, distribution, counts }
+    }
+}
+
+/// A [`KeyText`] and its [`KeyCount`].
+#[derive(Default)]
+pub struct SavedKey {
+    pub key_type: Option<KeyType>,
+    pub text: String,
+    pub summary: SavedSummary,
+    pub slack: u64,
+}
+
+members!(SavedKey {
+    required "type" => key_type,
+    required "key" => text,
+    flatten => summary,
+    optional "slack" => slack,
+});
+
+impl From<(&KeyText, &KeyCount)> for SavedKey {
+    fn from((key, count): (&KeyText, &KeyCount)) -> SavedKey {
+        SavedKey {
+            key_type: Some(key.key_type),
+            text: key.text.clone(),
+            summary: (&count.summary).into(),
+            slack: count.slack,
+        }
+    }
+}
+
+/// A [`KeyCounts`].
+#[derive(Default)]
+pub struct SavedKeys {
+    pub unit: Option<Unit>,
+    pub rows: Vec<SavedKey>,
+    pub other: Option<SavedSummary>,
+    pub floor: u64,
+}
+
+members!(SavedKeys {
+    optional "unit" => unit,
+    required "rows" => rows,
+    optional "other" => other,
+    optional "floor" => floor,
+});
+
+impl From<&KeyCounts> for SavedKeys {
+    fn from(counts: &KeyCounts) -> SavedKeys {
+        SavedKeys {
+            unit: counts.unit,
+            rows: counts.keys.iter().map(SavedKey::from).collect(),
+            other: (counts.other.count > 0).then(|| (&counts.other).into()),
+            floor: counts.floor,
+        }
+    }
+}
