@@ -1,12 +1,14 @@
 //! The internals that the `vprof` command is built from. Nothing here is a promise.
 
-pub use crate::pattern::unmatched;
+pub use crate::pattern::{matches, unmatched};
 pub use crate::profile::entry::{Apart, EntryData, KeyRow, OTHER_KEYS, Place};
 pub use crate::profile::load::load_all;
 pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_fingerprint};
 pub use crate::profile::save::to_json;
 pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
-pub use crate::render::{Options, figure, grid, page, remarks, render, text};
+pub use crate::render::focus::Focus;
+pub use crate::render::order::{Sort, natural};
+pub use crate::render::{Options, extension, figure, grid, page, remarks, render, text};
 pub use crate::stats::bucket;
 pub use crate::stats::distribution::Distribution;
 pub use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};

@@ -10,7 +10,7 @@ use crate::record::control::{Choice, Verb, apply};
 ///
 /// ```
 /// vprof::stop("*");
-/// vprof::start("parser::*, -*::skip_space");
+/// vprof::start("app::parser::*, -*::skip_space");
 /// ```
 #[inline]
 pub fn start(pattern: &str) -> usize {

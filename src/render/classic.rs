@@ -1,6 +1,6 @@
 //! The C vprof's dump.
 
-use super::{figure, remarks, text};
+use super::{Options, figure, remarks, text};
 use crate::profile::Profile;
 use crate::profile::entry::Entry;
 use crate::profile::model::Naming;
@@ -8,12 +8,12 @@ use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::summary::{Summary, Totals};
 
-/// The header, and a line for each value or histogram probe that was hit `limit` times or more.
-pub fn render(profile: &Profile, limit: u64) -> String {
+/// The header, and a line for each value or histogram probe that was hit.
+pub fn render(profile: &Profile, options: &Options) -> String {
     let mut dump = String::from("event avg [min : max] total count\n");
-    for entry in profile {
+    for entry in options.probes(profile) {
         let has_values = matches!(entry.kind(), Kind::Value | Kind::Histogram);
-        if has_values && remarks::was_hit(&entry.0) && entry.count() >= limit {
+        if has_values && remarks::was_hit(&entry.0) {
             fields(entry).iter().for_each(|field| dump.extend([field, " "]));
             dump.push('\n');
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::{classic, figure, remarks, text};
+use super::{Options, classic, figure, remarks, text};
 use crate::profile::Profile;
 use crate::profile::entry::{Entry, KeyRow, Place};
 use crate::stats::key_text::KeyType;
@@ -16,15 +16,18 @@ use crate::stats::series::{Quantile, Unit};
 const HEADER: &str = "kind,name,key,file,line,count,sum,min,max,mean,p50,p90,p99,self,allocs,bytes,\
     unit,note,module,column,block,sites,estimated,buckets,registers,key_type,slack,profile_note";
 
-/// The rows of the probes and keys whose count is `limit` or more.
-pub fn render(profile: &Profile, limit: u64) -> String {
+/// The rows of the probes and keys that `options` lists.
+pub fn render(profile: &Profile, options: &Options) -> String {
     let mut csv = Csv(HEADER.to_owned());
     AuxCounter::ALL.iter().for_each(|counter| csv.plain(Some(counter.word())));
     let mut notes = profile.model.notes.join(" ");
-    for entry in profile {
-        let keys = entry.keys().iter().map(|key| Some(&key.0));
-        let rows = keys.chain(entry.keys().is_empty().then_some(None));
-        let listed = rows.filter(|key| key.map_or(entry.count(), |key| key.summary.count) >= limit);
+    for entry in options.probes(profile) {
+        let keys = entry.keys().iter().map(|key| &key.0);
+        let reaching = keys.filter(|key| key.summary.count >= options.limit.unwrap_or(0));
+        let (mut keys, other): (Vec<&KeyRow>, Vec<_>) = reaching.partition(|row| row.key.is_some());
+        options.arrange(&mut keys, options.top.unwrap_or(usize::MAX));
+        let keys = keys.into_iter().chain(other).map(Some);
+        let listed = keys.chain(entry.keys().is_empty().then_some(None));
         for (at, key) in listed.enumerate() {
             let quantiles = [0.5, 0.9, 0.99].map(|fraction| entry.0.series()?.quantile(fraction));
             let row = Row { profile, entry, key, first: at == 0, quantiles };

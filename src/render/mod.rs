@@ -3,15 +3,21 @@
 //! [`text`], [`figure`], [`page`] and [`grid`] are the pieces of any listing for people, and the
 //! command uses them too. The other modules each write one format.
 
+#[cfg(any(feature = "enabled", feature = "cli"))]
+pub mod extension;
 pub mod figure;
+pub mod focus;
 pub mod grid;
+pub mod order;
 pub mod page;
 pub mod remarks;
 pub mod text;
 
 mod classic;
 mod csv;
+mod file_path;
 mod function_path;
+mod options;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -19,6 +25,7 @@ mod tests;
 use std::fmt;
 
 use crate::profile::{Profile, save};
+pub use options::Options;
 
 /// A text form of a [`Profile`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,22 +41,12 @@ pub enum Format {
     Json,
 }
 
-/// The choices that a report has besides its format.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Whether the table uses ANSI colours.
-    pub colour: bool,
-    /// Whatever has a lower count leaves the lists and stays in the totals, so 0 lists everything.
-    /// `None` lists every probe, and the table cuts its longest lists. JSON is always whole.
-    pub limit: Option<u64>,
-}
-
 /// `profile` in `format`.
 pub fn render(profile: &Profile, format: Format, options: &Options) -> String {
     match format {
         Format::Table => table::render(profile, options),
-        Format::Classic => classic::render(profile, options.limit.unwrap_or(0)),
-        Format::Csv => csv::render(profile, options.limit.unwrap_or(0)),
+        Format::Classic => classic::render(profile, options),
+        Format::Csv => csv::render(profile, options),
         Format::Json => save::to_json(profile.whole()),
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::text;
 
-/// The columns that a report aims to stay within.
+/// The columns that a report aims to stay within, unless its terminal is wider.
 pub const WIDTH: usize = 100;
 /// The columns between neighbouring cells.
 pub const GAP: usize = 2;
@@ -32,6 +32,7 @@ pub struct Cell {
     /// The bytes at the start that are not part of a name.
     lead: usize,
     is_phrase: bool,
+    is_location: bool,
 }
 
 impl Cell {
@@ -42,7 +43,7 @@ impl Cell {
             text = escaped;
         }
         let lead = text.len() - text.trim_start_matches(' ').len();
-        Cell { width: text::width(&text), text, style, lead, is_phrase: false }
+        Cell { width: text::width(&text), text, style, lead, ..Cell::default() }
     }
 
     /// `name` after `lead`, such as a tree's branches, which stays whole if the name is shortened.
@@ -59,6 +60,17 @@ impl Cell {
     /// Whether it was marked as a [phrase](Cell::phrase).
     pub fn is_phrase(&self) -> bool {
         self.is_phrase
+    }
+
+    /// The same cell, marked as a place in a file, although it stands in a column of names.
+    #[must_use]
+    pub fn location(self) -> Cell {
+        Cell { is_location: true, ..self }
+    }
+
+    /// Whether it was marked as a [location](Cell::location).
+    pub fn is_location(&self) -> bool {
+        self.is_location
     }
 
     /// The [lead](Cell::led), or else the leading spaces, and the rest.
@@ -93,6 +105,8 @@ impl<T: Into<String>> From<T> for Cell {
 pub struct Page {
     text: String,
     colour: bool,
+    /// The columns that its terminal has beyond [`WIDTH`].
+    extra_width: usize,
     /// The columns used on the current line.
     column: usize,
 }
@@ -101,6 +115,22 @@ impl Page {
     /// An empty page, which uses ANSI colours if `colour`.
     pub fn new(colour: bool) -> Page {
         Page { colour, ..Page::default() }
+    }
+
+    /// The same page for a terminal of `columns`, if that is known and is more than [`WIDTH`].
+    #[must_use]
+    pub fn widened(self, columns: Option<usize>) -> Page {
+        Page { extra_width: columns.unwrap_or(0).saturating_sub(WIDTH), ..self }
+    }
+
+    /// The columns that its lines aim to stay within.
+    pub fn width(&self) -> usize {
+        WIDTH + self.extra_width
+    }
+
+    /// The columns used on the current line.
+    pub fn column(&self) -> usize {
+        self.column
     }
 
     /// Writes `cell` at `column`, or as soon after it as the line allows.
@@ -144,7 +174,7 @@ impl Page {
         for cell in cells.into_iter().filter(|cell| !cell.text.is_empty()) {
             if self.column == 0 {
                 self.put(indent, &cell);
-            } else if self.column + gap + cell.width <= WIDTH {
+            } else if self.column + gap + cell.width <= self.width() {
                 self.put(self.column + gap, &cell);
             } else {
                 self.end_line();
@@ -158,7 +188,7 @@ impl Page {
     pub fn sentence(&mut self, indent: usize, style: Style, sentence: &str) {
         let mut lines: Vec<String> = Vec::new();
         for word in text::safe(sentence).split(' ') {
-            let room = WIDTH.saturating_sub(indent + if lines.len() > 1 { GAP } else { 0 });
+            let room = self.width().saturating_sub(indent + if lines.len() > 1 { GAP } else { 0 });
             match lines.last_mut() {
                 Some(line) if text::width(line) + 1 + text::width(word) <= room => {
                     line.extend([" ", word]);

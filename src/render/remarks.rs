@@ -1,10 +1,69 @@
-//! What a reader must know of a probe besides its figures.
+//! What a reader must know besides the figures. The table and the html page both take their notes
+//! from here: [`of`] has those on one probe, and [`of_profile`] all the others.
+
+use std::collections::BTreeSet;
 
 use super::figure::{self, counted};
 use crate::profile::entry::{Apart, EntryData};
+use crate::profile::model::{Model, Run};
+use crate::profile::tree::NODE_LIMIT;
 use crate::stats::key_counts::KEY_LIMIT;
-use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
+use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, PATH_LIMIT, Recorded, Registers};
 use crate::stats::series::{Series, Spread};
+
+/// What the mark before an estimated figure means.
+pub const ESTIMATE: &str = "~ marks an estimate, within 1%";
+/// What the column `slack` of a key probe means.
+pub const SLACK: &str = "slack is the most hits of that key that may be under (other)";
+
+/// Every note that concerns no one probe. The table puts each in the section that it is about.
+#[cfg(feature = "cli")]
+pub fn of_profile(model: &Model) -> Vec<String> {
+    model.notes.iter().cloned().chain(partial_allocations(model)).chain(cut_tree(model)).collect()
+}
+
+/// That only some of the merged runs counted allocations, if so.
+pub fn partial_allocations(model: &Model) -> Option<String> {
+    let counting = model.runs.iter().filter(|run| run.allocations);
+    let counting = counting.map(Run::processes).fold(0, u64::saturating_add);
+    let (some, all) = (figure::count(counting), counted(model.processes(), "run"));
+    (1..model.processes())
+        .contains(&counting)
+        .then(|| format!("allocations were counted in only {some} of {all}"))
+}
+
+/// That some paths found no room in the call tree, if so.
+pub fn cut_tree(model: &Model) -> Option<String> {
+    model.tree.is_cut().then(|| {
+        format!(
+            "the tree reached its limit of {} paths for a thread or {} in all; later ones are \
+             under (other paths), and totals are still right",
+            figure::count(PATH_LIMIT as u64),
+            figure::count(NODE_LIMIT as u64),
+        )
+    })
+}
+
+/// How time was measured, if it was.
+pub fn clock(model: &Model) -> Option<String> {
+    let clocks = || model.runs.iter().filter_map(|run| run.clock.as_ref());
+    let overheads = || clocks().map(|clock| clock.overhead_nanos);
+    let (least, most) = overheads().min().zip(overheads().max())?;
+    let names: BTreeSet<&str> = clocks().map(|clock| clock.name.as_str()).collect();
+    let mut overhead = figure::duration(least as f64);
+    if least < most {
+        overhead = format!("{overhead} to {}", figure::duration(most as f64));
+    }
+    let names = Vec::from_iter(names).join(", ");
+    Some(format!("clock: {names}; {overhead} of overhead subtracted for each call"))
+}
+
+/// What a focus on `pattern` does to a report.
+pub fn focus(pattern: &str) -> String {
+    format!(
+        "Only {pattern} is shown, with its callers and callees. Shares are of the whole profile."
+    )
+}
 
 /// Whether anything reached the probe, even a NaN, a timer's end without a begin, or the rest of a
 /// call that began before a restart or a capture.

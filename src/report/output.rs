@@ -9,7 +9,7 @@ use super::{sources, watcher};
 use crate::profile::Profile;
 use crate::profile::grouping::Grouping;
 use crate::record::registry;
-use crate::render::{self, Format, Options, text};
+use crate::render::{self, Format, Options, extension, text};
 use crate::sys::stream::{self, Stream};
 use crate::sys::{file, fork, process};
 use crate::{pattern, snapshot};
@@ -109,7 +109,16 @@ impl Writer {
             Destination::Path { base, path } => {
                 let (path, format) = self.file_and_format(base, path, settings.format);
                 write_file(&path, text(format, None).as_bytes())
-                    .map_err(|error| format!("cannot write {}: {error}", path.display()))
+                    .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+                // Only the last report warns, so that periodic ones do not repeat it.
+                if self.finished
+                    && settings.format.is_none()
+                    && let Some(advice) = extension::misleading(&path)
+                {
+                    let _ =
+                        Stream::Err.write(format!("vprof: {}\n", text::safe(&advice)).as_bytes());
+                }
+                Ok(())
             }
         }
     }
@@ -150,8 +159,9 @@ fn rendered(
     settings: &Settings,
     stream: Option<Stream>,
 ) -> String {
-    let colour = settings.colour && stream.is_some_and(Stream::is_terminal);
-    render::render(profile, format, &Options { colour, ..Options::default() })
+    let terminal = stream.filter(|stream| stream.is_terminal());
+    let (colour, width) = (settings.colour && terminal.is_some(), terminal.and_then(Stream::width));
+    render::render(profile, format, &Options { colour, width, ..Options::default() })
 }
 
 fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -22,6 +22,14 @@ impl Stream {
         }
     }
 
+    /// The columns of its terminal, if it is one and the platform tells.
+    pub fn width(self) -> Option<usize> {
+        #[cfg(unix)]
+        return platform::width(self);
+        #[cfg(not(unix))]
+        return None;
+    }
+
     /// Writes all of `bytes`, even while another thread holds std's lock.
     pub fn write(self, bytes: &[u8]) -> io::Result<()> {
         platform::write_stream(self, bytes)
@@ -50,7 +58,18 @@ mod platform {
     const OPEN_TRIES: u32 = 200;
 
     pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
-        write(if stream == Stream::Out { libc::STDOUT_FILENO } else { libc::STDERR_FILENO }, bytes)
+        write(descriptor(stream), bytes)
+    }
+
+    pub fn width(stream: Stream) -> Option<usize> {
+        let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
+        // SAFETY: this request writes one `winsize` through the pointer, and nothing else.
+        let status = unsafe { libc::ioctl(descriptor(stream), libc::TIOCGWINSZ, &raw mut size) };
+        (status == 0).then_some(size.ws_col.into())
+    }
+
+    fn descriptor(stream: Stream) -> RawFd {
+        if stream == Stream::Out { libc::STDOUT_FILENO } else { libc::STDERR_FILENO }
     }
 
     pub fn write_device(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -17,7 +17,10 @@ pub struct Outcome {
 pub fn command(dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_vprof"));
     for (name, _) in std::env::vars_os() {
-        if name.to_string_lossy().starts_with("VPROF_") || name == "CLICOLOR_FORCE" {
+        if name.to_string_lossy().starts_with("VPROF_")
+            || name == "CLICOLOR_FORCE"
+            || name == "COLUMNS"
+        {
             command.env_remove(name);
         }
     }

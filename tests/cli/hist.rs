@@ -125,7 +125,8 @@ fn bounds_and_names_work_as_people_type_them() {
         ("wait", "inf", "not a number"),
         ("wait", ",", "expected bounds"),
         ("a + b", "1ms", "is not a duration"),
-        ("WAIT", "1", r#"try "wait", "a + b""#),
+        ("WAIT", "1", r#"did you mean "wait"?"#),
+        ("size", "1", r#"try "a + b", "wait""#),
         ("f", "1", "is a calls probe"),
     ] {
         let refusal = hist(name, bounds).refusal();
@@ -163,4 +164,20 @@ fn the_end_of_a_path_finds_a_probe_if_only_one_file_has_it() {
     let refusal = found("tree.rs:114").refusal();
     assert!(refusal.ends_with(": /home/pd/src/tree.rs:114, src/tree.rs:114\n"), "{refusal}");
     assert!(found("src/tree.rs:114").quiet().starts_with("c "));
+}
+
+#[test]
+fn a_pattern_draws_each_match_and_a_slip_gets_the_near_names() {
+    let sites =
+        ["match length", "match distance", "a * b", "a + b"].map(|name| values(name, 1, &[1]));
+    let scratch = Scratch::new();
+    let hist = |name| {
+        crate::command::vprof(
+            scratch.write("p.json", saved(sites.clone())).path(),
+            &["hist", name, "p.json"],
+        )
+    };
+    assert_eq!(hist("match*").quiet().matches("1 hit,").count(), 2);
+    assert_eq!(hist("a*b").quiet().matches("1 hit,").count(), 1);
+    assert!(hist("mathc lenght").refusal().ends_with("did you mean \"match length\"?\n"));
 }

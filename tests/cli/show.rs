@@ -6,6 +6,7 @@ use vprof::__cli::{Naming, Site};
 use vprof::{Kind, Profile};
 
 use crate::command::{Scratch, columns, command};
+use crate::fixture::VERSION_1;
 use crate::models::{calls, counter, saved, values};
 
 fn project() -> Scratch {
@@ -62,7 +63,7 @@ fn beside_long_paths_every_section_shows_a_functions_own_name_whole() {
         let json = saved([named(own, 1), named("a", 2), named("b", 3), named("c", 4)]);
         let path = "/home/someone/work/markdown/pulldown-cmark/src/firstpass.rs";
         let table = Scratch::new().write("p", json.replace("src/a.rs", path)).run("show p").quiet();
-        assert!(table.contains(own) && table.contains(&format!("{path}:1")), "{table}");
+        assert!(table.contains(own) && table.contains("/firstpass.rs:1"), "{table}");
         assert!(table.lines().all(|line| line.chars().count() <= 100), "{table}");
     }
 }
@@ -140,4 +141,42 @@ fn each_help_has_examples_and_bad_usage_exits_with_2() {
         scratch.run(name).refusal();
     }
     assert!(scratch.run("show p.json --format xml").refusal().contains("callgrind"));
+}
+
+#[test]
+fn an_extension_that_promises_another_format_is_warned_of() {
+    let scratch = Scratch::new();
+    let outcome = scratch.write("p.json", VERSION_1).run("show p.json -o flame.SVG");
+    assert_eq!(outcome.status, Some(0));
+    let advice = ["flame.SVG holds the text table", "report.html", "inferno-flamegraph"];
+    assert!(advice.iter().all(|words| outcome.stderr.contains(words)), "{outcome:?}");
+    assert!(scratch.read("flame.SVG").starts_with("VALUES"));
+    scratch.run("show p.json -o report.txt").quiet();
+    scratch.run("show p.json -o flame.svg --format table").quiet();
+}
+
+#[test]
+fn focus_sort_and_top_reach_the_formats_or_say_why_not() {
+    let scratch = Scratch::new();
+    let show =
+        |options: &str| scratch.write("p.json", VERSION_1).run(&format!("show p.json {options}"));
+    let csv = show("--focus leaf --sort NAME --format csv").quiet();
+    assert_eq!(columns(&csv, &["name"]), ["leaf", "sample::descend"]);
+    let csv = show("--filter token,n,huge --sort total --top 1 --format csv").quiet();
+    assert_eq!(columns(&csv, &["name", "key"]), ["huge ", "token Plus"]);
+    assert!(show("--focus descend").quiet().contains("but '*descend' would"));
+    assert!(show("--top 3 --format folded").stderr.contains("apply to table, classic and csv"));
+    assert!(show("--top 0").refusal().contains("1 or more"));
+    assert!(show("--sort size").refusal().contains("count, total, self, mean, max, name"));
+}
+
+#[test]
+fn the_table_takes_the_width_that_it_is_given() {
+    let scratch = Scratch::new();
+    scratch.write("p.json", VERSION_1);
+    let mut wide = crate::command::command(scratch.path());
+    let output = wide.args(["show", "p.json"]).env("COLUMNS", "220").output().unwrap();
+    let widest = |table: &str| table.lines().map(|line| line.chars().count()).max().unwrap();
+    assert!((101..=220).contains(&widest(&String::from_utf8(output.stdout).unwrap())));
+    assert!(widest(&scratch.run("show p.json").quiet()) <= 100);
 }

@@ -1,6 +1,6 @@
-//! The option `--filter`, which several commands take.
+//! Choosing probes by pattern, and the option `--filter`, which several commands take.
 
-use vprof::{__cli, Profile};
+use vprof::{__cli, Entry, Profile};
 
 #[derive(clap::Args)]
 pub struct Filter {
@@ -21,10 +21,27 @@ impl Filter {
 
     /// What to tell the user if a glob matches nothing in any of `profiles`.
     pub fn unmatched(&self, profiles: &[&Profile]) -> Option<String> {
-        let pattern = self.pattern.as_ref()?;
-        let models = profiles.iter().map(|profile| __cli::model(profile));
-        let subjects = models.flat_map(|model| model.sites.iter().map(|site| model.subject(site)));
-        let advice = __cli::unmatched(pattern, &Vec::from_iter(subjects))?;
-        Some(format!("--filter: {advice}"))
+        Some(format!("--filter: {}", unmatched(self.pattern.as_ref()?, profiles)?))
     }
+}
+
+/// What to tell the user if a glob of `pattern` matches nothing in any of `profiles`.
+pub fn unmatched(pattern: &str, profiles: &[&Profile]) -> Option<String> {
+    let models = profiles.iter().map(|profile| __cli::model(profile));
+    let subjects = models.flat_map(|model| model.sites.iter().map(|site| model.subject(site)));
+    __cli::unmatched(pattern, &Vec::from_iter(subjects))
+}
+
+/// Whether `pattern` matches a site of `entry`, which is a probe of `profile`.
+pub fn matches(pattern: &str, profile: &Profile, entry: &Entry) -> bool {
+    let model = __cli::model(profile);
+    let mut sites = __cli::data(entry).places.iter().map(|place| &model.sites[place.site]);
+    sites.any(|site| __cli::matches(pattern, model.subject(site)))
+}
+
+/// Whether `typed` is the name of `entry`, but for spaces. An expression is saved with the spacing
+/// that the compiler gave it, which need not be the source's.
+pub fn names(typed: &str, entry: &Entry) -> bool {
+    let letters = |name| str::split_whitespace(name).flat_map(str::chars);
+    letters(typed).eq(letters(entry.name()))
 }

@@ -7,6 +7,7 @@ mod filter;
 mod hist;
 mod input;
 mod merge;
+mod near_names;
 mod output;
 mod run;
 mod show;

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{self, Path};
 
+use vprof::__cli::page::Page;
 use vprof::__cli::{self, text};
 
 /// Where `-o` sends a result.
@@ -42,6 +43,27 @@ impl<'a> Output<'a> {
 
     pub fn has_colour(self) -> bool {
         self.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
+    /// The columns that the reader has: `COLUMNS` if that is set, or else the terminal's width. A
+    /// file has none, since it may be read anywhere.
+    pub fn width(self) -> Option<usize> {
+        let Output::Stdout = self else { return None };
+        let of_terminal = || Some(terminal_size::terminal_size_of(io::stdout())?.0.0);
+        let chosen = std::env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
+        chosen.or_else(of_terminal).map(usize::from)
+    }
+
+    /// An empty page with the colour and the width that suit this output.
+    pub fn page(self) -> Page {
+        Page::new(self.has_colour()).widened(self.width())
+    }
+
+    /// Warns if the text table goes to a file whose extension promises something else.
+    pub fn warn_if_misleading(self) {
+        if let Output::File(path) = self {
+            __cli::extension::misleading(path).inspect(|advice| warn(advice));
+        }
     }
 
     /// Writes `bytes`, to a file whole or not at all. A reader that has left is no error.

@@ -15,7 +15,7 @@ use crate::{BAD_INPUT, input, show};
 pub const EXAMPLES: &str = "\
 Examples:
   vprof run -- cargo test
-  vprof run --filter 'parser::*' -o report.html -- cargo run --release -- input.txt";
+  vprof run --filter 'app::parser::*' -o report.html -- cargo run --release -- input.txt";
 
 #[derive(clap::Args)]
 pub struct Arguments {

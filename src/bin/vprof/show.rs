@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use vprof::{__cli, Profile};
+use vprof::__cli::{self, Focus, Sort};
+use vprof::Profile;
 
 use crate::export::{self, Export};
-use crate::filter::Filter;
+use crate::filter::{self, Filter};
 use crate::input;
 use crate::output::{Output, warn};
 use crate::source::{self, SourceRoot};
@@ -14,7 +15,9 @@ use crate::source::{self, SourceRoot};
 pub const EXAMPLES: &str = "\
 Examples:
   vprof show profile.json
-  vprof show profiles/ --filter 'parser::*,-*::new' --limit 100
+  vprof show profiles/ --filter 'app::parser::*,-*::new' --limit 100
+  vprof show profile.json --sort total --top 10
+  vprof show profile.json --focus '*Parser::parse'
   vprof show profile.json --format csv --by-site
   vprof show profile.json -o report.html";
 
@@ -32,6 +35,16 @@ pub struct Arguments {
 pub struct Options {
     #[command(flatten)]
     filter: Filter,
+    /// Show only the functions that match, with their callers and callees. Shares stay those of the
+    /// whole profile
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    focus: Option<String>,
+    /// Sort each list of probes or keys by this figure, largest first, or by name
+    #[arg(long, value_name = "BY", ignore_case = true)]
+    sort: Option<Sort>,
+    /// Show the first N of each list of probes or keys
+    #[arg(long, value_name = "N", value_parser = top)]
+    top: Option<usize>,
     /// The least count to list, not a top N: what was hit fewer than N times is left out. 0 lists
     /// everything
     #[arg(long, value_name = "N", value_parser = count)]
@@ -63,6 +76,13 @@ enum Format {
     Lcov,
 }
 
+impl Format {
+    /// Whether the format lists probes in an order that a reader sees.
+    fn has_lists(self) -> bool {
+        matches!(self, Format::Table | Format::Classic | Format::Csv)
+    }
+}
+
 pub fn show(arguments: &Arguments) -> Result<(), String> {
     let Arguments { paths, options } = arguments;
     options.check()?;
@@ -77,6 +97,12 @@ pub fn show(arguments: &Arguments) -> Result<(), String> {
 /// The value of `--limit`, which may be grouped as the reports group their counts.
 fn count(typed: &str) -> Result<u64, &'static str> {
     typed.trim().replace([',', '_'], "").parse().or(Err("expected a count, such as 0 or 1000"))
+}
+
+/// The value of `--top`.
+pub fn top(typed: &str) -> Result<usize, &'static str> {
+    let top = count(typed).ok().filter(|&top| top > 0).ok_or("expected 1 or more, such as 10")?;
+    Ok(top.try_into().unwrap_or(usize::MAX))
 }
 
 impl Options {
@@ -95,9 +121,23 @@ impl Options {
             input::warn_of_notes(&profile);
         }
         let profile = self.narrow(profile);
-        let options = __cli::Options { colour: output.has_colour(), limit: self.limit };
+        if format == Format::Table && self.format.is_none() {
+            output.warn_if_misleading();
+        }
+        if !format.has_lists() && (self.sort.is_some() || self.top.is_some()) {
+            warn("--sort and --top were left unused: they apply to table, classic and csv");
+        }
+        let options = __cli::Options {
+            colour: output.has_colour(),
+            width: output.width(),
+            limit: self.limit,
+            sort: self.sort,
+            top: self.top,
+            focus: self.focus.clone(),
+        };
         let text = |format| __cli::render(&profile, format, &options).into_bytes();
-        let export = |export| export::write(export, &profile, &self.source_root);
+        let export =
+            |export| export::write(export, &profile, self.focus.as_deref(), &self.source_root);
         output.write(&match format {
             Format::Table => text(vprof::Format::Table),
             Format::Classic => text(vprof::Format::Classic),
@@ -115,20 +155,27 @@ impl Options {
         let grouped = |profile: Profile| if self.by_site { profile.by_site() } else { profile };
         let unmatched = self.filter.unmatched(&[&profile]);
         profile = self.filter.apply(profile);
-        match unmatched {
-            Some(note) if self.format() == Format::Table => {
+        let unfocused = self.focus.as_ref().and_then(|focus| filter::unmatched(focus, &[&profile]));
+        for note in unmatched.into_iter().chain(unfocused.map(|it| format!("--focus: {it}"))) {
+            if self.format() == Format::Table {
                 let mut model = __cli::model(&profile).clone();
                 model.notes.push(note);
                 profile = __cli::profile(model);
+            } else {
+                warn(&note);
             }
-            Some(note) => warn(&note),
-            None => {}
+        }
+        // The table and the page apply the focus themselves, since their shares need the whole.
+        if let Some(pattern) = &self.focus
+            && !matches!(self.format(), Format::Table | Format::Html)
+        {
+            let model = __cli::model(&profile);
+            profile = __cli::profile(Focus::new(model, pattern).narrow(model));
         }
         profile = grouped(profile);
-        let lists = matches!(self.format(), Format::Table | Format::Classic | Format::Csv);
         match self.limit {
             // The other formats have no lists to shorten, so they lose the probes themselves.
-            Some(limit) if !lists => grouped(reaching(&profile, limit)),
+            Some(limit) if !self.format().has_lists() => grouped(reaching(&profile, limit)),
             _ => profile,
         }
     }

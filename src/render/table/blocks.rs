@@ -23,7 +23,10 @@ impl Table<'_> {
             (&source.path, &source.package)
         };
         let blocks: Vec<&EntryData> = self.of_kind(Kind::Block).collect();
-        let files: Vec<&[&EntryData]> = blocks.chunk_by(|a, b| source(a) == source(b)).collect();
+        let mut files: Vec<&[&EntryData]> =
+            blocks.chunk_by(|a, b| source(a) == source(b)).collect();
+        let all_files = files.len();
+        files.retain(|file| file.iter().any(|block| self.is_in_focus(block)));
         for namesakes in files.chunk_by(|a, b| source(a[0]).0 == source(b[0]).0) {
             for file in namesakes {
                 let title = match source(file[0]) {
@@ -34,9 +37,9 @@ impl Table<'_> {
                 self.blocks_of_file(file);
             }
         }
-        if files.len() > 1 {
+        if all_files > 1 && !files.is_empty() {
             self.heading(
-                &format!("BLOCKS in {}", counted(files.len(), "file")),
+                &format!("BLOCKS in {}", counted(all_files, "file")),
                 totals(&blocks),
                 None,
             );
@@ -44,11 +47,12 @@ impl Table<'_> {
     }
 
     fn blocks_of_file(&mut self, file: &[&EntryData]) {
+        let in_focus = file.iter().filter(|block| self.is_in_focus(block));
         let (mut top, mut rest): (Vec<&EntryData>, Vec<_>) =
-            file.iter().partition(|block| block.summary.count >= self.limit.unwrap_or(1));
+            in_focus.partition(|block| block.summary.count >= self.options.limit.unwrap_or(1));
         top.sort_by_key(|block| Reverse(block.summary.count));
-        let mut left_out = top.split_off(top.len().min(self.room(BLOCKS))).len();
-        if self.limit.is_some() {
+        let mut left_out = self.options.arrange(&mut top, self.room(BLOCKS)).len();
+        if self.options.limit.is_some() {
             left_out += rest.drain(..).len();
         }
         let mut grid = Grid::new(&[
@@ -84,7 +88,7 @@ impl Table<'_> {
             words.push(format!("and lines {}", Vec::from_iter(lines).join(", ")));
         }
         if more > 0 {
-            self.cut.set(true);
+            self.note_cut();
             words.push(format!("and {} more", figure::count(more as u64)));
         }
         let cells = [Cell::new("never ran:", Style::Warning)].into_iter();

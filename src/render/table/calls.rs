@@ -1,21 +1,29 @@
 //! Calls by module, and the futures of `async` functions.
 
+use std::collections::HashMap;
+
 use super::{Table, label};
 use crate::profile::entry::EntryData;
+use crate::render::Options;
 use crate::render::figure::{self, counted};
 use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
+use crate::render::order::{self, Sort};
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::AuxCounter;
 
+/// The functions with the most calls that are listed.
+const FUNCTIONS: usize = 40;
 /// The functions never called that are named.
-pub const UNCALLED: usize = 10;
+const UNCALLED: usize = 10;
+/// The `async` functions with the most calls that are listed.
+const FUTURES: usize = 10;
 
 impl Table<'_> {
     pub(super) fn calls(&mut self) {
         // With timed functions only, the flat profile has every count already.
-        if self.of_kind(Kind::Calls).next().is_none() {
+        if self.in_focus(Kind::Calls).is_empty() {
             return;
         }
         let analysis = self.profile.analyse(0);
@@ -27,34 +35,46 @@ impl Table<'_> {
             ("where", Place),
         ])
         .indented();
-        let (mut functions, mut left_out, mut uncalled) = (0, 0, Vec::new());
-        for module in analysis.modules() {
-            let listed = |count| count >= self.limit.unwrap_or(1);
-            let counts = |count| [figure::count(count), figure::rough_share(count, total)];
-            if listed(module.count()) {
+        let all = analysis.modules().iter().flat_map(|module| module.functions());
+        let all: Vec<&EntryData> = all.map(|function| &function.0).collect();
+        let in_focus = all.iter().copied().filter(|function| self.is_in_focus(function));
+        let (mut listed, mut uncalled): (Vec<&EntryData>, Vec<_>) = in_focus
+            .partition(|function| function.summary.count >= self.options.limit.unwrap_or(1));
+        Sort::Count.apply(&mut listed);
+        let mut left_out = self.options.arrange(&mut listed, self.room(FUNCTIONS)).len();
+        if self.options.limit.is_some() {
+            left_out += uncalled.drain(..).len();
+        }
+        uncalled.retain(|function| function.kind == Kind::Calls);
+
+        let mut by_module: HashMap<&str, Vec<&EntryData>> = HashMap::new();
+        listed.iter().for_each(|it| by_module.entry(&it.module).or_default().push(it));
+        let mut modules: Vec<_> = analysis.modules().iter().collect();
+        if self.options.sort == Some(Sort::Name) {
+            modules.sort_by(|a, b| order::natural(a.name(), b.name()));
+        }
+        let counts = |count| [figure::count(count), figure::rough_share(count, total)];
+        for module in modules {
+            let functions = by_module.remove(module.name()).unwrap_or_default();
+            // A module can reach a limit that none of its functions does.
+            let Options { limit, top, focus, .. } = self.options;
+            let reaches = limit.is_some_and(|limit| module.count() >= limit);
+            if !functions.is_empty() || (reaches && top.is_none() && focus.is_none()) {
                 let cells = [module.name().to_owned()].into_iter().chain(counts(module.count()));
                 grid.row(cells.map(|cell| Cell::new(cell, Style::Heading).phrase()));
             }
-            functions += module.functions().len();
-            for function in module.functions().iter().map(|function| &function.0) {
-                if listed(function.summary.count) {
-                    let name = label::name(function);
-                    let own =
-                        name.strip_prefix(module.name()).and_then(|own| own.strip_prefix("::"));
-                    let [count, share] = counts(function.summary.count).map(Cell::from);
-                    let name = format!("  {}", own.unwrap_or(&name)).into();
-                    grid.row([name, count, share, label::place(function)]);
-                } else if self.limit.is_some() {
-                    left_out += 1;
-                } else if function.kind == Kind::Calls {
-                    uncalled.push(function);
-                }
+            for function in functions {
+                let name = label::name(function);
+                let own = name.strip_prefix(module.name()).and_then(|own| own.strip_prefix("::"));
+                let [count, share] = counts(function.summary.count).map(Cell::from);
+                let name = format!("  {}", own.unwrap_or(&name)).into();
+                grid.row([name, count, share, label::place(function)]);
             }
         }
-        self.heading("CALLS", vec![counted(total, "call"), counted(functions, "function")], None);
+        self.heading("CALLS", vec![counted(total, "call"), counted(all.len(), "function")], None);
         grid.write(&mut self.page);
         self.say_left_out(left_out, "function");
-        self.name_unused(GAP, "never called:", &uncalled, UNCALLED);
+        self.name_unused(GAP, "never called:", &uncalled, self.room(UNCALLED));
     }
 
     pub(super) fn futures(&mut self) {
@@ -71,7 +91,7 @@ impl Table<'_> {
             ("waiting", Right),
             ("where", Place),
         ]);
-        let functions = self.of_kind(Kind::Time).chain(self.of_kind(Kind::Calls));
+        let functions = self.in_focus(Kind::Time).into_iter().chain(self.in_focus(Kind::Calls));
         let mut functions: Vec<&EntryData> = functions.filter(is_async).collect();
         functions.retain(|entry| self.reaches(entry.summary.count));
         functions.sort_by_key(|entry| (&entry.places[0].file, entry.places[0].line, &entry.name));
@@ -81,12 +101,19 @@ impl Table<'_> {
                 && a.name == b.name
                 && label::site(&a.places[0]) == label::site(&b.places[0])
         };
-        for probes in functions.chunk_by(twins) {
+        let rows: HashMap<_, &[&EntryData]> =
+            functions.chunk_by(twins).map(|probes| (probes[0].places[0].site, probes)).collect();
+        let mut listed: Vec<&EntryData> = functions.chunk_by(twins).map(|it| it[0]).collect();
+        if listed.len() > self.room(FUTURES) {
+            Sort::Count.apply(&mut listed);
+        }
+        let left_out = self.options.arrange(&mut listed, self.room(FUTURES)).len();
+        for entry in listed {
+            let probes = rows[&entry.places[0].site];
             let most =
                 |counter| probes.iter().map(|probe| probe.recorded.auxiliary.get(counter)).max();
             let [created, started, finished, waiting] =
                 of_futures.map(|counter| most(counter).unwrap_or(0));
-            let entry = probes[0];
             let known = |known: bool, text| if known { Cell::from(text) } else { Cell::default() };
             grid.row([
                 label::name(entry).into(),
@@ -100,6 +127,7 @@ impl Table<'_> {
         if !grid.is_empty() {
             self.page.section();
             grid.write(&mut self.page);
+            self.say_left_out(left_out, "function");
         }
     }
 }

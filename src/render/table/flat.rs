@@ -1,18 +1,24 @@
 //! The flat profile: each timed function's own time, and its own allocations.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
-use super::calls::UNCALLED;
 use super::{Table, label};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, counted, duration};
 use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
+use crate::render::order::{self, Sort};
 use crate::render::page::{Cell, GAP, Style};
 use crate::render::remarks;
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Cost;
+
+/// The functions with the most self time that are listed.
+const FUNCTIONS: usize = 20;
+/// The functions that allocated the most bytes that are listed.
+const ALLOCATORS: usize = 8;
+/// The functions never called that are named.
+const UNCALLED: usize = 3;
 
 impl Table<'_> {
     /// What all timed functions used, listed or not.
@@ -24,18 +30,21 @@ impl Table<'_> {
 
     pub(super) fn flat_profile(&mut self) {
         let all: Vec<&EntryData> = self.of_kind(Kind::Time).collect();
-        if all.is_empty() {
+        if self.in_focus(Kind::Time).is_empty() {
             return;
         }
         let whole = self.whole_cost().nanos;
-        let mut entries = self.listed(Kind::Time);
-        entries.sort_by_key(|entry| Reverse(entry.recorded.own.nanos));
+        let mut entries = self.eligible(Kind::Time);
+        Sort::SelfTime.apply(&mut entries);
+        let cut = self.options.arrange(&mut entries, self.room(FUNCTIONS)).len();
+        // The mean that is sorted by, here as in the csv, is that of the total time.
+        let of_total = self.options.sort == Some(Sort::Mean);
         let mut grid = Grid::new(&[
             ("share", Point),
             ("self", Right),
             ("running", Right),
             ("calls", Right),
-            ("self/call", Right),
+            (if of_total { "total/call" } else { "self/call" }, Right),
             ("total", Right),
             ("function", Function),
             ("where", Place),
@@ -45,13 +54,14 @@ impl Table<'_> {
         for entry in entries {
             let (own, calls) = (entry.recorded.own.nanos, entry.summary.count);
             running = running.saturating_add(own);
+            let shared_out = if of_total { entry.total_nanos() } else { own };
             grid.row([
                 figure::rough_share(own, whole).into(),
                 duration(own as f64).into(),
                 Cell::new(duration(running as f64), Style::Faint),
                 figure::count(calls).into(),
                 if calls > 0 {
-                    duration(own as f64 / calls as f64).into()
+                    duration(shared_out as f64 / calls as f64).into()
                 } else {
                     Cell::default()
                 },
@@ -67,36 +77,33 @@ impl Table<'_> {
         self.heading("TIME", facts, None);
         grid.write(&mut self.page);
 
-        let (mut uncalled, below): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|entry| self.reaches(entry.summary.count));
+        let (mut uncalled, below): (Vec<_>, Vec<_>) = self
+            .in_focus(Kind::Time)
+            .into_iter()
+            .partition(|entry| self.reaches(entry.summary.count));
         uncalled.retain(|entry| !remarks::was_hit(entry));
-        self.say_left_out(below.len(), "function");
+        self.say_left_out(cut + below.len(), "function");
         self.name_unused(GAP, "never called:", &uncalled, self.room(UNCALLED));
-        self.overhead();
-    }
-
-    fn overhead(&mut self) {
-        let clocks = || self.profile.model.runs.iter().filter_map(|run| run.clock.as_ref());
-        let overheads = || clocks().map(|clock| clock.overhead_nanos);
-        let Some((least, most)) = overheads().min().zip(overheads().max()) else { return };
-        let names: BTreeSet<&str> = clocks().map(|clock| clock.name.as_str()).collect();
-        let mut overhead = duration(least as f64);
-        if least < most {
-            overhead = format!("{overhead} to {}", duration(most as f64));
+        if let Some(sentence) = remarks::clock(&self.profile.model) {
+            self.page.sentence(GAP, Style::Faint, &sentence);
         }
-        let names = Vec::from_iter(names).join(", ");
-        let sentence = format!("clock: {names}; {overhead} of overhead subtracted for each call");
-        self.page.sentence(GAP, Style::Faint, &sentence);
     }
 
     pub(super) fn allocations(&mut self) {
-        if !self.of_kind(Kind::Time).any(|entry| entry.allocations) {
+        if !self.in_focus(Kind::Time).iter().any(|entry| entry.allocations) {
             return;
         }
         let whole = self.whole_cost();
         let (mut entries, none): (Vec<_>, Vec<_>) =
-            self.listed(Kind::Time).into_iter().partition(|entry| entry.recorded.own.allocs > 0);
+            self.eligible(Kind::Time).into_iter().partition(|entry| entry.recorded.own.allocs > 0);
         entries.sort_by_key(|entry| Reverse(entry.recorded.own.bytes));
+        match self.options.sort {
+            Some(Sort::Count) => entries.sort_by_key(|entry| Reverse(entry.recorded.own.allocs)),
+            Some(Sort::Mean) => entries.sort_by(|a, b| per_call(b).total_cmp(&per_call(a))),
+            Some(Sort::Name) => entries.sort_by(|a, b| order::natural(&a.name, &b.name)),
+            _ => {}
+        }
+        let cut = entries.split_off(entries.len().min(self.room(ALLOCATORS))).len();
         let mut grid = Grid::new(&[
             ("share", Point),
             ("bytes", Right),
@@ -112,7 +119,7 @@ impl Table<'_> {
                 figure::rough_share(bytes, whole.bytes).into(),
                 figure::count(bytes).into(),
                 figure::count(allocs).into(),
-                figure::float(allocs as f64 / entry.summary.count.max(1) as f64, 2).into(),
+                figure::float(per_call(entry), 2).into(),
                 label::name(entry).into(),
                 label::place(entry),
             ]);
@@ -120,17 +127,18 @@ impl Table<'_> {
         let facts = vec![counted(whole.bytes, "byte"), counted(whole.allocs, "allocation")];
         self.heading("ALLOCATIONS", facts, None);
         grid.write(&mut self.page);
+        self.say_left_out(cut, "function");
         if !none.is_empty() {
             let sentence = format!("{} allocated nothing", counted(none.len(), "function"));
             self.page.sentence(GAP, Style::Faint, &sentence);
         }
-        let model = &self.profile.model;
-        let counting = model.runs.iter().filter(|run| run.allocations);
-        let counting = counting.map(|run| run.processes()).fold(0, u64::saturating_add);
-        if counting < model.processes() {
-            let sentence =
-                format!("counted in only {counting} of {}", counted(model.processes(), "run"));
+        if let Some(sentence) = remarks::partial_allocations(&self.profile.model) {
             self.page.sentence(GAP, Style::Warning, &sentence);
         }
     }
+}
+
+/// A function's own allocations for each call.
+fn per_call(entry: &EntryData) -> f64 {
+    entry.recorded.own.allocs as f64 / entry.summary.count.max(1) as f64
 }

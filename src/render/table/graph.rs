@@ -1,21 +1,25 @@
 //! The call graph: each timed function with its callers and callees.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::paths::{self, Paths};
 use super::{Table, label};
+use crate::profile::entry::EntryData;
 use crate::profile::tree::Callee;
 use crate::render::figure::{self, duration};
 use crate::render::grid::Column::{Function, Place, Right};
 use crate::render::grid::Grid;
+use crate::render::order::Sort;
 use crate::render::page::{Cell, Style};
 use crate::render::remarks;
 
-/// The functions with the most total time that are listed.
-const FUNCTIONS: usize = 12;
+/// Functions are listed, by falling self time, until the graph has this many lines.
+const LINES: usize = 20;
 /// The callers, and the callees, that are listed for each.
-const NEIGHBOURS: usize = 5;
+const NEIGHBOURS: usize = 3;
+/// The same for a function that `--focus` names, which is what the reader came for.
+const NEIGHBOURS_IN_FOCUS: usize = 12;
 
 /// The calls from one function to another, on all paths.
 #[derive(Clone, Copy, Default)]
@@ -62,12 +66,18 @@ impl Table<'_> {
             }
         }
         let linked = |&at: &usize| !(callers[at].is_empty() && callees[at].is_empty());
-        let mut order: Vec<usize> = (0..paths.functions.len()).filter(linked).collect();
-        order.retain(|&at| remarks::was_hit(paths.functions[at]));
-        let all = order.len();
-        order.retain(|&at| self.reaches(paths.functions[at].summary.count));
-        order.sort_by_key(|&at| Reverse(paths.functions[at].total_nanos()));
-        order.truncate(self.room(FUNCTIONS));
+        let chosen = |&at: &usize| paths.focused.get(at) != Some(&false);
+        let indices = (0..paths.functions.len()).filter(linked).filter(chosen);
+        let index_of: HashMap<usize, usize> =
+            indices.map(|at| (paths.functions[at].places[0].site, at)).collect();
+        let has_row = |function: &&EntryData| {
+            index_of.contains_key(&function.places[0].site) && remarks::was_hit(function)
+        };
+        let mut order: Vec<&EntryData> = paths.functions.iter().copied().filter(has_row).collect();
+        let mut left_out = order.len();
+        order.retain(|function| self.reaches(function.summary.count));
+        Sort::SelfTime.apply(&mut order);
+        self.options.arrange(&mut order, self.room(usize::MAX));
         if order.is_empty() {
             return;
         }
@@ -75,22 +85,29 @@ impl Table<'_> {
         let mut grid = Grid::new(&[
             ("function", Function),
             ("total", Right),
+            ("self", Right),
             ("calls", Right),
             ("where", Place),
         ])
         .indented();
-        for &at in &order {
-            let function = paths.functions[at];
-            let (total, calls) = (function.total_nanos() as f64, function.summary.count);
-            let cells = [label::name(function), duration(total), figure::count(calls)];
+        let has_budget = self.options.top.is_none() && self.options.limit.is_none();
+        for function in order {
+            if has_budget && grid.lines() >= LINES {
+                break;
+            }
+            let (total, own) = (function.total_nanos() as f64, function.recorded.own.nanos as f64);
+            let calls = figure::count(function.summary.count);
+            let cells = [label::name(function), duration(total), duration(own), calls];
             let cells = cells.map(|cell| Cell::new(cell, Style::Heading));
             grid.row(cells.into_iter().chain([label::place(function)]));
+            let at = index_of[&function.places[0].site];
             self.neighbours(paths, ("  from ", "caller"), &mut callers[at], &mut grid);
             self.neighbours(paths, ("    to ", "callee"), &mut callees[at], &mut grid);
+            left_out -= 1;
         }
         self.heading("CALL GRAPH", Vec::new(), None);
         grid.write(&mut self.page);
-        self.say_left_out(all - order.len(), "function");
+        self.say_left_out(left_out, "function");
     }
 
     fn neighbours(
@@ -103,11 +120,14 @@ impl Table<'_> {
         let all = edges.len();
         edges.retain(|(_, edge)| self.reaches(edge.calls));
         edges.sort_by_key(|(_, edge)| Reverse((edge.nanos, edge.calls)));
-        edges.truncate(self.room(NEIGHBOURS));
+        let usual = if self.focus.is_some() { NEIGHBOURS_IN_FOCUS } else { NEIGHBOURS };
+        // One more row takes no more room than saying that it was left out.
+        edges.truncate(self.room(if all == usual + 1 { all } else { usual }));
         for &(function, edge) in edges.iter() {
             grid.row([
                 Cell::led(link, paths.name(function), Style::Plain),
                 edge.nanos.map_or_else(paths::recursive, |nanos| duration(nanos as f64).into()),
+                Cell::default(),
                 figure::count(edge.calls).into(),
             ]);
         }

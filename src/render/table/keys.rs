@@ -7,8 +7,9 @@ use crate::render::figure::{self, Scale};
 use crate::render::grid::Column::{Left, Name, Point, Right};
 use crate::render::grid::{self, Grid};
 use crate::render::page::{Cell, Style};
-use crate::render::text;
+use crate::render::{remarks, text};
 use crate::stats::key_counts::KEY_LIMIT;
+use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::series::Unit;
 
@@ -48,12 +49,14 @@ impl Table<'_> {
         other: Option<&KeyRow>,
         unit: Option<Unit>,
     ) -> Grid {
-        let numeric = other.is_none() && is_small_range(&keys);
+        let numeric = other.is_none() && self.options.sort.is_none() && is_small_range(&keys);
         // A key with more slack than hits is there only because it came late.
-        let listed = |row: &&KeyRow| row.summary.count >= self.limit.unwrap_or(row.slack);
+        let listed = |row: &&KeyRow| row.summary.count >= self.options.limit.unwrap_or(row.slack);
         keys.sort_by_key(|row| !listed(row));
         let reaching = keys.partition_point(listed);
-        let left = keys.split_off(if numeric { reaching } else { reaching.min(self.room(KEYS)) });
+        let mut left = keys.split_off(reaching);
+        let room = self.room(if numeric { usize::MAX } else { KEYS });
+        left.extend(self.options.arrange(&mut keys, room));
         if numeric {
             keys.sort_by_key(|row| &row.key);
         }
@@ -78,7 +81,7 @@ impl Table<'_> {
             let count = row.summary.count;
             running = if row.key.is_some() { running.saturating_add(count) } else { total };
             let counts = [
-                visible(row).into(),
+                key_cell(row),
                 figure::count(count).into(),
                 figure::share(count, total).into(),
                 Cell::new(figure::share(running, total), Style::Faint),
@@ -111,8 +114,7 @@ impl Table<'_> {
         }
         self.details(entry, &mut grid);
         if keys.iter().any(|row| row.slack > 0) {
-            let sentence = "slack is the most hits of that key that may be under (other)";
-            grid.sentence(Style::Warning, sentence.to_owned());
+            grid.sentence(Style::Warning, remarks::SLACK.to_owned());
         }
         grid
     }
@@ -128,6 +130,11 @@ fn is_small_range(keys: &[&KeyRow]) -> bool {
     let ints: Option<Vec<i128>> = keys.iter().map(|row| row.key.as_ref()?.as_int()).collect();
     let range = ints.and_then(|ints| Some(ints.iter().max()?.abs_diff(*ints.iter().min()?)));
     range.is_some_and(|range| range < SMALL_RANGE)
+}
+
+fn key_cell(row: &KeyRow) -> Cell {
+    let is_location = row.key.as_ref().is_some_and(|key| key.key_type == KeyType::Location);
+    if is_location { Cell::from(visible(row)).location() } else { visible(row).into() }
 }
 
 /// The key's text, quoted if it would otherwise be invisible or read like another key.

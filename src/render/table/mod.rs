@@ -14,7 +14,9 @@ mod tree;
 mod values;
 
 use super::figure::{self, counted};
-use super::page::{Cell, GAP, Page, Style, WIDTH};
+use super::file_path::ShortenablePlace;
+use super::focus::Focus;
+use super::page::{Cell, GAP, Page, Style};
 use super::{Options, function_path, remarks, text};
 use crate::profile::Profile;
 use crate::profile::entry::EntryData;
@@ -22,9 +24,13 @@ use crate::stats::kind::Kind;
 
 /// The table of `profile`.
 pub fn render(profile: &Profile, options: &Options) -> String {
-    let page = Page::new(options.colour);
-    let mut table = Table { profile, limit: options.limit, page, cut: false.into() };
+    let page = Page::new(options.colour).widened(options.width);
+    let focus = options.focus.as_ref().map(|pattern| Focus::new(&profile.model, pattern));
+    let mut table = Table { profile, options, focus, page, cut: false.into() };
     table.runs();
+    if let Some(pattern) = &options.focus {
+        table.page.sentence(0, Style::Plain, &remarks::focus(pattern));
+    }
     // A note, such as that a filter matched nothing, says it better.
     if profile.iter().next().is_none() && profile.model.notes.is_empty() {
         table.page.sentence(0, Style::Plain, "This profile has no probes.");
@@ -38,7 +44,7 @@ pub fn render(profile: &Profile, options: &Options) -> String {
     table.allocations();
     table.futures();
     if !profile.model.tree.nodes().is_empty() {
-        let paths = paths::Paths::new(profile);
+        let paths = paths::Paths::new(profile, table.focus.as_ref());
         table.call_graph(&paths);
         table.call_tree(&paths);
     }
@@ -51,9 +57,10 @@ pub fn render(profile: &Profile, options: &Options) -> String {
 /// A table that is being written. Each section is a method, in a file of its own.
 struct Table<'a> {
     profile: &'a Profile,
-    limit: Option<u64>,
+    options: &'a Options,
+    focus: Option<Focus>,
     page: Page,
-    /// Whether a long list has been cut short, which no limit asked for.
+    /// Whether a long list has been cut short, which no option asked for.
     cut: std::cell::Cell<bool>,
 }
 
@@ -62,20 +69,37 @@ impl<'a> Table<'a> {
         self.profile.iter().map(|entry| &entry.0).filter(move |entry| entry.kind == kind)
     }
 
-    /// The probes of `kind` that were hit and reach the limit.
+    fn is_in_focus(&self, entry: &EntryData) -> bool {
+        self.focus.as_ref().is_none_or(|focus| focus.keeps(entry))
+    }
+
+    /// The probes of `kind` that the focus keeps, if there is one.
+    fn in_focus(&self, kind: Kind) -> Vec<&'a EntryData> {
+        self.of_kind(kind).filter(|entry| self.is_in_focus(entry)).collect()
+    }
+
+    /// The probes of `kind` that were hit, reach the limit and are in focus.
+    fn eligible(&self, kind: Kind) -> Vec<&'a EntryData> {
+        let mut probes = self.in_focus(kind);
+        probes.retain(|entry| remarks::was_hit(entry) && self.reaches(entry.summary.count));
+        probes
+    }
+
+    /// The [eligible](Table::eligible) probes of `kind`, sorted and cut as the options say.
     fn listed(&self, kind: Kind) -> Vec<&'a EntryData> {
-        let listed =
-            |entry: &&EntryData| remarks::was_hit(entry) && self.reaches(entry.summary.count);
-        self.of_kind(kind).filter(listed).collect()
+        let mut probes = self.eligible(kind);
+        self.options.arrange_probes(&mut probes);
+        probes
     }
 
     fn reaches(&self, count: u64) -> bool {
-        count >= self.limit.unwrap_or(0)
+        count >= self.options.limit.unwrap_or(0)
     }
 
-    /// How many items a long list may show: `usual`, unless a limit decides what is listed.
+    /// How many items a long list may show: `usual`, unless an option decides what is listed.
     fn room(&self, usual: usize) -> usize {
-        if self.limit.is_some() { usize::MAX } else { usual }
+        let Options { top, limit, .. } = self.options;
+        top.unwrap_or(if limit.is_some() { usize::MAX } else { usual })
     }
 
     /// Starts a section with its title, some facts about it and the place of its probe.
@@ -84,7 +108,7 @@ impl<'a> Table<'a> {
         let facts: Vec<Cell> = facts.into_iter().map(Cell::from).collect();
         let width: usize = facts.iter().chain(&place).map(|cell| GAP + 1 + cell.width()).sum();
         self.page.section();
-        if place.is_some() && title.width() + width > WIDTH {
+        if place.is_some() && title.width() + width > self.page.width() {
             self.page.flow(0, GAP + 1, [title].into_iter().chain(place));
             self.page.flow(GAP, GAP + 1, facts);
         } else {
@@ -94,19 +118,21 @@ impl<'a> Table<'a> {
 
     /// The words for `count` items that a list does not show.
     fn left_out(&self, count: usize, noun: &str) -> String {
-        match self.limit {
-            Some(limit) => {
-                format!(
-                    "{} left out, with a count below {}",
-                    counted(count, noun),
-                    figure::count(limit)
-                )
+        match (self.options.top, self.options.limit) {
+            (None, Some(limit)) => {
+                let (count, limit) = (counted(count, noun), figure::count(limit));
+                format!("{count} left out, with a count below {limit}")
             }
-            None => {
-                self.cut.set(true);
+            _ => {
+                self.note_cut();
                 format!("{} left out", counted(count, &format!("more {noun}")))
             }
         }
+    }
+
+    /// Has the table end with advice on seeing more, unless the reader chose the lists' length.
+    fn note_cut(&self) {
+        self.cut.set(self.options.top.is_none());
     }
 
     /// Says under a list how many items it does not show, if any.
@@ -119,16 +145,22 @@ impl<'a> Table<'a> {
     /// Names up to `room` of `entries`, one to a line after `title`.
     fn name_unused(&mut self, indent: usize, title: &str, entries: &[&EntryData], room: usize) {
         let shown = &entries[..entries.len().min(room)];
-        let places = shown.iter().map(|entry| format!("({})", label::place(entry).text()));
+        let page_width = self.page.width();
+        let places: Vec<Cell> = shown.iter().map(|entry| label::place(entry)).collect();
+        let places = ShortenablePlace::apart(&Vec::from_iter(places.iter().map(Cell::text)));
+        let places = places.iter().map(|place| format!("({})", place.within(page_width / 2)));
         let places: Vec<Cell> = places.map(|place| Cell::new(place, Style::Faint)).collect();
         let names = if shown.iter().all(|entry| matches!(entry.kind, Kind::Calls | Kind::Time)) {
             let widest = places.iter().map(Cell::width).max().unwrap_or(0);
-            let room = WIDTH.saturating_sub(indent + text::width(title) + widest + 2);
+            let room = page_width.saturating_sub(indent + text::width(title) + widest + 2);
             let paths: Vec<String> = shown.iter().map(|entry| label::name(entry)).collect();
             let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
             let own = paths.iter().map(|path| text::width(function_path::own_name(path)));
-            let line = WIDTH.saturating_sub(indent + GAP);
-            function_path::shorten_apart(&paths, own.fold(room, usize::max).clamp(WIDTH / 3, line))
+            let line = page_width.saturating_sub(indent + GAP);
+            function_path::shorten_apart(
+                &paths,
+                own.fold(room, usize::max).clamp(page_width / 3, line),
+            )
         } else {
             label::short_names(shown)
         };
@@ -139,7 +171,7 @@ impl<'a> Table<'a> {
             }
         }
         if entries.len() > shown.len() {
-            self.cut.set(true);
+            self.note_cut();
             let more = figure::count((entries.len() - shown.len()) as u64);
             self.page.flow(
                 indent,
@@ -152,16 +184,19 @@ impl<'a> Table<'a> {
     /// The value, histogram and key probes that have had no row.
     fn unlisted_probes(&mut self) {
         let kinds = [Kind::Value, Kind::Histogram, Kind::Key];
-        let (listed, below): (Vec<_>, Vec<_>) = (kinds.iter().flat_map(|&kind| self.of_kind(kind)))
-            .partition(|entry| self.reaches(entry.summary.count));
-        let never: Vec<_> = listed.into_iter().filter(|entry| !remarks::was_hit(entry)).collect();
+        let all: Vec<&EntryData> = kinds.iter().flat_map(|&kind| self.in_focus(kind)).collect();
+        let is_unused =
+            |entry: &&EntryData| self.reaches(entry.summary.count) && !remarks::was_hit(entry);
+        let never: Vec<&EntryData> = all.iter().copied().filter(is_unused).collect();
         if !never.is_empty() {
             self.page.section();
-            self.name_unused(0, "never hit:", &never, usize::MAX);
+            self.name_unused(0, "never hit:", &never, self.room(usize::MAX));
         }
-        if !below.is_empty() {
+        let listed: usize = kinds.iter().map(|&kind| self.listed(kind).len()).sum();
+        if all.len() > listed + never.len() {
+            let sentence = self.left_out(all.len() - listed - never.len(), "probe");
             self.page.section();
-            self.page.sentence(0, Style::Faint, &self.left_out(below.len(), "probe"));
+            self.page.sentence(0, Style::Faint, &sentence);
         }
     }
 }

@@ -7,6 +7,7 @@ use super::label;
 use crate::profile::Profile;
 use crate::profile::entry::EntryData;
 use crate::profile::tree::{Callee, Node, Tree};
+use crate::render::focus::{self, Focus};
 use crate::render::page::{Cell, Style};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Cost;
@@ -22,12 +23,16 @@ pub struct Paths<'a> {
     tree: Tree,
     /// For each node, its cost with all below it.
     pub totals: Vec<Cost>,
-    /// Every node and its depth, each before those below it.
+    /// The time of the whole tree, in focus or not.
+    pub whole: u64,
+    /// For each function, whether the focus matches it. It is empty if there is no focus.
+    pub focused: Vec<bool>,
+    /// Every node in focus and its depth, each before those below it.
     pub walk: Vec<(usize, usize)>,
 }
 
 impl<'a> Paths<'a> {
-    pub fn new(profile: &'a Profile) -> Paths<'a> {
+    pub fn new(profile: &'a Profile, focus: Option<&Focus>) -> Paths<'a> {
         let timed = profile.iter().filter(|entry| entry.kind() == Kind::Time);
         let functions: Vec<&EntryData> = timed.map(|entry| &entry.0).collect();
         let mut function_at: HashMap<usize, usize> = HashMap::new();
@@ -37,8 +42,45 @@ impl<'a> Paths<'a> {
         let mut tree = Tree::default();
         tree.merge(&profile.model.tree, |site| function_at.get(&site).copied());
         let totals = tree.totals();
-        let walk = walk(tree.nodes(), &totals);
-        Paths { names: distinct_names(&functions), functions, tree, totals, walk }
+        let mut walk = walk(tree.nodes(), &totals);
+        let roots = walk.iter().filter(|&&(_, depth)| depth == 0);
+        let whole = roots.map(|&(at, _)| totals[at].nanos).fold(0, u64::saturating_add);
+        let mut focused: Vec<bool> = Vec::new();
+        if let Some(focus) = focus {
+            focused.extend(functions.iter().map(|function| focus.matches(function)));
+            let kept = focus::paths_through(tree.nodes(), |function| focused[function]);
+            walk.retain(|&(at, _)| kept[at]);
+        }
+        Paths { names: distinct_names(&functions), functions, tree, totals, whole, focused, walk }
+    }
+
+    /// Whether there is a focus and `node` calls a function that it matches.
+    pub fn is_in_focus(&self, node: &Node) -> bool {
+        function(node).is_some_and(|function| self.focused.get(function) == Some(&true))
+    }
+
+    /// For each node, how much it matters: its time, or with a focus the part of its time that is
+    /// spent in a matched function. Recursion has no time of its own, so it ranks with its caller.
+    pub fn weights(&self) -> Vec<u64> {
+        let nodes = self.nodes();
+        let mut counts: Vec<bool> = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            let below = node.parent.map_or(self.focused.is_empty(), |parent| counts[parent]);
+            counts.push(below || self.is_in_focus(node));
+        }
+        let mut weights = vec![0_u64; nodes.len()];
+        for (at, node) in nodes.iter().enumerate().rev() {
+            weights[at] = weights[at].saturating_add(if counts[at] { node.own.nanos } else { 0 });
+            if let Some(parent) = node.parent {
+                weights[parent] = weights[parent].saturating_add(weights[at]);
+            }
+        }
+        for (at, node) in nodes.iter().enumerate() {
+            if let (Callee::Recursion(_), Some(parent)) = (node.callee, node.parent) {
+                weights[at] = weights[parent];
+            }
+        }
+        weights
     }
 
     pub fn nodes(&self) -> &[Node] {

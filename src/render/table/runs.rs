@@ -62,7 +62,8 @@ impl Table<'_> {
 
     pub(super) fn notes(&mut self) {
         if self.cut.get() {
-            let advice = "For whole lists, save with VPROF_OUT=run.json and use: vprof show run.json --limit 0";
+            let advice = "To see more, use vprof show with --top N, --focus PATTERN or --limit 0 on a \
+                          profile saved with VPROF_OUT=run.json.";
             self.page.section();
             self.page.sentence(0, Style::Faint, advice);
         }

@@ -5,18 +5,17 @@ use std::collections::HashMap;
 use super::{Table, label, shape};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, Scale};
+use crate::render::file_path::ShortenablePlace;
 use crate::render::grid::Column::{Left, Name, Place, Right};
-use crate::render::grid::{Grid, LEAST_NAME};
-use crate::render::page::{Cell, GAP, Style, WIDTH};
+use crate::render::grid::{Grid, LEAST_NAME, WHOLE_NAME, WHOLE_PLACE};
+use crate::render::page::{Cell, GAP, Style};
+use crate::render::remarks;
 use crate::stats::kind::Kind;
 use crate::stats::series::Unit;
 
 const QUANTILES: [(&str, f64); 3] = [("p50", 0.5), ("p90", 0.9), ("p99", 0.99)];
 const TOTALS: [&str; 3] = ["avg", "[min : max]", "total"];
 const SPREAD: [&str; 4] = [QUANTILES[0].0, QUANTILES[1].0, QUANTILES[2].0, "shape"];
-
-/// The quantiles go to their own table before names of this width are shortened to make room for them.
-const WHOLE_NAME: usize = 32;
 
 #[derive(Clone, Default)]
 struct Row {
@@ -92,9 +91,13 @@ fn span(widths: &[usize]) -> usize {
 }
 
 /// The width that three quarters of the rows' cells stay within.
-fn usual_width(rows: &[Row], cell: fn(&Row) -> &Cell) -> usize {
-    let mut widths: Vec<usize> = rows.iter().map(|row| cell(row).width()).collect();
+fn usual_width(rows: &[Row], width: fn(&Row) -> usize) -> usize {
+    let mut widths: Vec<usize> = rows.iter().map(width).collect();
     *widths.select_nth_unstable(rows.len() * 3 / 4).1
+}
+
+fn least_width(place: &Cell) -> usize {
+    ShortenablePlace::alone(place.text()).least_width()
 }
 
 /// Which parts of the rows stand in columns. The rest go below, so that a few huge numbers or long
@@ -107,21 +110,23 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(rows: &[Row]) -> Layout {
+    fn new(rows: &[Row], page_width: usize) -> Layout {
         let widest = |cell: fn(&Row) -> &Cell| rows.iter().map(|row| cell(row).width()).max();
         let name = widest(|row| &row.name).unwrap_or(0).clamp("VALUES".len(), LEAST_NAME);
         let count = widest(|row| &row.count).unwrap_or(0).max("count".len());
-        let room = WIDTH.saturating_sub(name + GAP + count);
-        let usual_place = usual_width(rows, |row| &row.place) + GAP;
+        let room = page_width.saturating_sub(name + GAP + count);
+        let least_place = usual_width(rows, |row| least_width(&row.place)) + GAP;
+        let usual_place = usual_width(rows, |row| row.place.width().min(WHOLE_PLACE)) + GAP;
 
         let totals = |room| Fit::new(rows, |row| &row.totals, TOTALS, room);
-        let (beside, alone) = (totals(room.saturating_sub(usual_place)), totals(room));
-        let places = usual_place <= room && beside.count() * 4 >= alone.count() * 3;
+        let (beside, alone) = (totals(room.saturating_sub(least_place)), totals(room));
+        let places = least_place <= room && beside.count() * 4 >= alone.count() * 3;
         let totals = if places { beside } else { alone };
         let mut room = room.saturating_sub(span(&totals.widths));
 
-        let rest_of_name = usual_width(rows, |row| &row.name).min(WHOLE_NAME).saturating_sub(name);
-        let kept = rest_of_name + if places { usual_place } else { 0 };
+        let rest_of_name =
+            usual_width(rows, |row| row.name.width()).min(WHOLE_NAME).saturating_sub(name);
+        let kept = rest_of_name + if places { usual_place.max(least_place) } else { 0 };
         let mut spread = Fit::new(rows, |row| &row.spread, SPREAD, room.saturating_sub(kept));
         let wanted = || (0..rows.len()).filter(|&at| rows[at].varies && totals.fits[at]);
         let fitting = wanted().filter(|&at| spread.fits[at]).count();
@@ -145,7 +150,7 @@ impl Layout {
             let (mean, sum) = (format!("avg {}", mean.text()), format!("total {}", sum.text()));
             below = vec![mean.into(), range, sum.into()];
         }
-        if place.width() > self.place {
+        if least_width(&place) > self.place {
             // A merged event's sites are about to get a line anyway.
             below.extend(Some(std::mem::take(&mut place)).filter(|_| !merged));
         }
@@ -158,12 +163,12 @@ impl Layout {
 }
 
 /// The quantiles and shapes for which `layout` has no room.
-fn quantile_grid(rows: &[Row], layout: &Layout) -> Grid {
+fn quantile_grid(rows: &[Row], layout: &Layout, page_width: usize) -> Grid {
     let mut uses: HashMap<&str, usize> = HashMap::new();
     rows.iter().for_each(|row| *uses.entry(row.name.text()).or_default() += 1);
     let wanted = rows.iter().enumerate().filter(|&(at, row)| row.varies && !layout.has_spread(at));
     let wanted: Vec<Row> = wanted.map(|(_, row)| row.clone()).collect();
-    let fit = Fit::new(&wanted, |row| &row.spread, SPREAD, WIDTH - WHOLE_NAME);
+    let fit = Fit::new(&wanted, |row| &row.spread, SPREAD, page_width - WHOLE_NAME);
     let mut grid = Grid::new(&[
         ("QUANTILES", Name),
         (SPREAD[0], Right),
@@ -196,7 +201,7 @@ impl Table<'_> {
         let mut rows: Vec<Row> = entries.iter().map(|entry| Row::new(entry)).collect();
         let estimates = rows.iter().flat_map(|row| &row.spread).any(|q| q.text().starts_with('~'));
         let only_rates = rows.iter().all(|row| row.spread[0].width() == 0);
-        let layout = Layout::new(&rows);
+        let layout = Layout::new(&rows, self.page.width());
 
         let mut grid = Grid::new(&[
             ("VALUES", Name),
@@ -214,8 +219,8 @@ impl Table<'_> {
             layout.add(at, row.clone(), &mut grid);
             self.details(entry, &mut grid);
         }
-        rows.iter_mut().zip(grid.fitted_names()).for_each(|(row, name)| row.name = name);
-        let quantiles = quantile_grid(&rows, &layout);
+        rows.iter_mut().zip(grid.fitted_names(&self.page)).for_each(|(row, name)| row.name = name);
+        let quantiles = quantile_grid(&rows, &layout, self.page.width());
         self.page.section();
         grid.write(&mut self.page);
         if !quantiles.is_empty() {
@@ -223,7 +228,7 @@ impl Table<'_> {
             quantiles.write(&mut self.page);
         }
         if estimates {
-            self.page.sentence(GAP, Style::Faint, "~ marks an estimate, within 1%");
+            self.page.sentence(GAP, Style::Faint, remarks::ESTIMATE);
         }
     }
 }

@@ -52,7 +52,7 @@ fn a_file_has_its_totals_its_top_ten_blocks_and_those_that_never_ran() {
         "never ran: src/main.rs:13 and lines 14, 15, 16, 17, 18, 19, 20, 21, 22 and 2 more",
     ];
     assert_eq!(blocks[11..], end);
-    assert!(cut.ends_with("--limit 0\n") && !table(&model, Some(0)).contains("--limit"));
+    assert!(cut.contains("--limit 0") && !table(&model, Some(0)).contains("--limit"));
 }
 
 #[test]

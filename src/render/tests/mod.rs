@@ -1,6 +1,7 @@
 //! The formats of profiles that are hard to record. `tests/it/formats.rs` uses real probes.
 
 mod functions;
+mod large;
 mod models;
 mod random;
 
@@ -15,7 +16,7 @@ use crate::stats::summary::Summary;
 use models::{Builder, summary};
 
 fn table(model: &Builder, limit: Option<u64>) -> String {
-    render(&model.profile(), Format::Table, &Options { colour: false, limit })
+    render(&model.profile(), Format::Table, &Options { limit, ..Options::default() })
 }
 
 /// The lines of the section that starts with `title`, with single spaces between words.
@@ -83,7 +84,8 @@ fn long_and_wide_names_stay_within_the_page() {
 fn the_largest_figures_are_printed_in_full() {
     let model = every_kind("", u64::MAX);
     for limit in [None, Some(0), Some(u64::MAX)] {
-        let text = |format| render(&model.profile(), format, &Options { colour: false, limit });
+        let text =
+            |format| render(&model.profile(), format, &Options { limit, ..Options::default() });
 
         assert!(text(Format::Table).contains("18,446,744,073,709,551,615"));
         assert!(text(Format::Classic).contains(" 18446744073709551615 "));
@@ -106,7 +108,8 @@ fn no_format_lets_text_drive_the_terminal() {
 #[test]
 fn colour_changes_nothing_but_colour() {
     let model = every_kind("", 1000);
-    let coloured = render(&model.profile(), Format::Table, &Options { colour: true, limit: None });
+    let coloured =
+        render(&model.profile(), Format::Table, &Options { colour: true, ..Options::default() });
     let mut parts = coloured.split('\x1b');
     let start = parts.next().unwrap().to_owned();
     let plain = parts.fold(start, |plain, part| plain + part.split_once('m').unwrap().1);
@@ -178,7 +181,7 @@ fn the_graph_adds_up_paths_and_marks_recursion() {
     let table = table(&model, None);
     let graph = section(&table, "CALL GRAPH");
     let expected = [
-        "parse 550 ns 8 src/main.rs:2",
+        "parse 550 ns 210 ns 8 src/main.rs:2",
         "from main 500 ns 2",
         "from parse recursive 5",
         "to lex 340 ns 34",
@@ -206,6 +209,6 @@ fn the_deepest_tree_needs_no_deep_stack_or_long_lines() {
     assert_eq!(tree.last().unwrap(), "0.0% 0 ns 0 ns 1 [19999] f19999");
     assert_eq!(
         section(&table(&model, None), "CALL TREE").last().unwrap(),
-        "19,960 more paths left out"
+        "19,996 more paths left out"
     );
 }

@@ -84,8 +84,12 @@ fn values_of_any_size_fit_the_page_and_lose_nothing() {
             let mut words = table.split_whitespace();
             for entry in &model.profile() {
                 let place = format!("{}:{}", entry.file(), entry.line());
+                let is_place = |word: &str| match word.strip_prefix('…') {
+                    Some(end) => end.starts_with('/') && place.ends_with(end),
+                    None => word == place,
+                };
                 assert!(words.any(|word| word == figure::count(entry.count())), "{entry:?}");
-                assert!(words.any(|word| word == place), "{entry:?}\n{table}");
+                assert!(words.any(is_place), "{entry:?}\n{table}");
             }
         }
     }

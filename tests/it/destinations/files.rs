@@ -20,6 +20,14 @@ fn the_extension_chooses_the_format_unless_the_variable_does() {
 }
 
 #[test]
+fn an_extension_that_only_the_command_writes_gets_the_table_and_a_warning() {
+    let ended = Host::scenario("return").out("x.html").run().done();
+    let advice = "then use vprof show run.json -o x.html\n";
+    assert!(ended.stderr.starts_with("vprof: ") && ended.stderr.ends_with(advice));
+    assert!(has_table(&ended.read("x.html")) && has_table(&written_to("x.html", "table")));
+}
+
+#[test]
 fn the_format_none_writes_nothing() {
     let ended = Host::scenario("return").out("out/").env("VPROF_FORMAT", "none").run().done();
     assert_eq!((&*ended.stderr, ended.files(".")), ("", vec![]));

@@ -21,7 +21,7 @@ use pairing::Pairing;
 pub const EXAMPLES: &str = "\
 Examples:
   vprof diff before.json after.json
-  vprof diff baseline.json profiles/ --filter 'parser::*' --fail-above 5";
+  vprof diff baseline.json profiles/ --filter 'app::parser::*' --fail-above 5";
 
 /// The changes of time that are listed. Every time differs between two runs.
 const TIMES: usize = 5;

@@ -24,10 +24,15 @@ pub enum Export {
     Lcov,
 }
 
-/// The bytes of `profile` as `export`, or why there are none.
-pub fn write(export: Export, profile: &Profile, root: &SourceRoot) -> Result<Vec<u8>, String> {
+/// The bytes of `profile` as `export`, or why there are none. Only html takes a `focus`.
+pub fn write(
+    export: Export,
+    profile: &Profile,
+    focus: Option<&str>,
+    root: &SourceRoot,
+) -> Result<Vec<u8>, String> {
     match export {
-        Export::Html => html::write(profile, root).map(String::into_bytes),
+        Export::Html => html::write(profile, focus, root).map(String::into_bytes),
         Export::Callgrind => Ok(callgrind::write(&CallTree::of(profile, "callgrind")?).into()),
         Export::Folded => folded::write(&CallTree::of(profile, "folded")?).map(String::into_bytes),
         Export::Pprof => pprof::write(&CallTree::of(profile, "pprof")?),

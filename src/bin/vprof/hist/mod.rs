@@ -1,16 +1,16 @@
 //! `vprof hist`: one probe's distribution, between any bounds.
 
 mod bounds;
+mod find;
 mod rebucket;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use vprof::__cli::figure::{self, Scale};
 use vprof::__cli::grid::{self, Column, Grid};
 use vprof::__cli::page::{Cell, Page, Style};
 use vprof::__cli::{self, Series, Unit, remarks, text};
-use vprof::{Entry, Kind, Number, Profile};
+use vprof::{Entry, Kind, Number};
 
 use crate::input;
 use crate::output::Output;
@@ -20,16 +20,15 @@ use rebucket::Cut;
 pub const EXAMPLES: &str = "\
 Examples:
   vprof hist 'match length' profile.json
+  vprof hist 'match*' profile.json
   vprof hist len profiles/ --bounds 8,16,32
   vprof hist latency profile.json --bounds 500us,1ms,10ms";
 
 const BAR: usize = 40;
-/// Names that are offered when none matches.
-const SUGGESTIONS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The event's name, the probed expression, or its FILE:LINE. The end of the path is enough
+    /// The event's name, the probed expression, its FILE:LINE, or a pattern such as 'match*'
     name: String,
     /// Saved profiles, or folders of them
     #[arg(value_name = "PATH", required = true)]
@@ -42,68 +41,12 @@ pub struct Arguments {
 pub fn hist(arguments: &Arguments) -> Result<(), String> {
     let profile = input::profile(&arguments.paths)?;
     input::warn_of_notes(&profile);
-    let mut page = Page::new(Output::Stdout.has_colour());
-    for entry in find(&profile, &arguments.name)? {
+    let mut page = Output::Stdout.page();
+    for entry in find::find(&profile, &arguments.name)? {
         page.section();
         draw(&mut page, entry, arguments.bounds.as_ref())?;
     }
     Output::Stdout.write(page.finish().as_bytes())
-}
-
-/// The probes called `name` that have a distribution.
-fn find<'a>(profile: &'a Profile, name: &str) -> Result<Vec<&'a Entry>, String> {
-    let drawable = |entry: &&Entry| matches!(entry.kind(), Kind::Value | Kind::Histogram);
-    let bare = |name: &str| name.split_whitespace().collect::<String>();
-    let mut named = profile.get_all(name);
-    if named.is_empty() {
-        // An expression is saved with the spacing that the compiler gave it.
-        named.extend(profile.iter().filter(|entry| bare(entry.name()) == bare(name)));
-    }
-    if named.is_empty() {
-        named = at_place(profile, name)?;
-    }
-    let found: Vec<&Entry> = named.iter().copied().filter(drawable).collect();
-    if !found.is_empty() {
-        return Ok(found);
-    }
-    if let Some(entry) = named.first() {
-        let kind = __cli::kind_word(entry.kind());
-        return Err(format!(
-            "{name:?} is a {kind} probe, which has no distribution; try vprof show"
-        ));
-    }
-    let names: BTreeSet<&str> = profile.iter().filter(drawable).map(Entry::name).collect();
-    let mut names: Vec<&str> = names.into_iter().collect();
-    let wanted = bare(name).to_lowercase();
-    names.sort_by_key(|known| !bare(known).to_lowercase().contains(&wanted));
-    let mut offered: Vec<String> =
-        names.iter().take(SUGGESTIONS).map(|known| format!("{known:?}")).collect();
-    offered.extend((names.len() > SUGGESTIONS).then(|| "…".to_owned()));
-    Err(match offered.is_empty() {
-        true => format!("no probe is called {name:?}, and none has a distribution"),
-        false => format!("no probe is called {name:?}; try {}", offered.join(", ")),
-    })
-}
-
-/// The probes with a site at `typed`, a `FILE:LINE` whose first folders may be left out.
-fn at_place<'a>(profile: &'a Profile, typed: &str) -> Result<Vec<&'a Entry>, String> {
-    let uniform = |place: &str| place.replace('\\', "/").trim_start_matches("./").to_owned();
-    let wanted = uniform(typed.trim());
-    let ending = format!("/{wanted}");
-    let mut found: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
-    for entry in profile {
-        let sites = __cli::data(entry).places.iter();
-        let places = sites.map(|site| uniform(&format!("{}:{}", site.file, site.line)));
-        let places = places.filter(|place| *place == wanted || place.ends_with(&ending));
-        for place in BTreeSet::from_iter(places) {
-            found.entry(place).or_default().push(entry);
-        }
-    }
-    if found.len() > 1 && !found.contains_key(&wanted) {
-        let places = Vec::from_iter(found.into_keys()).join(", ");
-        return Err(format!("{typed:?} is in several files; give more of the path: {places}"));
-    }
-    Ok(found.remove(&wanted).or(found.into_values().next()).unwrap_or_default())
 }
 
 fn place(entry: &Entry) -> String {

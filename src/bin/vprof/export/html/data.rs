@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use vprof::__cli::{
-    self, AuxCounter, AuxCounts, Callee, Cost, EntryData, KeyRow, Model, Place, Registers, Series,
-    Spread, Summary, Unit, remarks, text,
+    self, AuxCounter, AuxCounts, Callee, Cost, EntryData, Focus, KeyRow, Model, Place, Registers,
+    Series, Spread, Summary, Unit, remarks, text,
 };
 use vprof::{Kind, Number, Profile};
 
@@ -16,8 +16,25 @@ use crate::source::SourceRoot;
 /// The integers up to this magnitude are those that JavaScript's numbers hold exactly.
 const SAFE: u128 = (1 << 53) - 1;
 
-pub fn of(profile: &Profile, root: &SourceRoot) -> Value {
-    let model = __cli::model(profile);
+/// The part of a profile that the page shows, which is all of it unless there is a focus.
+pub struct Shown<'a> {
+    pub probes: Vec<&'a vprof::Entry>,
+    profile: &'a Profile,
+    focus: Option<(&'a str, Focus)>,
+}
+
+impl<'a> Shown<'a> {
+    pub fn new(profile: &'a Profile, focus: Option<&'a str>) -> Shown<'a> {
+        let focus = focus.map(|pattern| (pattern, Focus::new(__cli::model(profile), pattern)));
+        let is_kept =
+            |entry: &&_| focus.as_ref().is_none_or(|(_, focus)| focus.keeps(__cli::data(entry)));
+        Shown { probes: profile.iter().filter(is_kept).collect(), profile, focus }
+    }
+}
+
+pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
+    let model = __cli::model(shown.profile);
+    let focus = shown.focus.as_ref().map(|&(pattern, _)| pattern);
     let runs = model.runs.iter().map(|run| {
         json!({ "program": text::safe(&run.program), "pid": run.pid, "time_ms": figure(run.time_ms) })
     });
@@ -25,11 +42,11 @@ pub fn of(profile: &Profile, root: &SourceRoot) -> Value {
         ("runs", runs.collect()),
         ("processes", figure(model.processes())),
         ("allocations", model.has_allocations().into()),
-        ("notes", notes::of(model).into()),
-        ("clock", notes::clock(model).into()),
-        ("files", files(model, root)),
-        ("probes", profile.iter().map(|entry| probe(model, entry)).collect()),
-        ("tree", tree(profile)),
+        ("notes", notes::of(model, focus).into()),
+        ("clock", remarks::clock(model).map(|clock| text::safe(&clock).into_owned()).into()),
+        ("files", files(shown, root)),
+        ("probes", shown.probes.iter().map(|entry| probe(model, entry)).collect()),
+        ("tree", tree(shown)),
     ])
 }
 
@@ -59,9 +76,11 @@ fn optional(number: Option<impl Into<Number>>) -> Value {
 }
 
 /// Only the text of files that have sites is read, so that a filter also narrows what is shared.
-fn files(model: &Model, root: &SourceRoot) -> Value {
+fn files(shown: &Shown<'_>, root: &SourceRoot) -> Value {
+    let model = __cli::model(shown.profile);
     let mut used = vec![false; model.sources.len()];
-    model.sites.iter().for_each(|site| used[site.source] = true);
+    let places = shown.probes.iter().flat_map(|entry| &__cli::data(entry).places);
+    places.for_each(|place| used[model.sites[place.site].source] = true);
     let is_hidden = |letter| letter != '\t' && text::is_unsafe(letter);
     let file = |(at, source): (usize, &__cli::Source)| {
         if !used[at] {
@@ -191,20 +210,24 @@ fn futures(auxiliary: &AuxCounts) -> Value {
     object(counts.map(|(word, count)| (word, figure(count))))
 }
 
-fn tree(profile: &Profile) -> Value {
-    let tree = &__cli::model(profile).tree;
+fn tree(shown: &Shown<'_>) -> Value {
+    let tree = &__cli::model(shown.profile).tree;
     let mut probe_of: HashMap<usize, usize> = HashMap::new();
-    for (at, entry) in profile.iter().enumerate().filter(|(_, entry)| entry.kind() == Kind::Time) {
+    for (at, entry) in shown.probes.iter().enumerate() {
         probe_of.extend(__cli::data(entry).places.iter().map(|place| (place.site, at)));
     }
     let cost = |cost: Cost| json!({ "ns": figure(cost.nanos), "allocs": figure(cost.allocs), "bytes": figure(cost.bytes) });
-    let nodes = tree.nodes().iter().zip(tree.totals()).map(|(node, total)| {
+    let is_kept = |&at: &usize| shown.focus.as_ref().is_none_or(|(_, focus)| focus.keeps_node(at));
+    let kept: Vec<usize> = (0..tree.nodes().len()).filter(is_kept).collect();
+    let totals = tree.totals();
+    let nodes = kept.iter().map(|&at| {
+        let (node, total) = (&tree.nodes()[at], totals[at]);
         let probe = match node.callee {
             Callee::Function(site) | Callee::Recursion(site) => probe_of.get(&site).copied(),
             Callee::Other => None,
         };
         object([
-            ("parent", node.parent.into()),
+            ("parent", node.parent.and_then(|parent| kept.binary_search(&parent).ok()).into()),
             ("probe", probe.into()),
             ("recursion", matches!(node.callee, Callee::Recursion(_)).then_some(true).into()),
             ("calls", figure(node.calls)),

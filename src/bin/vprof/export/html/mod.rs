@@ -34,13 +34,14 @@ const SCRIPT: &str = concat!(
     include_str!("script/start.js"),
 );
 
-pub fn write(profile: &Profile, root: &SourceRoot) -> Result<String, String> {
-    if profile.iter().next().is_none() {
+pub fn write(profile: &Profile, focus: Option<&str>, root: &SourceRoot) -> Result<String, String> {
+    let shown = data::Shown::new(profile, focus);
+    if shown.probes.is_empty() {
         return Err("html needs a probe of any kind, such as `vprof!` or `#[vprof::time]`, and \
                     this profile has none"
             .to_owned());
     }
     // Inside a script element only `<` can begin markup, and in JSON it can only be in a string.
-    let data = data::of(profile, root).to_string().replace('<', "\\u003c");
+    let data = data::of(&shown, root).to_string().replace('<', "\\u003c");
     Ok(format!(include_str!("page.html"), style = STYLE, data = data, script = SCRIPT))
 }

@@ -1,0 +1,122 @@
+//! The order of a list, as `--sort` chooses it.
+
+use std::cmp::Ordering;
+
+use crate::profile::entry::{Entry, EntryData, KeyRow};
+use crate::stats::kind::Kind;
+use crate::stats::number::Number;
+use crate::stats::summary::Summary;
+
+/// What a list is sorted by. Figures come largest first, and names in [`natural`] order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+#[allow(missing_docs, reason = "clap would print a line of help for each")]
+pub enum Sort {
+    Count,
+    Total,
+    #[cfg_attr(feature = "cli", value(name = "self"))]
+    SelfTime,
+    Mean,
+    Max,
+    Name,
+}
+
+/// A probe or a key.
+pub trait Sortable {
+    /// What [`Sort::Name`] compares.
+    fn name(&self) -> &str;
+
+    /// The figure that `sort` names, if this item has it.
+    fn figure(&self, sort: Sort) -> Option<Number>;
+}
+
+impl Sort {
+    /// Sorts `items`. Those that lack the figure come last, and ties keep their order.
+    pub fn apply<T: Sortable>(self, items: &mut [&T]) {
+        items.sort_by(|a, b| match self {
+            Sort::Name => natural(a.name(), b.name()),
+            _ => b.figure(self).partial_cmp(&a.figure(self)).unwrap_or(Ordering::Equal),
+        });
+    }
+
+    fn of_summary(self, summary: &Summary) -> Option<Number> {
+        let figure = match self {
+            Sort::Count => Some(summary.count.into()),
+            Sort::Total => summary.sum(),
+            Sort::Mean => summary.mean().map(Number::from),
+            Sort::Max => summary.max(),
+            Sort::SelfTime | Sort::Name => None,
+        };
+        figure.filter(|figure| !figure.as_f64().is_nan())
+    }
+}
+
+impl Sortable for EntryData {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn figure(&self, sort: Sort) -> Option<Number> {
+        let calls = self.summary.count;
+        match (self.kind, sort) {
+            (Kind::Time, Sort::Total) => Some(self.total_nanos().into()),
+            (Kind::Time, Sort::SelfTime) => Some(self.recorded.own.nanos.into()),
+            (Kind::Time, Sort::Mean) => {
+                (calls > 0).then(|| (self.total_nanos() as f64 / calls as f64).into())
+            }
+            _ => sort.of_summary(&self.summary),
+        }
+    }
+}
+
+impl Sortable for Entry {
+    fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    fn figure(&self, sort: Sort) -> Option<Number> {
+        self.0.figure(sort)
+    }
+}
+
+impl Sortable for KeyRow {
+    fn name(&self) -> &str {
+        &self.text
+    }
+
+    fn figure(&self, sort: Sort) -> Option<Number> {
+        sort.of_summary(&self.summary)
+    }
+}
+
+/// Compares names as people count, so that `d=2` comes before `d=10`. Integers, which may be
+/// negative, come before all other names.
+pub fn natural(left: &str, right: &str) -> Ordering {
+    /// Each run of digits, as its length and its digits without leading zeros, and each other byte.
+    fn pieces(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
+            let digits = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];
+            match run[0] {
+                b'0'..=b'9' => (b'0', digits.len(), digits),
+                byte => (byte.to_ascii_lowercase(), 0, &[][..]),
+            }
+        })
+    }
+    let integer = |name: &str| name.parse::<i128>().map_err(drop);
+    (integer(left).cmp(&integer(right)))
+        .then_with(|| pieces(left).cmp(pieces(right)))
+        .then_with(|| left.cmp(right))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_sort_as_people_count() {
+        let sorted = ["-10", "-9", "0", "50", "100", "a", "B", "d=02", "d=2", "d=2x", "d=10", "é"];
+        let mut names = sorted;
+        fastrand::Rng::with_seed(1).shuffle(&mut names);
+        names.sort_by(|a, b| super::natural(a, b));
+        assert_eq!(names, sorted);
+    }
+}
