@@ -99,3 +99,27 @@ fn a_command_without_a_sound_profile_is_explained() {
     }
     assert!(scratch.run("run -- ./absent").refusal().starts_with("vprof: cannot run ./absent: "));
 }
+
+#[test]
+fn a_signal_that_was_inherited_as_ignored_stays_ignored() {
+    for signal in ["INT", "TERM", "QUIT", "HUP", "PIPE"] {
+        let scratch = Scratch::new();
+        // The signal goes to `vprof run` and to its child.
+        let inner = run(&scratch, &format!("kill -{signal} $PPID $$; VALUE=3 $PROGRAM"));
+        let mut outer = Command::new("sh");
+        outer.args(["-c", &format!("trap '' {signal}; exec \"$0\" \"$@\"")]);
+        let output = outer.arg(inner.get_program()).args(inner.get_args()).output().unwrap();
+        assert_eq!(output.status.code(), Some(0), "{signal}");
+        assert_eq!(report(&output.stdout), ["seen 1 3"]);
+    }
+}
+
+#[test]
+fn a_failure_that_our_signal_handlers_may_have_caused_comes_with_the_remedy() {
+    let scratch = Scratch::new();
+    let stderr = |command: &mut Command| String::from_utf8(command.output().unwrap().stderr);
+    for script in ["VALUE=3 $PROGRAM; exit 101", "VALUE=3 $PROGRAM; exit 1"] {
+        assert!(stderr(&mut run(&scratch, script)).unwrap().contains("VPROF_SIGNALS=0"));
+        assert_eq!(stderr(run(&scratch, script).env("VPROF_SIGNALS", "0")).unwrap(), "");
+    }
+}
