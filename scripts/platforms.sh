@@ -46,7 +46,7 @@ test_on() {
     CARGO_BUILD_TARGET=$1-unknown-linux-gnu VPROF_FORMAT=none \
         cargo test --quiet --locked --no-fail-fast --workspace --exclude vprof-macros \
         --features vprof/load --lib --test it --test ecosystem -- --skip flame_graph \
-        --skip compile_errors --skip attributes::unchanged --skip callers --skip from_a_c_program "${@:2}"
+        --skip compile_errors --skip attributes::unchanged --skip callers --skip c_host "${@:2}"
 }
 
 aarch64() {

@@ -11,6 +11,7 @@ pub struct At(#[cfg(feature = "enabled")] pub &'static Site);
 #[cfg(feature = "enabled")]
 pub extern "C" fn register(site: &'static Site) {
     registry::register(site);
+    crate::report::claim_file();
     if site.declared.kind == crate::Kind::Time {
         crate::report::watch_panics();
     }

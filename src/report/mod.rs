@@ -3,6 +3,8 @@
 //! Any of three things can end a process, on any thread: the exit, a panic that aborts, or a caught
 //! signal. All call [`finish`], where the first writes the report and the others wait for it.
 
+mod file_name;
+mod memory;
 mod output;
 mod panic_hook;
 mod settings;
@@ -18,9 +20,10 @@ use std::time::Duration;
 use crate::record::control::{self, Choice, Verb};
 use crate::record::{self, registry, thread};
 use crate::sys::lock::Lock;
+use crate::sys::stream::{self, Stream};
 use crate::sys::{fork, process, signal};
 use output::Writer;
-use settings::Settings;
+use settings::{Destination, Settings};
 
 pub use panic_hook::install as watch_panics;
 
@@ -39,6 +42,10 @@ fn start() {
     if let Some(pattern) = &settings.filter {
         control::apply(Verb::Stop, Choice::AllBut(pattern));
     }
+    // Looking it up allocates, which a program with none of the variables is spared before `main`.
+    if settings.every.is_some() || matches!(settings.destination, Destination::Path { .. }) {
+        process::remember_program();
+    }
     fork::in_each_child(forked);
     if cfg!(panic = "abort") {
         panic_hook::install();
@@ -46,7 +53,18 @@ fn start() {
     watcher::start();
 }
 
+/// For a site's constructor. Of the copies of vprof in a process, the first that is loaded with any
+/// probes gets the file that `VPROF_OUT` names.
+pub fn claim_file() {
+    if let Some(Settings { destination: Destination::Path { base, path }, .. }) = SETTINGS.get() {
+        file_name::claim(base, path);
+    }
+}
+
 fn exit() {
+    if SETTINGS.get().is_some_and(|set| set.destination == Destination::Stream(Stream::Out)) {
+        stream::flush_c_stdout();
+    }
     finish();
     signal::die_if_caught();
 }

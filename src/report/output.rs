@@ -2,10 +2,10 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 
 use super::settings::{Destination, Settings};
-use super::{sources, watcher};
+use super::{file_name, memory, sources, watcher};
 use crate::profile::Profile;
 use crate::profile::grouping::Grouping;
 use crate::record::registry;
@@ -19,7 +19,7 @@ use crate::{pattern, snapshot};
 pub struct Writer {
     /// The fork generation that the rest belongs to.
     generation: u32,
-    /// Makes this process's file in a folder its own, even when its id comes round again.
+    /// A random number for the file's name, where the process id is not enough to set it apart.
     serial: u64,
     /// A hash of the last `vprof:` line, so that periodic reports do not repeat it.
     complaint: Option<u64>,
@@ -56,6 +56,9 @@ impl Writer {
             return;
         }
         self.finished = last;
+        if !memory::is_enough() {
+            return self.complain(memory::COMPLAINT);
+        }
 
         let mut profile = Profile::new(snapshot::everything(), Grouping::ByName);
         if let Some(pattern) = &settings.filter {
@@ -73,15 +76,19 @@ impl Writer {
             problems.extend(self.deliver(&mut profile, settings).err());
         }
         if !problems.is_empty() {
-            let line = format!("vprof: {}\n", text::safe(&problems.join("; ")));
-            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&line);
-            let line = if self.complaint.replace(hash) == Some(hash) { "" } else { &line };
-            let table = if last {
-                rendered(&profile, Format::Table, settings, Some(Stream::Err))
-            } else {
-                String::new()
-            };
-            let _ = Stream::Err.write(format!("{line}{table}").as_bytes());
+            self.complain(&format!("vprof: {}\n", text::safe(&problems.join("; "))));
+            if last {
+                let table = rendered(&profile, Format::Table, settings, Some(Stream::Err));
+                let _ = Stream::Err.write(table.as_bytes());
+            }
+        }
+    }
+
+    /// Writes `line` to stderr, unless it is the same as the last. It allocates nothing.
+    fn complain(&mut self, line: &str) {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(line);
+        if self.complaint.replace(hash) != Some(hash) {
+            let _ = Stream::Err.write(line.as_bytes());
         }
     }
 
@@ -107,7 +114,7 @@ impl Writer {
                 })
             }
             Destination::Path { base, path } => {
-                let (path, format) = self.file_and_format(base, path, settings.format);
+                let (path, format) = file_name::choose(base, path, settings.format, self.serial);
                 write_file(&path, text(format, None).as_bytes())
                     .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
                 // Only the last report warns, so that periodic ones do not repeat it.
@@ -121,35 +128,6 @@ impl Writer {
                 Ok(())
             }
         }
-    }
-
-    fn file_and_format(
-        &self,
-        base: &Path,
-        asked: &Path,
-        format: Option<Format>,
-    ) -> (PathBuf, Format) {
-        let pid = process::id().to_string();
-        let with_pid =
-            asked.to_str().filter(|text| text.contains("%p")).map(|text| text.replace("%p", &pid));
-        let mut path = base.join(with_pid.as_ref().map_or(asked, Path::new));
-        if path.is_dir() || asked.to_string_lossy().ends_with(path::is_separator) {
-            let program: String =
-                process::program().trim_start_matches('.').chars().take(50).collect();
-            return (path.join(format!("{program}-{pid}-{:016x}.json", self.serial)), Format::Json);
-        }
-        let extension = path.extension().unwrap_or_default().to_owned();
-        let implied = [("json", Format::Json), ("csv", Format::Csv)]
-            .into_iter()
-            .find(|(name, _)| extension.eq_ignore_ascii_case(name));
-        // A forked child and its parent would each replace the other's report.
-        if self.generation != fork::FIRST_GENERATION
-            && with_pid.is_none()
-            && matches!(file::replaceable(&path), Ok(Some(_)))
-        {
-            path.set_extension(Path::new(&pid).with_extension(extension));
-        }
-        (path, format.or(implied.map(|(_, format)| format)).unwrap_or(Format::Table))
     }
 }
 

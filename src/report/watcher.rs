@@ -1,12 +1,17 @@
 //! The thread that reports on a signal and at intervals. There is none unless one is asked for.
 
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::output::Writer;
 use super::{SETTINGS, finish, report};
+use crate::record::thread;
 use crate::sys::lock::Lock;
+use crate::sys::wait::Wait;
 use crate::sys::{background, signal};
+
+/// How long the thread sleeps at most, and so how long it can keep a finished process alive.
+const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 
 static FAILURE: Lock<Option<io::Error>> = Lock::new(None);
 
@@ -14,9 +19,9 @@ static FAILURE: Lock<Option<io::Error>> = Lock::new(None);
 pub fn start() {
     let Some(settings) = SETTINGS.get().filter(|settings| !settings.silent) else { return };
     if settings.signals || settings.every.is_some() {
-        let caught = if settings.signals { signal::catch() } else { Ok(()) };
-        let spawned = background::spawn(watch).inspect_err(|_| signal::stop_catching());
-        *FAILURE.hold() = caught.and(spawned).err();
+        let catch = |()| if settings.signals { signal::catch() } else { Ok(()) };
+        let failure = background::spawn(watch).and_then(catch).err();
+        *FAILURE.hold() = failure;
     }
 }
 
@@ -29,16 +34,27 @@ pub fn problem() -> Option<String> {
 }
 
 fn watch() {
-    let every = SETTINGS.get().and_then(|settings| settings.every).unwrap_or(Duration::MAX);
-    let mut last = Instant::now();
-    loop {
-        if signal::wait(every.saturating_sub(last.elapsed())) {
+    let Some(settings) = SETTINGS.get() else { return };
+    let every = settings.every.unwrap_or(Duration::MAX);
+    let step = if settings.signals { signal::POLL_INTERVAL } else { LONGEST_SLEEP };
+    let mut next_report = Wait::new(every);
+    while !host_has_ended() {
+        let is_due = next_report.sleep(step).is_break();
+        if signal::is_caught() {
             finish();
             signal::die_if_caught();
             report(Writer::reopen);
-        } else if last.elapsed() >= every {
+        } else if is_due {
             report(Writer::write_interim);
-            last = Instant::now();
+            next_report = Wait::new(every);
         }
     }
+}
+
+fn host_has_ended() -> bool {
+    // Finding out may allocate, and probes in the global allocator must not count that.
+    thread::set_muted(true);
+    let has_ended = background::host_has_ended();
+    thread::set_muted(false);
+    has_ended
 }

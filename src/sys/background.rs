@@ -5,6 +5,11 @@
 
 use std::io;
 
+/// The name of the thread. Copies of vprof in one process know each other's threads by it, so every
+/// release must keep it.
+#[cfg(target_os = "linux")]
+const NAME: &std::ffi::CStr = c"vprof watcher";
+
 /// Runs `work` on a new thread, and keeps this code loaded for good.
 ///
 /// It does not use `std::thread`, which calls the global allocator and takes locks: the caller may
@@ -17,6 +22,11 @@ pub fn spawn(work: fn()) -> io::Result<()> {
     extern "C" fn run(work: *mut c_void) -> *mut c_void {
         // SAFETY: `spawn` made this pointer from a `fn()`.
         let work = unsafe { std::mem::transmute::<*mut c_void, fn()>(work) };
+        #[cfg(target_os = "linux")]
+        // SAFETY: the name is a C string.
+        unsafe {
+            libc::prctl(libc::PR_SET_NAME, NAME.as_ptr());
+        }
         work();
         std::ptr::null_mut()
     }
@@ -58,4 +68,34 @@ pub fn spawn(work: fn()) -> io::Result<()> {
     #[cfg(windows)]
     super::windows::keep_loaded(work);
     std::thread::Builder::new().name("vprof".to_owned()).spawn(work).map(drop)
+}
+
+/// Whether every thread of the host has ended, which can happen after `pthread_exit` in `main`.
+///
+/// The process would have exited by now, were it not for the threads of [`spawn`]. It does so when
+/// the last of them returns.
+#[cfg(target_os = "linux")]
+pub fn host_has_ended() -> bool {
+    use std::fs;
+
+    // This link is lost when the main thread ends. Asking for it opens no descriptor, which the
+    // host could notice or close.
+    // SAFETY: the path is a C string, and the buffer has the one byte that is asked for.
+    if unsafe { libc::readlink(c"/proc/self/exe".as_ptr(), &mut 0, 1) } >= 0 {
+        return false;
+    }
+    let is_ours = |thread: &fs::DirEntry| {
+        fs::read(thread.path().join("comm"))
+            .is_ok_and(|name| name.trim_ascii_end() == NAME.to_bytes())
+    };
+    // The main thread stays in the list after its end.
+    fs::read_dir("/proc/self/task").is_ok_and(|threads| {
+        threads.filter(|thread| !thread.as_ref().is_ok_and(is_ours)).nth(1).is_none()
+    })
+}
+
+/// Whether every thread of the host has ended. There is no way to tell here.
+#[cfg(not(target_os = "linux"))]
+pub fn host_has_ended() -> bool {
+    false
 }

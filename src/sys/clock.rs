@@ -98,6 +98,9 @@ mod cycles {
 
     /// Long enough for the rate to be right to about 0.02%.
     const CALIBRATION: Duration = Duration::from_micros(200);
+    /// Readings of `Instant` after which it counts as frozen, as libfaketime can make it. Even the
+    /// quickest clock passes [`CALIBRATION`] in a fifth of them.
+    const READING_LIMIT: u32 = 100_000;
 
     #[inline(always)]
     pub fn read() -> u64 {
@@ -105,7 +108,8 @@ mod cycles {
         unsafe { _rdtsc() }
     }
 
-    /// The counter's scale, if its rate does not follow the processor's speed or sleep.
+    /// The counter's scale, if its rate does not follow the processor's speed or sleep, and if
+    /// `Instant` moves, so that there is something to measure it against.
     pub fn scale() -> Option<u64> {
         #[allow(unused_unsafe, reason = "`__cpuid` is safe only in newer compilers")]
         // SAFETY: every x86-64 processor has the instruction.
@@ -114,9 +118,7 @@ mod cycles {
             return None;
         }
         let (first_cycle, start) = both()?;
-        while start.elapsed() < CALIBRATION {
-            std::hint::spin_loop();
-        }
+        (0..READING_LIMIT).find(|_| start.elapsed() >= CALIBRATION)?;
         let (last_cycle, end) = both()?;
         let scale = ((end - start).as_nanos() << 32)
             .checked_div(last_cycle.checked_sub(first_cycle)?.into())?;

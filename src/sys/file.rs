@@ -64,5 +64,7 @@ pub fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
 
 /// A number that another process is most unlikely to draw, even one forked from this one.
 pub fn random() -> u64 {
-    RandomState::new().hash_one((std::process::id(), std::time::SystemTime::now()))
+    // Asking for the process id panics on WebAssembly, which has no `fork` either.
+    let pid = if cfg!(target_family = "wasm") { 0 } else { std::process::id() };
+    RandomState::new().hash_one((pid, std::time::SystemTime::now()))
 }

@@ -11,11 +11,12 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crossbeam_utils::Backoff;
 
 use super::fork;
+use super::wait::Wait;
 
 const FREE: u32 = 0;
 const NAP: Duration = Duration::from_micros(100);
@@ -57,7 +58,7 @@ impl<T> Lock<T> {
 #[cold]
 fn wait(holder: &AtomicU32, patience: Duration) -> bool {
     let (ours, backoff) = (fork::generation(), Backoff::new());
-    let mut first_nap = None;
+    let mut wait = None;
     loop {
         let found = holder.load(Relaxed);
         if found != ours && holder.compare_exchange(found, ours, Acquire, Relaxed).is_ok() {
@@ -69,9 +70,7 @@ fn wait(holder: &AtomicU32, patience: Duration) -> bool {
         }
         if !backoff.is_completed() {
             backoff.snooze();
-        } else if first_nap.get_or_insert_with(Instant::now).elapsed() < patience {
-            std::thread::sleep(NAP);
-        } else {
+        } else if wait.get_or_insert_with(|| Wait::new(patience)).sleep(NAP).is_break() {
             return false;
         }
     }

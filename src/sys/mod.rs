@@ -5,6 +5,8 @@ pub mod file;
 #[cfg(feature = "enabled")]
 pub mod background;
 #[cfg(feature = "enabled")]
+pub mod claim;
+#[cfg(feature = "enabled")]
 pub mod clock;
 #[cfg(feature = "enabled")]
 pub mod fork;
@@ -16,5 +18,7 @@ pub mod process;
 pub mod signal;
 #[cfg(feature = "enabled")]
 pub mod stream;
+#[cfg(feature = "enabled")]
+pub mod wait;
 #[cfg(all(feature = "enabled", windows))]
 pub mod windows;

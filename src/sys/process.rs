@@ -1,10 +1,17 @@
 //! This process: who it is, and code that runs at its start and exit.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 /// False where asking std for the time panics.
 pub const HAS_SYSTEM: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
+/// On Linux this link leads to the running executable even after a new build has taken its name.
+/// Unlike `/proc/self/exe`, it outlasts the main thread.
+const RUNNING_FILE: &str = "/proc/thread-self/exe";
+
+static PROGRAM: OnceLock<String> = OnceLock::new();
 
 /// Has `$start` run before `main` and `$exit` at exit, or when the library is loaded and unloaded.
 macro_rules! at_start_and_exit {
@@ -37,10 +44,25 @@ pub fn id() -> u32 {
     if cfg!(target_family = "wasm") { 0 } else { std::process::id() }
 }
 
+/// Fixes what [`program`] gives, whatever happens to the executable later. Call it before `main`.
+pub fn remember_program() {
+    PROGRAM.get_or_init(present_program);
+}
+
 /// The file name of the executable, or nothing if it is unknown.
 pub fn program() -> String {
-    let path = std::env::current_exe().unwrap_or_default();
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    PROGRAM.get().cloned().unwrap_or_else(present_program)
+}
+
+fn present_program() -> String {
+    let path = match std::env::current_exe() {
+        Err(_) if cfg!(target_os = "linux") => Path::new(RUNNING_FILE).read_link(),
+        found => found,
+    };
+    let path = path.unwrap_or_default();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // Linux adds this once the file has been removed or replaced, as a rebuild does.
+    name.strip_suffix(" (deleted)").filter(|_| !path.exists()).unwrap_or(&name).to_owned()
 }
 
 /// The time now, in milliseconds since 1970 UTC.
@@ -50,9 +72,9 @@ pub fn now_ms() -> u64 {
 
 /// When the running executable was written, in milliseconds since 1970 UTC.
 pub fn built_ms() -> Option<u64> {
-    // On Linux this link leads to the running file even after a new build has taken its name.
-    let linux = cfg!(target_os = "linux").then(|| PathBuf::from("/proc/self/exe"));
-    modified_ms(&linux.or_else(|| std::env::current_exe().ok())?)
+    let is_linux = cfg!(target_os = "linux");
+    let path = if is_linux { PathBuf::from(RUNNING_FILE) } else { std::env::current_exe().ok()? };
+    modified_ms(&path)
 }
 
 /// When the file at `path` was written, in milliseconds since 1970 UTC.

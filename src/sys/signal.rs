@@ -1,13 +1,30 @@
 //! Catching SIGINT and SIGTERM for a thread to act on, and keeping other signals off a write.
 //!
-//! The thread looks at a flag now and then. A pipe would wake it sooner, but a host may close the
-//! descriptor and open a file of its own under that number.
+//! The handler sets a flag, and the thread looks at it every [`POLL_INTERVAL`]. A pipe would wake
+//! the thread sooner, but a host may close the descriptor and open a file of its own under that
+//! number.
+//!
+//! # Several copies of vprof in one process
+//!
+//! A host and its libraries can each link a copy, of any version, and a signal has one handler. So
+//! the copies form a chain. A copy that finds another's handler replaces it. After its own report
+//! it puts that handler back and raises the signal again. The first copy puts back the default
+//! action, which kills the process.
+//!
+//! Copies know each other's handlers by the mask with which they were installed: it has the signals
+//! of `MARK_PRESENT` and lacks those of `MARK_ABSENT`. Every release must keep that mark, and must
+//! install a handler that takes only the signal's number.
 //!
 //! Unsafe code: calls of the C library with arguments that live through the call. The handler
 //! calls only functions that POSIX lists as safe in one.
 #![allow(unsafe_code)]
 
-pub use platform::{Blocked, catch, die_if_caught, forget_parent, stop_catching, wait};
+use std::time::Duration;
+
+pub use platform::{Blocked, catch, die_if_caught, forget_parent, is_caught};
+
+/// How often a thread should ask [`is_caught`].
+pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 #[cfg(unix)]
 mod platform {
@@ -15,40 +32,52 @@ mod platform {
     use std::mem::{MaybeUninit, zeroed};
     use std::ptr::{null, null_mut};
     use std::sync::atomic::Ordering::SeqCst;
-    use std::sync::atomic::{AtomicI32, AtomicI64};
-    use std::time::Duration;
+    use std::sync::atomic::{AtomicI32, AtomicI64, AtomicUsize};
 
-    use libc::c_int;
+    use libc::{SIG_DFL, c_int, sighandler_t};
+
+    use super::POLL_INTERVAL;
+    use crate::sys::fork;
 
     /// A second signal this many seconds after the first kills at once, in case the report is
     /// stuck. An earlier one is ignored, since `timeout` and others send theirs twice.
-    const IMPATIENCE: i64 = 3;
-    /// How often the thread looks for a caught signal.
-    const TICK_MS: c_int = 10;
-    /// For how many ticks the handler keeps the interrupted thread from going on. There must be a
-    /// bound, since that thread may hold a lock that the report needs, such as the allocator's.
-    const HOLD_TICKS: u32 = 100;
+    const GRACE_SECONDS: i64 = 3;
+    /// For how many poll intervals the handler keeps the interrupted thread from going on. There
+    /// must be a bound, since that thread may hold a lock that the report needs, such as the
+    /// allocator's.
+    const HOLD_INTERVALS: u32 = 100;
     const NONE: c_int = -1;
+
+    /// Only a faulting instruction raises any of these, so masking them or not changes nothing for
+    /// the handler. Other programs mask all of them or none.
+    const MARK_PRESENT: [c_int; 2] = [libc::SIGFPE, libc::SIGBUS];
+    const MARK_ABSENT: [c_int; 2] = [libc::SIGILL, libc::SIGSEGV];
 
     static CAUGHT: AtomicI32 = AtomicI32::new(NONE);
     static CAUGHT_AT: AtomicI64 = AtomicI64::new(i64::MAX);
-    /// The process whose thread calls [`wait`].
+    /// The process that has a thread to ask [`is_caught`].
     static CATCHER: AtomicI32 = AtomicI32::new(NONE);
 
-    /// Catches SIGINT and SIGTERM, where they are neither handled nor ignored, for [`wait`].
+    /// What our handler replaced for `signal`: the default action, or another copy's handler.
+    fn replaced(signal: c_int) -> &'static AtomicUsize {
+        static REPLACED: [AtomicUsize; 2] = [const { AtomicUsize::new(SIG_DFL) }; 2];
+        &REPLACED[usize::from(signal == libc::SIGTERM)]
+    }
+
+    /// Catches SIGINT and SIGTERM, unless the host handles or ignores them. Call it once in each
+    /// process, after starting the thread that asks [`is_caught`].
     pub fn catch() -> io::Result<()> {
         CATCHER.store(std::process::id() as c_int, SeqCst);
+        // A forked child inherits its place in the chain, and a second place would make a loop.
+        let joins_chain = fork::generation() == fork::FIRST_GENERATION;
         for signal in [libc::SIGINT, libc::SIGTERM] {
-            if handler_of(signal) == libc::SIG_DFL {
-                set_handler(signal, handle as *const () as libc::sighandler_t);
+            let found = action_of(signal);
+            if found.sa_sigaction == SIG_DFL || (joins_chain && is_of_a_copy(&found)) {
+                replaced(signal).store(found.sa_sigaction, SeqCst);
+                set_handler(signal, our_handler());
             }
         }
         Ok(())
-    }
-
-    /// Lets the signals kill at once again, since no thread waits for them.
-    pub fn stop_catching() {
-        CATCHER.store(NONE, SeqCst);
     }
 
     /// In a forked child: drops a signal that the parent had caught.
@@ -57,45 +86,63 @@ mod platform {
         CAUGHT_AT.store(i64::MAX, SeqCst);
     }
 
-    /// Waits for up to `timeout`, and says whether a signal has been caught.
-    pub fn wait(timeout: Duration) -> bool {
-        let tick = Duration::from_millis(TICK_MS as u64);
-        std::thread::sleep(if CATCHER.load(SeqCst) == NONE { timeout } else { timeout.min(tick) });
+    /// Whether a signal has been caught.
+    pub fn is_caught() -> bool {
         CAUGHT.load(SeqCst) != NONE
     }
 
-    /// Dies of the caught signal, if there is one. Process 1 survives it.
+    /// Dies of the caught signal, if there is one, once earlier copies of vprof have reported too.
+    /// Process 1 survives it.
     pub fn die_if_caught() {
         match CAUGHT.load(SeqCst) {
             NONE => {}
-            signal => die(signal),
+            signal => pass_on(signal),
         }
         forget_parent();
     }
 
+    fn our_handler() -> sighandler_t {
+        handle as *const () as sighandler_t
+    }
+
     extern "C" fn handle(signal: c_int) {
         // A handler that the host installed later may chain to this one, but the signal is its own.
-        if handler_of(signal) != handle as *const () as libc::sighandler_t {
+        if action_of(signal).sa_sigaction != our_handler() {
             return;
         }
         // SAFETY: neither call has preconditions, and `time` takes a null pointer.
         let (pid, now) = unsafe { (libc::getpid(), libc::time(null_mut())) };
         #[allow(clippy::useless_conversion, reason = "`time_t` has 32 bits on some targets")]
         let now = i64::from(now);
-        if pid != CATCHER.load(SeqCst) || now.saturating_sub(CAUGHT_AT.load(SeqCst)) >= IMPATIENCE {
-            return die(signal);
+        if pid != CATCHER.load(SeqCst) {
+            return pass_on(signal);
+        }
+        if now.saturating_sub(CAUGHT_AT.load(SeqCst)) >= GRACE_SECONDS {
+            set_handler(signal, SIG_DFL);
+            return raise(signal);
         }
         if CAUGHT.compare_exchange(NONE, signal, SeqCst, SeqCst).is_ok() {
             CAUGHT_AT.store(now, SeqCst);
         }
-        for _ in (0..HOLD_TICKS).take_while(|_| CAUGHT.load(SeqCst) != NONE) {
+        for _ in (0..HOLD_INTERVALS).take_while(|_| is_caught()) {
             // SAFETY: there are no descriptors to point to.
-            unsafe { libc::poll(null_mut(), 0, TICK_MS) };
+            unsafe { libc::poll(null_mut(), 0, POLL_INTERVAL.as_millis() as c_int) };
         }
     }
 
-    fn die(signal: c_int) {
-        set_handler(signal, libc::SIG_DFL);
+    /// Gives `signal` to the action that our handler replaced.
+    fn pass_on(signal: c_int) {
+        let earlier = replaced(signal).load(SeqCst);
+        // The exiting thread and ours can both get here. The slower must not undo what the earlier
+        // copy has done since.
+        if earlier == SIG_DFL || action_of(signal).sa_sigaction == our_handler() {
+            set_handler(signal, earlier);
+        }
+        raise(signal);
+    }
+
+    /// Raises `signal` on this thread, even if it is blocked here.
+    fn raise(signal: c_int) {
         // SAFETY: the set is initialised.
         unsafe {
             libc::pthread_sigmask(libc::SIG_UNBLOCK, &set_of(&[signal]), null_mut());
@@ -103,23 +150,37 @@ mod platform {
         }
     }
 
-    fn handler_of(signal: c_int) -> libc::sighandler_t {
+    fn action_of(signal: c_int) -> libc::sigaction {
         // SAFETY: all zeros is a valid `sigaction`, and a null action only reads the present one.
         unsafe {
             let mut action: libc::sigaction = zeroed();
             libc::sigaction(signal, null(), &mut action);
-            action.sa_sigaction
+            action
         }
     }
 
-    fn set_handler(signal: c_int, handler: libc::sighandler_t) {
-        // SAFETY: all zeros is a valid `sigaction`, and `handler` is `SIG_DFL` or `handle`.
+    /// Whether some copy of vprof installed `action`.
+    fn is_of_a_copy(action: &libc::sigaction) -> bool {
+        // SAFETY: the set is initialised.
+        let is_masked = |signal| unsafe { libc::sigismember(&action.sa_mask, signal) == 1 };
+        action.sa_sigaction != libc::SIG_IGN
+            && action.sa_flags & libc::SA_SIGINFO == 0
+            && MARK_PRESENT.into_iter().all(is_masked)
+            && !MARK_ABSENT.into_iter().any(is_masked)
+    }
+
+    fn set_handler(signal: c_int, handler: sighandler_t) {
+        // SAFETY: all zeros is a valid `sigaction`. `handler` is `SIG_DFL`, or `handle` of a copy of
+        // vprof, which stays loaded because it has a thread.
         unsafe {
             let mut action: libc::sigaction = zeroed();
             action.sa_sigaction = handler;
             action.sa_flags = libc::SA_RESTART as _;
             // So that nothing interrupts the handler's wait, which would change `errno`.
             libc::sigfillset(&mut action.sa_mask);
+            for absent in MARK_ABSENT {
+                libc::sigdelset(&mut action.sa_mask, absent);
+            }
             libc::sigaction(signal, &action, null_mut());
         }
     }
@@ -183,18 +244,14 @@ mod platform {
 #[cfg(not(unix))]
 mod platform {
     use std::io;
-    use std::time::Duration;
 
     pub fn catch() -> io::Result<()> {
         Err(io::Error::new(io::ErrorKind::Unsupported, "this platform has no signals"))
     }
 
-    pub fn stop_catching() {}
-
     pub fn forget_parent() {}
 
-    pub fn wait(timeout: Duration) -> bool {
-        std::thread::sleep(timeout);
+    pub fn is_caught() -> bool {
         false
     }
 

@@ -36,6 +36,28 @@ impl Stream {
     }
 }
 
+/// Writes out what C's `stdout` has buffered, unless another thread is using it.
+///
+/// `exit` does that too, but only after the report, which would then come first.
+pub fn flush_c_stdout() {
+    #[cfg(any(target_os = "linux", target_vendor = "apple"))]
+    {
+        unsafe extern "C" {
+            #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]
+            static stdout: *mut libc::FILE;
+            fn ftrylockfile(file: *mut libc::FILE) -> libc::c_int;
+            fn funlockfile(file: *mut libc::FILE);
+        }
+        // SAFETY: `stdout` points to a static object, which stays valid even after `fclose`.
+        unsafe {
+            if ftrylockfile(stdout) == 0 {
+                libc::fflush(stdout);
+                funlockfile(stdout);
+            }
+        }
+    }
+}
+
 /// Writes all of `bytes` to the device or pipe at `path`.
 pub fn write_device(path: &Path, bytes: &[u8]) -> io::Result<()> {
     platform::write_device(path, bytes)

@@ -8,7 +8,7 @@
 //! Unsafe code: calls of kernel32, with handles that are only borrowed.
 #![allow(unsafe_code)]
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::mem::ManuallyDrop;
@@ -28,6 +28,8 @@ type Module = *mut c_void;
 
 #[link(name = "kernel32")]
 unsafe extern "system" {
+    fn AddAtomA(name: *const c_char) -> u16;
+    fn FindAtomA(name: *const c_char) -> u16;
     fn FlsAlloc(destructor: unsafe extern "system" fn(*mut c_void)) -> u32;
     fn FlsSetValue(slot: u32, value: *mut c_void) -> i32;
     fn GetConsoleMode(console: RawHandle, mode: *mut u32) -> i32;
@@ -107,6 +109,16 @@ pub fn keep_loaded(code: fn()) {
     let flags = GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS;
     // SAFETY: with these flags the address is only compared, and the last pointer is to a handle.
     unsafe { GetModuleHandleExW(flags, code as *const c_void, &mut ptr::null_mut()) };
+}
+
+/// Puts `name` in the process's table of atoms, and says whether it was there already.
+pub fn add_atom(name: &CStr) -> bool {
+    // SAFETY: the name is a C string.
+    unsafe {
+        let was_there = FindAtomA(name.as_ptr()) != 0;
+        AddAtomA(name.as_ptr());
+        was_there
+    }
 }
 
 /// Writes all of `bytes`, which are UTF-8, without std's lock.

@@ -1,4 +1,4 @@
-//! Probes in a library that another program loads or links.
+//! Probes in a library that another program loads.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 
@@ -29,18 +29,16 @@ fn the_reports_of_a_library_that_is_loaded_again_add_up() {
     assert_eq!(loader(&threads).out("out/").run().done().rounds_in("out").iter().sum::<u64>(), 4);
 }
 
-/// A C linker takes from an archive only the objects that something refers to.
+/// The loader has a copy of vprof too, but no probes.
 #[test]
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn a_static_library_reports_from_a_c_program() {
-    let folder = tempfile::tempdir().unwrap();
-    let (source, program) = (folder.path().join("main.c"), folder.path().join("main"));
-    let text = "void plugin_work(void); int main(void) { plugin_work(); return 7; }";
-    std::fs::write(&source, text).unwrap();
-    let mut cc = std::process::Command::new("cc");
-    cc.arg(source).arg(host::build().file("libplugin.a")).arg("-o").arg(&program);
-    assert!(
-        cc.args(["-Wl,--gc-sections,-S", "-lm", "-ldl", "-pthread"]).status().unwrap().success()
-    );
-    assert_eq!(Host::new(&program).run().exited(7, "").report().rounds(), 1);
+fn a_copy_without_probes_leaves_the_file_to_the_library() {
+    let ended = loader(&["main"]).out("p.json").run().done();
+    assert_eq!((ended.files("."), ended.rounds_in(".")), (vec!["p.json".to_owned()], vec![1]));
+}
+
+#[test]
+#[cfg(any(target_os = "linux", windows))]
+fn a_library_that_is_loaded_again_does_not_replace_its_earlier_file() {
+    let ended = loader(&["worker", "worker", "main"]).out("p.json").run().done();
+    assert_eq!(ended.rounds_in(".").iter().sum::<u64>(), 3);
 }

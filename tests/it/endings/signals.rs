@@ -8,7 +8,7 @@ use libc::{SIG_DFL, SIG_IGN, SIGINT, SIGTERM, sighandler_t};
 use super::host::{self, Ended, Host, Running, eventually, saved_rounds};
 
 /// A host under `VPROF_SIGNALS` that inherits `action`, whatever the tests themselves did.
-fn inheriting(action: sighandler_t, host: Host) -> Host {
+pub fn inheriting(action: sighandler_t, host: Host) -> Host {
     let mut host = host.env("VPROF_SIGNALS", "1");
     // SAFETY: `signal` may be called between fork and exec.
     unsafe {
@@ -37,7 +37,7 @@ fn signalled(host: Host, signals: &[i32]) -> Running {
 }
 
 /// Stdin stays open, so only a signal can end the host.
-fn ended_by(host: Host, signals: &[i32]) -> Ended {
+pub fn ended_by(host: Host, signals: &[i32]) -> Ended {
     let mut running = signalled(host, signals);
     let _open = running.child().stdin.take();
     running.finish().died_of(signals[0])

@@ -55,7 +55,7 @@ pub fn find(name: &str) -> Option<fn()> {
     })
 }
 
-fn status_of(body: impl FnOnce()) -> i32 {
+pub fn status_of(body: impl FnOnce()) -> i32 {
     let (child, mut status) = (unsafe { libc::fork() }, 0);
     if child == 0 {
         // A child that hangs must not outlive the test.

@@ -3,6 +3,8 @@
 mod endings;
 #[cfg(unix)]
 mod forks;
+#[cfg(unix)]
+mod libraries;
 mod outputs;
 mod places;
 #[cfg(unix)]
@@ -15,7 +17,7 @@ fn main() {
     let name = env::args().nth(1).expect("the name of a scenario");
     let known = endings::find(&name).or(places::find(&name)).or(outputs::find(&name));
     #[cfg(unix)]
-    let known = known.or(forks::find(&name)).or(signals::find(&name));
+    let known = known.or(forks::find(&name)).or(signals::find(&name)).or(libraries::find(&name));
     known.expect("a known scenario")();
     // No line end, so that it is still in std's buffer when the exit begins.
     print!("done");

@@ -1,0 +1,73 @@
+//! The file that a report goes to when `VPROF_OUT` is a path, and the format that its name implies.
+//!
+//! Reports that must add up never share a file. Those are the reports of a parent and its forked
+//! child, and those of several copies of vprof in one process.
+
+use std::ffi::{CString, OsString};
+use std::path::{self, Path, PathBuf};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::render::Format;
+use crate::stats::fingerprint::fingerprint;
+use crate::sys::{self, file, fork, process};
+
+/// Characters of the program's name that go into the name of a file in a folder.
+const PROGRAM_LIMIT: usize = 50;
+
+/// The file for `VPROF_OUT=asked`, and its format. `base` is the folder in which the program started,
+/// and `serial` is a random number that is the same for all reports of this copy in this process.
+pub fn choose(base: &Path, asked: &Path, format: Option<Format>, serial: u64) -> (PathBuf, Format) {
+    let pid = process::id().to_string();
+    let with_pid =
+        asked.to_str().filter(|text| text.contains("%p")).map(|text| text.replace("%p", &pid));
+    let mut path = base.join(with_pid.as_ref().map_or(asked, Path::new));
+    if is_folder(&path) {
+        let program: String =
+            process::program().trim_start_matches('.').chars().take(PROGRAM_LIMIT).collect();
+        return (path.join(format!("{program}-{pid}-{serial:016x}.json")), Format::Json);
+    }
+
+    let extension = path.extension().unwrap_or_default().to_owned();
+    let implied = [("json", Format::Json), ("csv", Format::Csv)]
+        .into_iter()
+        .find(|(name, _)| extension.eq_ignore_ascii_case(name));
+    let infix = if claim(base, asked) {
+        (fork::generation() != fork::FIRST_GENERATION && with_pid.is_none()).then_some(pid)
+    } else {
+        Some(format!("{pid}-{serial:016x}"))
+    };
+    if let Some(infix) = infix
+        && matches!(file::replaceable(&path), Ok(Some(_)))
+    {
+        path.set_extension(Path::new(&infix).with_extension(extension));
+    }
+    (path, format.or(implied.map(|(_, format)| format)).unwrap_or(Format::Table))
+}
+
+/// Claims the path for this copy of vprof, at the first call, and says whether it is this copy's.
+pub fn claim(base: &Path, asked: &Path) -> bool {
+    const UNKNOWN: u8 = 0;
+    const OURS: u8 = 1;
+    const TAKEN: u8 = 2;
+    // Not a `OnceLock`, for which a forked child could wait for ever.
+    static CLAIM: AtomicU8 = AtomicU8::new(UNKNOWN);
+
+    if CLAIM.load(Relaxed) == UNKNOWN {
+        let path = base.join(asked);
+        let is_ours = is_folder(&path) || sys::claim::is_first(&name_of_claim(path.into()));
+        let _ =
+            CLAIM.compare_exchange(UNKNOWN, if is_ours { OURS } else { TAKEN }, Relaxed, Relaxed);
+    }
+    CLAIM.load(Relaxed) == OURS
+}
+
+/// Copies of every release must give one path the same name.
+fn name_of_claim(path: OsString) -> CString {
+    let name = format!("vprof-out-{:032x}", fingerprint(path.as_encoded_bytes()));
+    CString::new(name).expect("hexadecimal digits have no zero byte")
+}
+
+fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(path::is_separator)
+}
