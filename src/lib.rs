@@ -29,7 +29,7 @@
 //!
 //! | Variable | Meaning |
 //! |---|---|
-//! | `VPROF_FORMAT` | `table` (the default), `classic`, `csv`, `json` or `none` |
+//! | `VPROF_FORMAT` | `table` (the default), `classic`, `csv`, `json`, `prometheus` or `none` |
 //! | `VPROF_OUT` | A file, in which `%p` is the process id; `-` for stdout; or a folder |
 //! | `VPROF_FILTER` | A pattern. Only matching probes start. |
 //! | `VPROF_SIGNALS=1` | Also report on SIGINT and SIGTERM |

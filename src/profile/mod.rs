@@ -42,7 +42,7 @@ pub struct Profile {
     pub(crate) model: Model,
     /// What was loaded, where it has several builds of a file and `model` has settled on one.
     all_builds: Option<Model>,
-    grouping: Grouping,
+    pub(crate) grouping: Grouping,
     entries: OnceLock<Vec<Entry>>,
     /// Indices into `entries`, by name and then in report order.
     by_name: OnceLock<Vec<usize>>,

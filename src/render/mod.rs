@@ -18,6 +18,7 @@ mod csv;
 mod file_path;
 mod function_path;
 mod options;
+mod prometheus;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -39,6 +40,8 @@ pub enum Format {
     Csv,
     /// The saved profile, which the `vprof` command reads.
     Json,
+    /// Prometheus's text format, version 0.0.4, for node_exporter or an endpoint of your own.
+    Prometheus,
 }
 
 /// `profile` in `format`.
@@ -48,6 +51,7 @@ pub fn render(profile: &Profile, format: Format, options: &Options) -> String {
         Format::Classic => classic::render(profile, options),
         Format::Csv => csv::render(profile, options),
         Format::Json => save::to_json(profile.whole()),
+        Format::Prometheus => prometheus::render(profile),
     }
 }
 

@@ -29,7 +29,7 @@ pub fn choose(base: &Path, asked: &Path, format: Option<Format>, serial: u64) ->
     }
 
     let extension = path.extension().unwrap_or_default().to_owned();
-    let implied = [("json", Format::Json), ("csv", Format::Csv)]
+    let implied = [("json", Format::Json), ("csv", Format::Csv), ("prom", Format::Prometheus)]
         .into_iter()
         .find(|(name, _)| extension.eq_ignore_ascii_case(name));
     let infix = if claim(base, asked) {

@@ -41,8 +41,12 @@ impl Settings {
     /// Reads the variables. It allocates only for those that are set.
     pub fn from_environment() -> Settings {
         let mut problems: Vec<String> = Vec::new();
-        let format =
-            parsed("VPROF_FORMAT", format, "table, classic, csv, json or none", &mut problems);
+        let format = parsed(
+            "VPROF_FORMAT",
+            format,
+            "table, classic, csv, json, prometheus or none",
+            &mut problems,
+        );
         let signals = parsed("VPROF_SIGNALS", switch, "1 or 0", &mut problems);
         let every = parsed(
             "VPROF_EVERY",
@@ -88,6 +92,7 @@ fn format(text: &str) -> Option<Option<Format>> {
         "classic" => Some(Some(Format::Classic)),
         "csv" => Some(Some(Format::Csv)),
         "json" => Some(Some(Format::Json)),
+        "prometheus" => Some(Some(Format::Prometheus)),
         "none" => Some(None),
         _ => None,
     }

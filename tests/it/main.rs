@@ -17,6 +17,7 @@ mod live_reading;
 #[cfg(feature = "load")]
 mod merging;
 mod places;
+mod prometheus;
 mod release;
 mod snapshots;
 #[cfg(feature = "macros")]

@@ -69,6 +69,7 @@ enum Format {
     Classic,
     Csv,
     Json,
+    Prometheus,
     Html,
     Callgrind,
     Folded,
@@ -143,6 +144,7 @@ impl Options {
             Format::Classic => text(vprof::Format::Classic),
             Format::Csv => text(vprof::Format::Csv),
             Format::Json => text(vprof::Format::Json),
+            Format::Prometheus => text(vprof::Format::Prometheus),
             Format::Html => export(Export::Html)?,
             Format::Callgrind => export(Export::Callgrind)?,
             Format::Folded => export(Export::Folded)?,
@@ -189,6 +191,7 @@ impl Options {
         self.format.unwrap_or(match &*extension.unwrap_or_default().to_lowercase() {
             "csv" => Format::Csv,
             "json" => Format::Json,
+            "prom" => Format::Prometheus,
             "html" | "htm" => Format::Html,
             "callgrind" => Format::Callgrind,
             "folded" => Format::Folded,

@@ -42,7 +42,7 @@ fn periods_are_read_as_people_type_them() {
 #[test]
 fn a_bad_value_gives_one_line_and_the_table() {
     for (name, value, hint) in [
-        ("VPROF_FORMAT", "xml", "table, classic, csv, json or none"),
+        ("VPROF_FORMAT", "xml", "table, classic, csv, json, prometheus or none"),
         ("VPROF_FORMAT", "a\nb\x1b[2J", "table"),
         ("VPROF_SIGNALS", "maybe", "1 or 0"),
         ("VPROF_EVERY", "5", "unit"),
