@@ -3,6 +3,8 @@
 use core::ffi::c_void;
 use core::fmt;
 
+use super::hook::{Hook, Registers, hooked};
+use super::site::At;
 #[cfg(feature = "enabled")]
 use crate::record::{hit, run_time, site::Site};
 use crate::stats::bound::Bound;
@@ -81,6 +83,24 @@ impl Probe {
     pub fn record<T: Value>(self, value: T) -> T {
         when_enabled!({ hit::any_value(self.0, value.sample()) } else ());
         value
+    }
+
+    /// Records `value`, runs `hook` as [`nvprof!`](crate::nvprof) does, and returns the value.
+    ///
+    /// The [`Hook`] has four registers of each type. It shares them, and its state, with all hooks
+    /// of this probe's name.
+    ///
+    /// ```
+    /// let sizes = vprof::Probe::new("size");
+    /// for size in [3, 8, 5] {
+    ///     sizes.record_with(size, |p| p.ivar[0] += p.value() % 2);
+    /// }
+    /// ```
+    #[inline]
+    pub fn record_with<T: Value>(self, value: T, hook: impl FnOnce(&mut Hook<T>)) -> T {
+        let site =
+            when_enabled!({ (At(self.0), self.0.declared.bounds) } else () { (At(), &[][..]) });
+        hooked(site, Registers, value, hook)
     }
 
     /// [`record`](Probe::record) for generated code, as C's `void (*)(const void *, int64_t)`.

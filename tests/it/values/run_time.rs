@@ -77,3 +77,27 @@ fn hits_past_the_limit_of_names_share_one_row() {
         assert_eq!(counts, [2, 1, 3]);
     });
 }
+
+#[test]
+fn a_hook_shares_its_figures_and_registers_with_static_sites_on_any_thread() {
+    fn count_odd(p: &mut vprof::Hook<i64>) {
+        p.ivar[0] += (p.value() % 2) as i32;
+        p.i64var[3] = p.count() as i64;
+    }
+    isolated(|| {
+        let (plain, bounded) = (Probe::new("odd"), Probe::with_bounds("odd sizes", &[10]).unwrap());
+        let work = || {
+            for value in 0..1000 {
+                assert_eq!(plain.record_with(value, count_odd), value);
+                nvprof!("odd", value, count_odd);
+                bounded.record_with(value, |p| p.dvar[1] = p.max().as_f64());
+            }
+        };
+        thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(work)));
+        let profile = snapshot();
+        let registers = |name| crate::support::cell(&profile, name, "registers");
+        assert_eq!(registers("odd"), "ivar[0]=4000 i64var[3]=8000");
+        assert_eq!(registers("odd sizes"), "dvar[1]=999");
+        assert_eq!(profile.get("odd sizes").unwrap().buckets().unwrap(), [40, 3960]);
+    });
+}
