@@ -6,19 +6,27 @@ use crate::profile::entry::Entry;
 use crate::profile::model::Naming;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
+use crate::stats::recorded::AuxCounter;
 use crate::stats::summary::{Summary, Totals};
 
-/// The header, and a line for each value or histogram probe that was hit.
+/// The header, and a line for each value or histogram probe that got a value.
 pub fn render(profile: &Profile, options: &Options) -> String {
     let mut dump = String::from("event avg [min : max] total count\n");
     for entry in options.probes(profile) {
         let has_values = matches!(entry.kind(), Kind::Value | Kind::Histogram);
-        if has_values && remarks::was_hit(&entry.0) {
+        if has_values && got_a_value(entry) {
             fields(entry).iter().for_each(|field| dump.extend([field, " "]));
             dump.push('\n');
         }
     }
     dump
+}
+
+/// Whether any value came, even one that is not finite. A timer's lone begin or end brings none.
+fn got_a_value(entry: &Entry) -> bool {
+    let not_finite = [AuxCounter::Nan, AuxCounter::Infinity, AuxCounter::NegativeInfinity];
+    let auxiliary = &entry.0.recorded.auxiliary;
+    entry.count() > 0 || not_finite.into_iter().any(|counter| auxiliary.get(counter) > 0)
 }
 
 fn fields(entry: &Entry) -> Vec<String> {

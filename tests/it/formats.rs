@@ -66,6 +66,8 @@ fn classic_is_the_c_dump_to_the_letter() {
             }
             nvprof!("classic flag", true);
             nvprof!("classic nan", f64::NAN);
+            vprof::ntprof_begin!("classic never ended");
+            vprof::ntprof_end!("classic never begun");
             kprof!(1);
         };
         let profile = with_registers(work, "*/formats.rs");
