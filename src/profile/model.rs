@@ -140,6 +140,15 @@ impl Default for Site {
     }
 }
 
+impl Site {
+    /// Whether every run of the build has this site, even if it is never hit. One that is made at run
+    /// time is known only from its first hit, and so is a probe in C, which has no module.
+    #[cfg(feature = "load")]
+    pub fn is_in_every_run(&self) -> bool {
+        self.naming != Naming::RunTime && !self.module.is_empty()
+    }
+}
+
 impl Model {
     /// What patterns see of `site`.
     pub fn subject<'a>(&'a self, site: &'a Site) -> Subject<'a> {

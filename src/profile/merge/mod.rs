@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Profile;
 use super::grouping::Grouping;
-use super::model::{Age, Model, Naming, Site, Source};
+use super::model::{Age, Model, Site, Source};
 use runs::Runs;
 use sites::{Sites, digest};
 
@@ -84,7 +84,7 @@ impl Merger {
 
 /// The [`Build::layout`] of each source.
 fn layouts(model: &Model, digests: &[u64]) -> Vec<u64> {
-    let fixed = model.sites.iter().zip(digests).filter(|(site, _)| site.naming != Naming::RunTime);
+    let fixed = model.sites.iter().zip(digests).filter(|(site, _)| site.is_in_every_run());
     let mut distinct: Vec<(usize, u64)> =
         fixed.map(|(site, &digest)| (site.source, digest)).collect();
     distinct.sort_unstable();

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::sites::{Sites, digest};
-use crate::profile::model::{Age, Model, Naming, Site, Source};
+use crate::profile::model::{Age, Model, Site, Source};
 use crate::render::figure::counted;
 use crate::stats::kind::Kind;
 
@@ -116,7 +116,7 @@ struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     fn add(&mut self, member: &Member<'a>) {
-        if self.sites.insert(member.digest) && member.site.naming != Naming::RunTime {
+        if self.sites.insert(member.digest) && member.site.is_in_every_run() {
             self.fixed += 1;
             for mark in marks(member.site) {
                 *self.marks.entry(mark).or_default() += 1;
@@ -126,7 +126,7 @@ impl<'a> Layout<'a> {
 
     /// Whether `build` only has more or fewer sites. It is `edited` if its text is known to differ.
     fn admits(&self, build: &Build<'a>, edited: bool) -> bool {
-        let fixed = build.sites.iter().filter(|member| member.site.naming != Naming::RunTime);
+        let fixed = build.sites.iter().filter(|member| member.site.is_in_every_run());
         let (shared, own): (Vec<_>, Vec<_>) =
             fixed.partition(|member| self.sites.contains(&member.digest));
         let mut common = Layout::default();
