@@ -13,6 +13,7 @@ pub use crate::stats::bucket;
 pub use crate::stats::distribution::Distribution;
 pub use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};
 pub use crate::stats::key_text::{KeyText, KeyType};
+pub use crate::stats::pairs::{PairSide, Pairs};
 pub use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
 pub use crate::stats::series::{Quantile, Series, Spread, Unit};
 pub use crate::stats::summary::{Summary, Totals};

@@ -192,9 +192,7 @@ impl Turn {
     /// Their totals. The count is not filled in.
     pub fn totals(&self) -> Summary {
         let mut all = Summary::default();
-        self.members().for_each(|site| {
-            all.merge(&Summary { count: 0, totals: read::totals(site, self.unit) })
-        });
+        self.members().for_each(|site| all.merge(&Summary::new(0, read::totals(site, self.unit))));
         all
     }
 

@@ -124,6 +124,14 @@ fn of_auxiliary(counter: AuxCounter, auxiliary: &AuxCounts) -> Option<String> {
             of("scope"),
             figure::duration(auxiliary.get(AuxCounter::SuspendedTime) as f64),
         ),
+        AuxCounter::Overlapped => format!(
+            "{} found a timer of this name open on the thread; unless they nest, times are paired \
+             wrongly, so use timer! in async code",
+            of("begin"),
+        ),
+        AuxCounter::Untimed => {
+            format!("{} too short to time, whose time is in the callers", of("call"))
+        }
         // These have columns of their own.
         AuxCounter::Created | AuxCounter::Started | AuxCounter::Finished | AuxCounter::Waiting => {
             return None;

@@ -1,18 +1,29 @@
 //! The keys of one probe, in bounded memory.
 //!
-//! Past [`KEY_LIMIT`] this is the Space-Saving summary, which can be merged. A listed key had at
-//! least `summary.count` hits and at most `slack` more. A key that is not listed had at most
-//! `floor`. Whenever keys are dropped, `floor` rises to a figure that at least half of `KEY_LIMIT`
-//! keys reach, so it never passes 1/2048 of all hits, and a key with 1% cannot be missing.
+//! Up to [`KEY_LIMIT`] keys, every figure is exact. Past it, this is the Space-Saving summary, which
+//! can be merged. It is kept by two measures: a key's hits, and its *weight*, which is the sum of its
+//! values, or zero if that is negative.
+//!
+//! A listed key had at least `summary.count` hits and at most `slack` more. A key that is not listed
+//! had at most `floor`. Whenever keys are dropped, `floor` rises to a figure that at least 2,048 of
+//! the others reach, so it never passes 1/2048 of all hits. In the same way `weight_floor` never
+//! passes 1/512 of the total, where no value is negative. So a key with 1% of either is listed.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use super::distribution::Distribution;
 use super::key_text::KeyText;
+use super::number::Number;
 use super::series::Unit;
 use super::summary::Summary;
 
 /// Distinct keys up to which every count is exact.
 pub const KEY_LIMIT: usize = 4096;
+/// Distinct keys up to which each has a distribution of its values.
+pub const DISTRIBUTION_KEY_LIMIT: usize = 256;
+/// Keys that are never dropped where there are values: the 512 heaviest, and that of the greatest value.
+pub const PROTECTED_KEYS: usize = 512 + 1;
 
 /// One key's figures.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,11 +31,25 @@ pub struct KeyCount {
     pub summary: Summary,
     /// Hits of this key that may have gone to `other` while it was not listed.
     pub slack: u64,
+    /// The most that the values of those hits can add up to.
+    pub weight_slack: f64,
+    /// How the values are spread. Either every key of a probe has this, or none has.
+    pub distribution: Option<Distribution>,
 }
 
 impl KeyCount {
-    fn most(&self) -> u64 {
-        self.summary.count.saturating_add(self.slack)
+    fn merge(&mut self, other: &KeyCount) {
+        self.summary.merge(&other.summary);
+        self.add_slack(other.slack, other.weight_slack);
+        match (&mut self.distribution, &other.distribution) {
+            (Some(ours), Some(theirs)) => ours.merge(theirs),
+            _ => self.distribution = None,
+        }
+    }
+
+    fn add_slack(&mut self, hits: u64, weight: f64) {
+        self.slack = self.slack.saturating_add(hits);
+        self.weight_slack = add_weights(self.weight_slack, weight);
     }
 }
 
@@ -38,28 +63,39 @@ pub struct KeyCounts {
     pub other: Summary,
     /// The most hits that a key missing from `keys` can have had.
     pub floor: u64,
+    /// The greatest weight that a key missing from `keys` can have had.
+    pub weight_floor: f64,
 }
 
 impl KeyCounts {
+    /// Adds `count` to the figures of `key`, which this same source may have listed already.
+    pub fn add_key(&mut self, key: KeyText, count: KeyCount) {
+        self.keys.entry(key).and_modify(|known| known.merge(&count)).or_insert(count);
+    }
+
     /// Adds `other`, which has the same unit.
     pub fn merge(&mut self, other: &KeyCounts) {
         if other.floor > 0 {
             for (_, ours) in self.keys.iter_mut().filter(|(key, _)| !other.keys.contains_key(key)) {
-                ours.slack = ours.slack.saturating_add(other.floor);
+                ours.add_slack(other.floor, other.weight_floor);
             }
         }
         for (key, theirs) in &other.keys {
             if let Some(ours) = self.keys.get_mut(key) {
-                ours.summary.merge(&theirs.summary);
-                ours.slack = ours.slack.saturating_add(theirs.slack);
+                ours.merge(theirs);
             } else {
-                let slack = theirs.slack.saturating_add(self.floor);
-                self.keys.insert(key.clone(), KeyCount { summary: theirs.summary, slack });
+                let mut new = theirs.clone();
+                new.add_slack(self.floor, self.weight_floor);
+                self.keys.insert(key.clone(), new);
             }
         }
         self.other.merge(&other.other);
         self.floor = self.floor.saturating_add(other.floor);
-        self.fold_rare_keys();
+        self.weight_floor = add_weights(self.weight_floor, other.weight_floor);
+        self.drop_excess_keys();
+        if !self.has_distributions() {
+            self.keys.values_mut().for_each(|key| key.distribution = None);
+        }
     }
 
     /// The figures of all hits, listed or not.
@@ -69,23 +105,85 @@ impl KeyCounts {
         total
     }
 
-    fn fold_rare_keys(&mut self) {
+    /// Whether every hit is in the distribution of its key.
+    pub fn has_distributions(&self) -> bool {
+        self.keys.len() <= DISTRIBUTION_KEY_LIMIT
+            && self.other.count == 0
+            && self.keys.values().all(|key| key.distribution.is_some())
+    }
+
+    fn drop_excess_keys(&mut self) {
         let excess = self.keys.len().saturating_sub(KEY_LIMIT);
         if excess == 0 {
             return;
         }
-        let mut most: Vec<u64> = self.keys.values().map(KeyCount::most).collect();
-        let (rarer, &mut cut, _) = most.select_nth_unstable(excess - 1);
-        let mut ties = 1 + rarer.iter().filter(|&&most| most == cut).count();
-        self.floor = self.floor.max(cut);
+        let rank = |(position, key): (usize, &KeyCount)| {
+            KeyRank::new(position, &key.summary, key.slack, key.weight_slack)
+        };
+        let mut ranks: Vec<KeyRank> = self.keys.values().enumerate().map(rank).collect();
+        let mut is_dropped = vec![false; ranks.len()];
+        for rank in keys_to_drop(&mut ranks, excess) {
+            is_dropped[rank.position] = true;
+            self.floor = self.floor.max(rank.hits);
+            self.weight_floor = self.weight_floor.max(rank.weight);
+        }
+        let mut is_dropped = is_dropped.into_iter();
         self.keys.retain(|_, key| {
-            let tied = key.most() == cut && ties > 0;
-            ties -= usize::from(tied);
-            let rare = tied || key.most() < cut;
-            if rare {
+            let dropped = is_dropped.next() == Some(true);
+            if dropped {
                 self.other.merge(&key.summary);
             }
-            !rare
+            !dropped
         });
     }
+}
+
+/// Weights stay finite, so that they can be saved.
+fn add_weights(left: f64, right: f64) -> f64 {
+    (left + right).min(f64::MAX)
+}
+
+/// What decides whether a key stays listed.
+#[derive(Clone, Copy, Debug)]
+pub struct KeyRank {
+    /// Where the caller keeps the key.
+    pub position: usize,
+    /// The most hits that it can have had.
+    pub hits: u64,
+    /// The greatest weight that it can have.
+    pub weight: f64,
+    max: Option<Number>,
+}
+
+impl KeyRank {
+    /// The rank of the key at `position`, from the fields of its [`KeyCount`].
+    pub fn new(position: usize, summary: &Summary, slack: u64, weight_slack: f64) -> KeyRank {
+        let weight = summary.sum().map_or(0.0, Number::as_f64).max(0.0);
+        KeyRank {
+            position,
+            hits: summary.count.saturating_add(slack),
+            weight: add_weights(weight, weight_slack),
+            max: summary.max(),
+        }
+    }
+}
+
+/// The `count` keys with the fewest hits, of those that are not among the [`PROTECTED_KEYS`]. More
+/// than those must remain. It allocates nothing.
+pub fn keys_to_drop(keys: &mut [KeyRank], count: usize) -> &[KeyRank] {
+    let by_max = |&left: &usize, &right: &usize| {
+        keys[left].max.partial_cmp(&keys[right].max).unwrap_or(Ordering::Equal)
+    };
+    let greatest = (0..keys.len()).max_by(by_max).filter(|&at| keys[at].max.is_some());
+    let unprotected = match greatest {
+        Some(at) => {
+            keys.swap(0, at);
+            let heaviest_first = |left: &KeyRank, right: &KeyRank| {
+                right.weight.total_cmp(&left.weight).then(left.position.cmp(&right.position))
+            };
+            keys[1..].select_nth_unstable_by(PROTECTED_KEYS - 2, heaviest_first).2
+        }
+        None => keys,
+    };
+    unprotected.select_nth_unstable_by_key(count, |key| (key.hits, key.position)).0
 }

@@ -24,6 +24,8 @@ pub mod key_counts;
 #[cfg(feature = "std")]
 pub mod key_text;
 #[cfg(feature = "std")]
+pub mod pairs;
+#[cfg(feature = "std")]
 pub mod recorded;
 #[cfg(feature = "std")]
 pub mod series;

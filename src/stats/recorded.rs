@@ -35,11 +35,16 @@ pub enum AuxCounter {
     Suspended,
     /// The wall time of those scopes, in nanoseconds. Reports add it to the site's total time.
     SuspendedTime,
+    /// `ntprof_begin!`s that found a timer of their name open on the thread already.
+    Overlapped,
+    /// Calls that were too short to time, and whose time went to their callers. The site's count
+    /// includes them.
+    Untimed,
 }
 
 impl AuxCounter {
     /// Every variant, in order.
-    pub const ALL: [AuxCounter; 13] = [
+    pub const ALL: [AuxCounter; 15] = [
         AuxCounter::Clamped,
         AuxCounter::Nan,
         AuxCounter::Infinity,
@@ -53,6 +58,8 @@ impl AuxCounter {
         AuxCounter::Waiting,
         AuxCounter::Suspended,
         AuxCounter::SuspendedTime,
+        AuxCounter::Overlapped,
+        AuxCounter::Untimed,
     ];
 
     /// The word for this count in json.
@@ -71,6 +78,8 @@ impl AuxCounter {
             AuxCounter::Waiting => "waiting_ns",
             AuxCounter::Suspended => "suspended",
             AuxCounter::SuspendedTime => "suspended_ns",
+            AuxCounter::Overlapped => "overlapped",
+            AuxCounter::Untimed => "untimed",
         }
     }
 }

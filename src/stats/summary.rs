@@ -63,6 +63,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// `count` hits whose values have these totals.
+    pub fn new(count: u64, totals: Totals) -> Summary {
+        Summary { count, totals }
+    }
+
     /// Hits without values.
     pub fn counted(count: u64) -> Summary {
         Summary { count, totals: Totals::None }

@@ -44,7 +44,7 @@ pub fn values_in(unit: Unit, name: &str, line: u32, values: &[u64]) -> Site {
 pub fn keys(name: &str, line: u32, counts: &[(&str, u64)]) -> Site {
     let row = |&(key, count): &(&str, u64)| {
         let key = KeyText { key_type: KeyType::Str, text: key.to_owned() };
-        (key, KeyCount { summary: Summary::counted(count), slack: 0 })
+        (key, KeyCount { summary: Summary::counted(count), ..KeyCount::default() })
     };
     let mut site = counter(Kind::Key, name, line, 0);
     site.recorded.add_keys(&KeyCounts { keys: counts.iter().map(row).collect(), ..<_>::default() });

@@ -120,7 +120,11 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
     let (unit, listed) = (saved.unit, saved.rows.len());
     require(listed <= KEY_LIMIT, "a site has more than 4,096 keys")?;
     let row = |row: SavedKey| {
-        let count = KeyCount { summary: summary(&row.summary, unit)?, slack: row.slack };
+        let count = KeyCount {
+            summary: summary(&row.summary, unit)?,
+            slack: row.slack,
+            ..KeyCount::default()
+        };
         Ok((key(row.key_type.ok_or("a key has no `type`")?, row.text)?, count))
     };
     let counts = KeyCounts {
@@ -128,6 +132,7 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
         keys: saved.rows.into_iter().map(row).collect::<Checked<_>>()?,
         other: saved.other.map(|other| summary(&other, unit)).transpose()?.unwrap_or_default(),
         floor: saved.floor,
+        weight_floor: 0.0,
     };
     require(counts.keys.len() == listed, "a key is listed twice")?;
     require(listed > 0 || counts.other.count > 0, "a set of keys is empty")?;

@@ -309,5 +309,5 @@ pub fn plausible(count: u64, totals: Totals) -> Summary {
             }
         }
     };
-    Summary { count, totals }
+    Summary::new(count, totals)
 }

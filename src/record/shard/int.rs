@@ -181,7 +181,7 @@ impl IntShard {
         let (first, counters) = self.tally.read();
         let mut summary = tally::scan(first, counters, |_, _| ());
         let count = slots.map(|(_, count)| count).sum();
-        summary.merge(&Summary { count, totals: self.figures.totals(form) });
+        summary.merge(&Summary::new(count, self.figures.totals(form)));
         summary
     }
 

@@ -266,6 +266,7 @@ pub fn decode(copy: &[Word], floor: u64, values: Option<(Form, Unit)>) -> KeyCou
         keys: BTreeMap::new(),
         other: Summary::default(),
         floor,
+        weight_floor: 0.0,
     };
     for (_, record) in records(copy).filter(|(_, record)| record.len() >= key_offset(form)) {
         let (head, rest) = Head::split(record);
@@ -277,9 +278,8 @@ pub fn decode(copy: &[Word], floor: u64, values: Option<(Form, Unit)>) -> KeyCou
             _ if summary.count == 0 => {}
             Some(key) => {
                 // A `u128` and a `u8` of one value are stored apart.
-                let KeyCount { summary: known, slack } = counts.keys.entry(key).or_default();
-                known.merge(&summary);
-                *slack += head.slack.get();
+                let slack = head.slack.get();
+                counts.add_key(key, KeyCount { summary, slack, ..KeyCount::default() });
             }
             None => counts.other.merge(&summary),
         }

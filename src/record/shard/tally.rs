@@ -17,7 +17,7 @@ pub fn scan(first: i64, counters: &[Word], mut visit: impl FnMut(i64, u64)) -> S
         }
     }
     let totals = range.map_or(Totals::None, |(min, max)| Totals::Int { sum, min, max });
-    Summary { count: total, totals }
+    Summary::new(total, totals)
 }
 
 /// The figures of the counters of the values from `first` up.

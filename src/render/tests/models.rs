@@ -74,7 +74,10 @@ impl Builder {
         keys: impl IntoIterator<Item = (K, Summary)>,
     ) -> &mut KeyCounts {
         let key = |(text, summary): (K, _)| {
-            (KeyText { key_type, text: text.to_string() }, KeyCount { summary, slack: 0 })
+            (
+                KeyText { key_type, text: text.to_string() },
+                KeyCount { summary, ..KeyCount::default() },
+            )
         };
         let mut counts =
             KeyCounts { keys: keys.into_iter().map(key).collect(), ..KeyCounts::default() };
