@@ -16,7 +16,7 @@
 //! |---|---|
 //! | How large a [`Value`] gets, or how often a condition holds | [`vprof!`], [`nvprof!`], [`Probe`] |
 //! | How many values fall between your own bounds | [`hprof!`], [`nhprof!`] |
-//! | Which keys are frequent | [`kprof!`], [`nkprof!`], [`variant`] |
+//! | Which keys are frequent | [`kprof!`], [`nkprof!`], [`variant`], [`thread()`] |
 //! | Anything that depends on earlier values | a [`Hook`] |
 //! | How often functions or branches run | [`calls`], [`blocks`] |
 //! | Where time and allocations go | [`time`], [`tprof!`], [`ntprof_begin!`], [`Alloc`] |
@@ -96,6 +96,7 @@ pub use api::{
     control::{pause, restart, resume, start, stop},
     hook::Hook,
     probe::{BoundsError, Probe},
+    thread::thread,
 };
 #[cfg(feature = "macros")]
 pub use attributes::{blocks, calls, time};
@@ -113,6 +114,7 @@ pub use stats::{
     kind::Kind,
     number::Number,
     sample::{Sample, Value},
+    thread_key::ThreadKey,
     variant::{Variant, variant},
 };
 

@@ -3,6 +3,8 @@
 //! A failed `assert!` in a constant would underline the whole macro. An unmet trait bound underlines
 //! the argument, so each check is a `const bool` in a trait that only `true` implements.
 
+use core::time::Duration;
+
 use crate::stats::bound::Bound;
 use crate::stats::number::Number;
 
@@ -15,7 +17,7 @@ macro_rules! conversions {
     ($($type:ty: $receiver:ty => $variant:ident),*) => {$(
         impl Written<$type> {
             /// The bound.
-            pub const fn a_bound_must_be_an_integer_or_a_float(self: $receiver) -> Bound {
+            pub const fn a_bound_must_be_a_number_or_a_duration(self: $receiver) -> Bound {
                 Bound::new(Number::$variant(self.0 as _))
             }
         }
@@ -29,9 +31,16 @@ conversions!(
 
 impl Written<u128> {
     /// The bound.
-    pub const fn a_bound_must_be_an_integer_or_a_float(&self) -> Bound {
+    pub const fn a_bound_must_be_a_number_or_a_duration(&self) -> Bound {
         let fits = self.0 <= i128::MAX as u128;
         Bound::new(if fits { Number::Int(self.0 as i128) } else { Number::Float(self.0 as f64) })
+    }
+}
+
+impl Written<Duration> {
+    /// The bound, in the nanoseconds in which a `Duration` is recorded.
+    pub const fn a_bound_must_be_a_number_or_a_duration(&self) -> Bound {
+        Bound::new(Number::Int(self.0.as_nanos() as i128))
     }
 }
 

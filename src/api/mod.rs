@@ -29,4 +29,5 @@ pub mod probe;
 pub mod site;
 #[cfg(feature = "std")]
 pub mod snapshot;
+pub mod thread;
 pub mod value;

@@ -53,7 +53,7 @@ macro_rules! __vprof_histogram {
 #[macro_export]
 macro_rules! __vprof_bounds {
     (@one $bound:expr) => {
-        $crate::__private::Written($bound).a_bound_must_be_an_integer_or_a_float()
+        $crate::__private::Written($bound).a_bound_must_be_a_number_or_a_duration()
     };
     (@option) => {
         $crate::__private::None
@@ -86,7 +86,7 @@ macro_rules! __vprof_bounds {
             }>,
             $bound,
         )
-        .a_bound_must_be_an_integer_or_a_float();
+        .a_bound_must_be_a_number_or_a_duration();
     };
     ($($bound:expr),+) => {{
         $crate::__vprof_bounds!(@pairs [] $([$bound])+ ; $([$bound])+ []);

@@ -4,7 +4,8 @@
 ///
 /// `kprof!(key)` borrows the key. `kprof!(key, value)` also keeps the sum, min and max of a
 /// [`Value`](crate::Value) for each key, and returns the value. A key is an integer, `bool`, `char`,
-/// string, `Location`, [`variant`](crate::variant) or a tuple of these.
+/// string, byte slice, `Location`, [`variant`](crate::variant), [`thread`](crate::thread()), or an
+/// `Option` or tuple of these.
 ///
 /// ```
 /// use vprof::kprof;

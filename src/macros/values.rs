@@ -33,8 +33,6 @@ macro_rules! vprof {
 /// nvprof!("subtree size", left);
 /// nvprof!("subtree size", right);
 /// ```
-///
-/// For a name that is not known until run time, use a [`Probe`](crate::Probe).
 #[macro_export]
 macro_rules! nvprof {
     ($name:expr, $value:expr $(, $($hook:tt)*)?) => {
@@ -47,9 +45,9 @@ macro_rules! nvprof {
 
 /// Counts a value between constant bounds, and records its sum, min and max.
 ///
-/// It evaluates the value once and returns it. The bounds are integers or floats, strictly rising,
-/// and a value equal to one belongs to the bucket above it. A [hook](crate::Hook) may follow bounds
-/// in brackets.
+/// It evaluates the value once and returns it. The bounds are integers, floats or `Duration`s,
+/// strictly rising, and a value equal to one belongs to the bucket above it. A [hook](crate::Hook)
+/// may follow bounds in brackets.
 ///
 /// ```
 /// use vprof::hprof;

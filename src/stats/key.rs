@@ -23,6 +23,12 @@ pub mod tag {
     pub const LOCATION: u64 = 8;
     /// Detail: the number of members. Payload: the members.
     pub const TUPLE: u64 = 9;
+    /// Detail: 1 for `Some`. Payload: the key inside, if there is one.
+    pub const OPTION: u64 = 10;
+    /// Payload: the bytes as a `STR` or a `LONG_STR`, which need not be UTF-8.
+    pub const BYTES: u64 = 11;
+    /// Detail: the id. Payload: the name as a `STR`.
+    pub const THREAD: u64 = 12;
 }
 
 /// Bytes of a string key that are kept. A longer one is told from others by its fingerprint.
@@ -34,8 +40,8 @@ pub const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
 /// A type that `kprof!` can count by. `Via` is `()`, except in `key_without_std`.
 #[diagnostic::on_unimplemented(
     message = "a value of type `{Self}` cannot be a key",
-    label = "not an integer, `bool`, `char`, string, location or tuple of these",
-    note = "for an enum, use `vprof::variant(&value)`; for a float, probe it with `vprof!`; for bytes, use `String::from_utf8_lossy`"
+    label = "not an integer, `bool`, `char`, string, byte slice or location, or an `Option` or tuple of these",
+    note = "for an enum, use `vprof::variant(&value)`; for a float, probe it with `vprof!`"
 )]
 pub trait Key<Via = ()> {
     /// Gives each word of this key to `put`.
@@ -53,6 +59,7 @@ mod impls {
 
     use super::{KEPT_BYTES, Key, tag};
     use crate::stats::fingerprint::fingerprint;
+    use crate::stats::thread_key::ThreadKey;
     use crate::stats::variant::Variant;
 
     /// Implements `Key` for each type with one body.
@@ -85,18 +92,40 @@ mod impls {
     keys!(|letter, put| { put(tag::CHAR | u64::from(*letter) << 8) } for char);
 
     keys!(|text, put| {
-        let mut kept = text.len();
-        if kept > KEPT_BYTES {
-            put(tag::LONG_STR | (kept as u64) << 8);
-            let print = fingerprint(text.as_bytes());
-            put(print as u64);
-            put((print >> 64) as u64);
-            kept = (0..=KEPT_BYTES).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
-        }
-        bytes(&text.as_bytes()[..kept], put);
+        let cut = || (0..=KEPT_BYTES).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+        string(text.as_bytes(), cut, put);
     } for str);
 
     keys!(|text, put| { str::words(text, put) } for String, Cow<'_, str>);
+
+    keys!(|slice, put| {
+        put(tag::BYTES);
+        string(slice, || KEPT_BYTES, put);
+    } for [u8], Vec<u8>, Cow<'_, [u8]>);
+
+    #[diagnostic::do_not_recommend]
+    impl<const N: usize> Key for [u8; N] {
+        #[inline(always)]
+        fn words(&self, put: &mut impl FnMut(u64)) {
+            self.as_slice().words(put);
+        }
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<T: Key> Key for Option<T> {
+        #[inline(always)]
+        fn words(&self, put: &mut impl FnMut(u64)) {
+            put(tag::OPTION | u64::from(self.is_some()) << 8);
+            if let Some(key) = self {
+                key.words(put);
+            }
+        }
+    }
+
+    keys!(|thread, put| {
+        put(tag::THREAD | thread.id() << 8);
+        bytes(thread.name(), put);
+    } for ThreadKey);
 
     keys!(|variant, put| {
         let (name, rest) = variant.parts();
@@ -116,6 +145,20 @@ mod impls {
         put(tag::WIDE_INT | u64::from(negative) << 8);
         put(bits as u64);
         put((bits >> 64) as u64);
+    }
+
+    /// A `STR`, or a `LONG_STR` whose start ends where `cut` says.
+    #[inline(always)]
+    fn string(text: &[u8], cut: impl FnOnce() -> usize, put: &mut impl FnMut(u64)) {
+        let mut kept = text.len();
+        if kept > KEPT_BYTES {
+            put(tag::LONG_STR | (kept as u64) << 8);
+            let print = fingerprint(text);
+            put(print as u64);
+            put((print >> 64) as u64);
+            kept = cut();
+        }
+        bytes(&text[..kept], put);
     }
 
     #[inline(always)]

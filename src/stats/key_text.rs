@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::key::tag;
+use super::thread_key;
 
 /// The type of a key. Keys of different types differ even where their text is the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -10,9 +11,11 @@ pub enum KeyType {
     Int,
     Bool,
     Char,
+    /// A string, a byte slice with its escapes, or a thread.
     Str,
     /// A string that was cut: its text ends with the length and fingerprint of the whole.
     LongStr,
+    /// The name of a variant, or an `Option` with the key that it holds.
     Variant,
     Location,
     Tuple,
@@ -45,7 +48,11 @@ pub struct KeyText {
 impl KeyText {
     /// Reads one key from the words that `Key::words` gave. `None` if they are not a key.
     pub fn decode(words: &mut impl Iterator<Item = u64>) -> Option<KeyText> {
-        let header = words.next()?;
+        Self::after(words.next()?, words)
+    }
+
+    /// Reads the key that starts with `header`.
+    fn after(header: u64, words: &mut impl Iterator<Item = u64>) -> Option<KeyText> {
         let detail = header >> 8;
         let (key_type, text) = match header & 0xFF {
             tag::INT if detail == 0 => (KeyType::Int, words.next()?.to_string()),
@@ -54,10 +61,7 @@ impl KeyText {
             tag::WIDE_INT => (KeyType::Int, (wide(words)? as i128).to_string()),
             tag::BOOL => (KeyType::Bool, (detail != 0).to_string()),
             tag::CHAR => (KeyType::Char, char::from_u32(detail as u32)?.to_string()),
-            tag::STR => {
-                let bytes = words.take(detail.div_ceil(8) as usize).flat_map(u64::to_le_bytes);
-                (KeyType::Str, String::from_utf8(bytes.take(detail as usize).collect()).ok()?)
-            }
+            tag::STR => (KeyType::Str, String::from_utf8(bytes(header, words)).ok()?),
             tag::LONG_STR => {
                 let (print, start) = (wide(words)?, Self::decode(words)?.text);
                 (KeyType::LongStr, format!("{start:?}… ({detail} bytes, {print:032x})"))
@@ -72,11 +76,24 @@ impl KeyText {
                 (KeyType::Location, format!("{file}:{detail}:{column}"))
             }
             tag::TUPLE => {
-                let members = (0..detail).map(|_| Some(Self::decode(words)?.quoted()));
+                let members = (0..detail).map(|_| member(words.next()?, words));
                 let members: Vec<String> = members.collect::<Option<_>>()?;
                 let comma = if detail == 1 { "," } else { "" };
                 (KeyType::Tuple, format!("({}{comma})", members.join(", ")))
             }
+            tag::OPTION if detail == 0 => (KeyType::Variant, "None".to_owned()),
+            tag::OPTION => (KeyType::Variant, format!("Some({})", member(words.next()?, words)?)),
+            tag::BYTES => match words.next()? {
+                inner if inner & 0xFF == tag::STR => {
+                    (KeyType::Str, bytes(inner, words).escape_ascii().to_string())
+                }
+                inner => {
+                    let (print, len) = (wide(words)?, inner >> 8);
+                    let start = bytes(words.next()?, words).escape_ascii().to_string();
+                    (KeyType::LongStr, format!("b\"{start}\"… ({len} bytes, {print:032x})"))
+                }
+            },
+            tag::THREAD => (KeyType::Str, thread_key::text(detail, &Self::decode(words)?.text)),
             _ => return None,
         };
         Some(KeyText { key_type, text })
@@ -95,6 +112,21 @@ impl KeyText {
     pub fn as_int(&self) -> Option<i128> {
         (self.key_type == KeyType::Int).then(|| self.text.parse().ok())?
     }
+}
+
+/// The text of a key that stands inside a tuple or an `Option`.
+fn member(header: u64, words: &mut impl Iterator<Item = u64>) -> Option<String> {
+    let key = KeyText::after(header, words)?;
+    Some(match (header & 0xFF, key.key_type) {
+        (tag::BYTES, KeyType::Str) => format!("b\"{}\"", key.text),
+        _ => key.quoted(),
+    })
+}
+
+/// The payload of the `STR` that starts with `header`.
+fn bytes(header: u64, words: &mut impl Iterator<Item = u64>) -> Vec<u8> {
+    let len = (header >> 8) as usize;
+    words.take(len.div_ceil(8)).flat_map(u64::to_le_bytes).take(len).collect()
 }
 
 fn wide(words: &mut impl Iterator<Item = u64>) -> Option<u128> {
@@ -149,6 +181,20 @@ mod tests {
         let key = (-1_i8, u128::MAX, i128::MIN, ("a, b", 'c'), (true,));
         let expected = format!(r#"(-1, {}, {}, ("a, b", 'c'), (true,))"#, u128::MAX, i128::MIN);
         assert_eq!(round_trip(key).text, expected);
+    }
+
+    #[test]
+    fn options_and_bytes_read_as_rust_writes_them() {
+        assert_eq!(round_trip(None::<u8>).text, "None");
+        assert_eq!(round_trip(Some(Some("a"))).text, r#"Some(Some("a"))"#);
+        assert_eq!(round_trip(b"GET \xff\\\n").text, r"GET \xff\\\n");
+        assert_eq!(round_trip((vec![0_u8], Some(&b""[..]))).text, r#"(b"\x00", Some(b""))"#);
+
+        let (mut long, start) = (vec![0xff_u8; 300], r"\xff".repeat(256));
+        let first = round_trip(&long);
+        assert!(first.text.starts_with(&format!("b\"{start}\"… (300 bytes, ")), "{first:?}");
+        long[299] = 0;
+        assert_ne!(round_trip(&long), first);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use core::ops::Deref;
 use core::panic::Location;
 
 use super::key::Key;
+use super::thread_key::ThreadKey;
 use super::variant::Variant;
 
 macro_rules! keys {
@@ -17,7 +18,13 @@ macro_rules! keys {
         impl Key for $type {}
     )*};
 }
-keys!(bool, char, str, Variant, Location<'_>);
+keys!(bool, char, str, [u8], Variant, ThreadKey, Location<'_>);
+
+#[diagnostic::do_not_recommend]
+impl<const N: usize> Key for [u8; N] {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Key<Via>, Via> Key<Option<Via>> for Option<T> {}
 
 macro_rules! integers {
     ($($int:ty)*) => { keys!($($int, NonZero<$int>),*); };

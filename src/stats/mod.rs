@@ -11,6 +11,7 @@ mod key_without_std;
 pub mod kind;
 pub mod number;
 pub mod sample;
+pub mod thread_key;
 pub mod variant;
 
 #[cfg(feature = "std")]

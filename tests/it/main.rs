@@ -12,6 +12,7 @@ mod control;
 mod destinations;
 mod endings;
 mod formats;
+mod key_types;
 mod keys;
 mod live_reading;
 #[cfg(feature = "load")]
