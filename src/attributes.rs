@@ -58,7 +58,9 @@ pub use vprof_macros::calls;
 ///
 /// The time of an `async fn` is that spent in `poll`, and the time between polls is shown apart.
 ///
-/// It takes the options of [`calls`](macro@calls): `skip`, `created` and `crate = path`.
+/// It takes the options of [`calls`](macro@calls): `skip`, `created` and `crate = path`. With the
+/// option `quantiles` it also puts a [`timer!`](crate::timer) under the function's name, which gives
+/// p50, p90 and p99 of each call's wall time.
 pub use vprof_macros::time;
 
 /// Counts each block of a function, or of each function in an `impl`, a trait or an inline module.
@@ -85,3 +87,33 @@ pub use vprof_macros::time;
 ///
 /// It takes two options of [`calls`](macro@calls): `skip` and `crate = path`.
 pub use vprof_macros::blocks;
+
+/// Records every argument, result, loop and condition of a function, or of each function in an
+/// `impl`, a trait or an inline module.
+///
+/// ```
+/// #[vprof::values]
+/// fn find(items: &[u32], wanted: u32) -> Option<usize> {
+///     for (at, &item) in items.iter().enumerate() {
+///         if item == wanted {
+///             return Some(at);
+///         }
+///     }
+///     None
+/// }
+///
+/// assert_eq!(find(&[4, 7, 9], 7), Some(1));
+/// ```
+///
+/// | Row | Records |
+/// |---|---|
+/// | `find(items.len())` | The length of a slice, `str`, `String` or collection of `std` |
+/// | `find(wanted)` | An argument that is a [`Value`](crate::Value), or whether one is `Some` or `Ok` |
+/// | `find -> result` | The result, by the same rules |
+/// | `find loop` | The iterations of each run of the loop |
+/// | `find if item == wanted` | How often the condition holds |
+///
+/// Values of other types are passed over.
+///
+/// It takes two options of [`calls`](macro@calls): `skip` and `crate = path`.
+pub use vprof_macros::values;

@@ -17,6 +17,9 @@
 //! | How large a [`Value`] gets, or how often a condition holds | [`vprof!`], [`nvprof!`], [`Probe`] |
 //! | How many values fall between your own bounds | [`hprof!`], [`nhprof!`] |
 //! | Which keys are frequent | [`kprof!`], [`nkprof!`], [`variant`], [`thread()`] |
+//! | How often something happens in one scope | [`counter!`] |
+//! | How long each request or call takes | [`timer!`], [`time`] with `quantiles` |
+//! | Every argument, result, loop and condition of a function | [`values`] |
 //! | Anything that depends on earlier values | a [`Hook`] |
 //! | How often functions or branches run | [`calls`], [`blocks`] |
 //! | Where time and allocations go | [`time`], [`tprof!`], [`ntprof_begin!`], [`Alloc`] |
@@ -94,12 +97,14 @@ pub use api::{
 };
 pub use api::{
     control::{pause, restart, resume, start, stop},
+    counter::Counter,
     hook::Hook,
     probe::{BoundsError, Probe},
     thread::thread,
+    timer::Timer,
 };
 #[cfg(feature = "macros")]
-pub use attributes::{blocks, calls, time};
+pub use attributes::{blocks, calls, time, values};
 #[cfg(feature = "load")]
 pub use profile::load::LoadError;
 #[cfg(feature = "std")]

@@ -2,13 +2,16 @@
 //! any release.
 
 pub use core::any::type_name;
+pub use core::ops::AddAssign;
 pub use core::option::Option::{None, Some};
 pub use core::{column, compile_error, file, line, module_path, option_env, stringify};
 
 pub use crate::api::bounds::{Holds, Written, all_rise, counting, counts, rising};
+pub use crate::api::counter::counter;
 pub use crate::api::function::{Call, Scope, count, counted, created, timed};
 pub use crate::api::hook::{Registers, hooked};
 pub use crate::api::site::At;
+pub use crate::api::timer::{keyed_timer, timer, with_timer};
 pub use crate::api::value::{begin, bounded, end, key, key_and_value, value};
 pub use crate::stats::{bound::Bound, kind::Kind};
 pub use crate::{
@@ -18,6 +21,11 @@ pub use crate::{
 };
 #[cfg(feature = "enabled")]
 pub use crate::{
+    __vprof_count_iteration as count_iteration, __vprof_function_of_values as function_of_values,
+    __vprof_measure_argument as measure_argument, __vprof_measure_result as measure_result,
+    __vprof_record_condition as record_condition, __vprof_start_loop as start_loop,
+    __vprof_unused_argument as unused_argument, __vprof_value_sites as value_sites,
+    api::measure::{measure, observed, returned, returned_by},
     api::site::register,
     record::site::{Name, Origin, Site},
     sys::clock::manual as manual_clock,

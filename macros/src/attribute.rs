@@ -34,6 +34,9 @@ fn try_expand(kind: Kind, options: TokenStream, item: TokenStream) -> Result<Tok
     if header.keyword() != Some(Keyword::Fn) {
         return Ok(group::hand_down(&header, &options));
     }
+    if let Some(postponed) = function::postponed(&header, &options) {
+        return Ok(postponed);
+    }
     let instrumented = invocations::unwrap(function::instrument(&header, &options)?);
     let choose = options.private("instrumented", Span::call_site());
     Ok(quote!(#choose! { { #original } { #instrumented } }))

@@ -1,12 +1,12 @@
-//! Adds to a function's body without parsing its statements.
+//! Adds to a function's body, and moves it into a closure or an `async` block.
 
-use crate::fragments;
-use crate::header::{refill, split_inner_attributes};
-use proc_macro2::{Group, TokenStream};
+use crate::header::{is_punct, is_word, refill, split_inner_attributes};
+use crate::{arguments, fragments};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote;
-use syn::Item;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
+use syn::{Block, Expr, Item, Signature, Stmt};
 
 /// The inner attributes of a body, and its statements.
 pub fn split(body: &Group) -> (TokenStream, TokenStream) {
@@ -34,6 +34,42 @@ pub fn prepend(body: &Group, statement: TokenStream) -> Group {
         _ => quote!(#attributes #statement #statements),
     };
     refill(body, contents)
+}
+
+/// [`prepend`] for a block that has been parsed.
+pub fn prepend_parsed(block: &mut Block, statement: TokenStream) {
+    let items = block.stmts.iter().take_while(|statement| matches!(statement, Stmt::Item(_)));
+    block.stmts.insert(items.count(), verbatim(statement));
+}
+
+/// Tokens as a statement of a parsed block.
+pub fn verbatim(statement: TokenStream) -> Stmt {
+    Stmt::Expr(Expr::Verbatim(statement), None)
+}
+
+/// The block for a `move` closure or an `async move` block that stands in for the function with
+/// this signature and body. It starts with `first`, and then takes over the arguments.
+///
+/// The body goes into a `match`. That drops its temporaries before the arguments in every edition,
+/// as a function does, and gives its braces a place where `unused_braces` does not mind them.
+///
+/// The block has the span of `body`. The tokens before it need that span too, or rustc's coverage
+/// takes the whole for generated code and gives it no counters.
+pub fn enclose(signature: &mut Signature, first: TokenStream, body: &Group) -> Group {
+    let arguments = arguments::take_over(signature, &body.stream());
+    refill(body, quote!(#first #arguments match () { () => #body }))
+}
+
+/// Whether the statement, with its `;`, is a macro that one of our attributes has inserted.
+pub fn is_probe(statement: &[TokenTree]) -> bool {
+    matches!(statement, [.., module, _, _, _, bang, _, end]
+        if is_word(module, "__private") && is_punct(bang, '!') && is_punct(end, ';'))
+}
+
+/// Splits off the leading statements that our attributes have inserted.
+pub fn split_probes(tokens: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
+    let statements = tokens.split_inclusive(|token| is_punct(token, ';'));
+    tokens.split_at(statements.take_while(|statement| is_probe(statement)).map(<[_]>::len).sum())
 }
 
 /// How many tokens follow the leading items, if there are any such items.

@@ -2,7 +2,7 @@
 
 use crate::header::Header;
 use crate::options::{Kind, Options};
-use crate::{blocks, body, future};
+use crate::{blocks, body, future, values};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Error, Result};
@@ -13,6 +13,7 @@ pub fn instrument(function: &Header, options: &Options) -> Result<TokenStream> {
     let probe = match options.kind {
         Kind::Calls => "count_call",
         Kind::Time => "time_call",
+        Kind::Values => return values::instrument(function, body, options),
         Kind::Blocks => {
             let body = blocks::instrument(body, options)?;
             // These would take the counters for statements of the user's.
@@ -29,7 +30,26 @@ pub fn instrument(function: &Header, options: &Options) -> Result<TokenStream> {
         let message = "`created` counts the futures of an `async fn`; remove it from this function";
         return Err(Error::new(created, message));
     }
-    let probe = options.invoke(probe, TokenStream::new(), function.name_span());
+    let quantiles = options.quantiles.map(|_| quote!(quantiles)).unwrap_or_default();
+    let probe = options.invoke(probe, quantiles, function.name_span());
     let body = body::prepend(body, quote!(#probe;));
     Ok(quote!(#(#head)* #body))
+}
+
+/// The function with this attribute moved behind its others, if it must see what they make.
+///
+/// `values` adds branches and loops that `blocks` would count. `calls` and `time` can hide from
+/// other attributes that the function was an `async fn`.
+pub fn postponed(function: &Header, options: &Options) -> Option<TokenStream> {
+    let (head, body) = (function.head(), function.body()?);
+    let must_be_last = || match options.kind {
+        Kind::Calls | Kind::Time => future::would_be_disguised(function, body, options),
+        Kind::Blocks => false,
+        Kind::Values => true,
+    };
+    (!options.postponed && function.may_be_rewritten() && must_be_last()).then(|| {
+        let (attributes, rest) = head.split_at(function.attributes.len());
+        let again = options.postponement();
+        quote!(#(#attributes)* #again #(#rest)* #body)
+    })
 }

@@ -70,6 +70,15 @@ impl<'a> Header<'a> {
         })
     }
 
+    /// Whether any of the attributes may be a macro, which could rewrite the item.
+    pub fn may_be_rewritten(&self) -> bool {
+        const BUILT_IN: [&str; 7] = ["doc", "inline", "cold", "must_use", "allow", "expect", "cfg"];
+        self.attributes.chunks(2).any(|attribute| {
+            let name = inside(&attribute[1]).into_iter().next();
+            !name.is_some_and(|name| BUILT_IN.iter().any(|known| is_word(&name, known)))
+        })
+    }
+
     pub fn body(&self) -> Option<&'a Group> {
         self.tokens.last().and_then(braces)
     }
@@ -96,6 +105,11 @@ pub fn split_inner_attributes(tokens: &[TokenTree]) -> (&[TokenTree], &[TokenTre
 
 pub fn is_word(token: &TokenTree, word: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident == word)
+}
+
+/// Whether `word` is among the tokens, at any depth.
+pub fn contains_word(tokens: &[TokenTree], word: &str) -> bool {
+    tokens.iter().any(|token| is_word(token, word) || contains_word(&inside(token), word))
 }
 
 pub fn is_punct(token: &TokenTree, symbol: char) -> bool {

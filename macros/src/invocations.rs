@@ -9,7 +9,7 @@ use crate::header::{inside, is_punct, is_word, refill};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
-const WRAPPER: &str = "__vprof_written";
+pub const WRAPPER: &str = "__vprof_written";
 
 /// Whether a group after `before` is the arguments of a macro, or the rules of a new one.
 pub fn takes_arguments(before: &[TokenTree]) -> bool {

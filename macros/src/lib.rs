@@ -4,6 +4,7 @@
 //! one function at a time (`function`). That work only inserts calls of vprof's declarative
 //! macros, which is why this crate knows nothing of vprof's features.
 
+mod arguments;
 mod attribute;
 mod blocks;
 mod body;
@@ -14,6 +15,9 @@ mod group;
 mod header;
 mod invocations;
 mod options;
+mod signature;
+mod values;
+mod written;
 
 use options::Kind;
 use proc_macro::TokenStream;
@@ -36,4 +40,10 @@ pub fn time(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn blocks(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute::expand(Kind::Blocks, options.into(), item.into()).into()
+}
+
+/// Needs the feature `macros`.
+#[proc_macro_attribute]
+pub fn values(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(Kind::Values, options.into(), item.into()).into()
 }

@@ -9,11 +9,15 @@ use syn::{Error, Path, Result, Token};
 /// The first option of an attribute that a group handed down. Users never write it.
 pub const INHERITED: &str = "__inherited";
 
+/// The option of an attribute that has moved itself behind the others. Users never write it.
+const POSTPONED: &str = "__postponed";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Calls,
     Time,
     Blocks,
+    Values,
 }
 
 impl Kind {
@@ -22,6 +26,16 @@ impl Kind {
             Kind::Calls => "calls",
             Kind::Time => "time",
             Kind::Blocks => "blocks",
+            Kind::Values => "values",
+        }
+    }
+
+    /// The options that this attribute takes besides `skip` and `crate`.
+    fn flags(self) -> &'static [&'static str] {
+        match self {
+            Kind::Calls => &["created"],
+            Kind::Time => &["created", "quantiles"],
+            Kind::Blocks | Kind::Values => &[],
         }
     }
 }
@@ -30,15 +44,25 @@ pub struct Options {
     pub kind: Kind,
     /// The attribute came from a group, so an item that cannot take it is passed over in silence.
     pub inherited: bool,
+    pub postponed: bool,
     pub skip: Option<Span>,
     pub created: Option<Span>,
+    pub quantiles: Option<Span>,
     /// The path to vprof, where it is not `::vprof`.
     pub library: Option<TokenStream>,
 }
 
 impl Options {
     pub fn parse(kind: Kind, tokens: TokenStream) -> Result<Self> {
-        let mut options = Self { kind, inherited: false, skip: None, created: None, library: None };
+        let mut options = Self {
+            kind,
+            inherited: false,
+            postponed: false,
+            skip: None,
+            created: None,
+            quantiles: None,
+            library: None,
+        };
         let list = |input: ParseStream| {
             while !input.is_empty() {
                 options.parse_one(input)?;
@@ -49,8 +73,9 @@ impl Options {
             Ok(())
         };
         list.parse2(tokens)?;
-        if let (Some(_), Some(created)) = (options.skip, options.created) {
-            return Err(Error::new(created, "`created` has no effect beside `skip`; remove one"));
+        if let (Some(_), Some(flag)) = (options.skip, options.flags().next()) {
+            let message = format!("`{flag}` has no effect beside `skip`; remove one");
+            return Err(Error::new(flag.span(), message));
         }
         Ok(options)
     }
@@ -59,10 +84,14 @@ impl Options {
         let name = Ident::parse_any(input).map_err(|error| {
             Error::new(error.span(), format!("expected an option; {}", self.choices()))
         })?;
-        let repeated = match name.to_string().as_str() {
+        let text = name.to_string();
+        let is_flag = self.kind.flags().contains(&text.as_str());
+        let repeated = match text.as_str() {
+            POSTPONED => std::mem::replace(&mut self.postponed, true),
             INHERITED => std::mem::replace(&mut self.inherited, true),
             "skip" => self.skip.replace(name.span()).is_some(),
-            "created" if self.kind != Kind::Blocks => self.created.replace(name.span()).is_some(),
+            "created" if is_flag => self.created.replace(name.span()).is_some(),
+            "quantiles" if is_flag => self.quantiles.replace(name.span()).is_some(),
             "crate" => {
                 let path = input.parse::<Token![=]>().and_then(|_| Path::parse_mod_style(input));
                 let path = path.map_err(|error| {
@@ -82,8 +111,14 @@ impl Options {
     }
 
     fn choices(&self) -> String {
-        let created = if self.kind == Kind::Blocks { "" } else { ", `created`" };
-        format!("`#[vprof::{}]` takes `skip`{created} and `crate = path`", self.kind.name())
+        let flags: String = self.kind.flags().iter().map(|flag| format!(", `{flag}`")).collect();
+        format!("`#[vprof::{}]` takes `skip`{flags} and `crate = path`", self.kind.name())
+    }
+
+    /// Those of [`Kind::flags`] that were given.
+    fn flags(&self) -> impl Iterator<Item = Ident> {
+        let flags = [("created", self.created), ("quantiles", self.quantiles)];
+        flags.into_iter().filter_map(|(name, span)| Some(Ident::new(name, span?)))
     }
 
     /// The path to vprof, located at `span`.
@@ -111,12 +146,21 @@ impl Options {
 
     /// This attribute as a group hands it down.
     pub fn handed_down(&self) -> TokenStream {
+        self.written_with(&[INHERITED])
+    }
+
+    /// This attribute as it is written again behind the others.
+    pub fn postponement(&self) -> TokenStream {
+        self.written_with(if self.inherited { &[INHERITED, POSTPONED] } else { &[POSTPONED] })
+    }
+
+    fn written_with(&self, markers: &[&str]) -> TokenStream {
         let library = self.library(Span::call_site());
         let name = Ident::new(self.kind.name(), Span::call_site());
-        let inherited = Ident::new(INHERITED, Span::call_site());
-        let created = self.created.map(|span| quote_spanned!(span=> , created));
+        let markers = markers.iter().map(|marker| Ident::new(marker, Span::call_site()));
+        let words = markers.chain(self.flags());
         let path = self.library.as_ref().map(|path| quote!(, crate = #path));
-        quote!(#[#library::#name(#inherited #created #path)])
+        quote!(#[#library::#name(#(#words),* #path)])
     }
 }
 
@@ -145,6 +189,8 @@ mod tests {
             (Kind::Calls, "skip, skip", "given twice"),
             (Kind::Calls, "skip = true", "expected `,`"),
             (Kind::Calls, "created, skip", "no effect"),
+            (Kind::Calls, "quantiles", "takes `skip`, `created` and `crate = path`"),
+            (Kind::Time, "skip, quantiles", "`quantiles` has no effect"),
             (Kind::Time, "\"name\"", "expected an option"),
             (Kind::Time, "crate = \"v\"", "without quotes"),
             (Kind::Time, "crate", "without quotes"),

@@ -1,6 +1,6 @@
 //! What the attributes and `tprof!` call.
 //!
-//! Unsafe code: `Tracked` pins its future structurally. It never moves it, and has no `Drop`.
+//! Unsafe code: `Watched` pins its future structurally. It never moves it, and has no `Drop`.
 #![allow(unsafe_code)]
 
 use core::pin::Pin;
@@ -56,31 +56,26 @@ impl Scope {
     }
 }
 
-/// The body of an `async fn`, counted and perhaps timed.
-pub struct Tracked<F, const TIMED: bool> {
+/// The body of an `async fn`, with something that sees each of its polls.
+pub struct Watched<F, W> {
     future: F,
-    #[cfg(feature = "enabled")]
-    polls: scope::Polls,
+    watcher: W,
 }
 
-#[inline(always)]
-fn tracked<F, const TIMED: bool>(at: At, future: F) -> Tracked<F, TIMED> {
-    when_enabled!({ Tracked { future, polls: scope::Polls::new(at.0) } } else (at) { Tracked { future } })
+impl<F, W> Watched<F, W> {
+    #[inline(always)]
+    pub(super) fn new(future: F, watcher: W) -> Self {
+        Watched { future, watcher }
+    }
 }
 
-/// Counts `future` as started and finished.
-#[inline(always)]
-pub fn counted<F: Future>(at: At, future: F) -> Tracked<F, false> {
-    tracked(at, future)
+/// What sees the polls of a future that gives a `T`.
+pub trait Watcher<T> {
+    /// Makes one poll, by calling `poll`.
+    fn watch(&mut self, poll: impl FnOnce() -> Poll<T>) -> Poll<T>;
 }
 
-/// Counts `future` as started and finished, and times its polls and the waits between them.
-#[inline(always)]
-pub fn timed<F: Future>(at: At, future: F) -> Tracked<F, true> {
-    tracked(at, future)
-}
-
-impl<F: Future, const TIMED: bool> Future for Tracked<F, TIMED> {
+impl<F: Future, W: Watcher<F::Output>> Future for Watched<F, W> {
     type Output = F::Output;
 
     #[inline]
@@ -89,6 +84,35 @@ impl<F: Future, const TIMED: bool> Future for Tracked<F, TIMED> {
         let this = unsafe { self.get_unchecked_mut() };
         // SAFETY: see the top of the file.
         let future = unsafe { Pin::new_unchecked(&mut this.future) };
-        when_enabled!({ this.polls.poll(TIMED, || future.poll(context)) } else () { future.poll(context) })
+        this.watcher.watch(|| future.poll(context))
     }
+}
+
+/// Counts a future as started and finished, and perhaps times it.
+pub struct Polls<const TIMED: bool>(#[cfg(feature = "enabled")] scope::Polls);
+
+impl<const TIMED: bool> Polls<TIMED> {
+    #[inline(always)]
+    fn new(at: At) -> Self {
+        when_enabled!({ Polls(scope::Polls::new(at.0)) } else (at) { Polls() })
+    }
+}
+
+impl<T, const TIMED: bool> Watcher<T> for Polls<TIMED> {
+    #[inline(always)]
+    fn watch(&mut self, poll: impl FnOnce() -> Poll<T>) -> Poll<T> {
+        when_enabled!({ self.0.poll(TIMED, poll) } else () { poll() })
+    }
+}
+
+/// Counts `future` as started and finished.
+#[inline(always)]
+pub fn counted<F: Future>(at: At, future: F) -> Watched<F, Polls<false>> {
+    Watched::new(future, Polls::new(at))
+}
+
+/// Counts `future` as started and finished, and times its polls and the waits between them.
+#[inline(always)]
+pub fn timed<F: Future>(at: At, future: F) -> Watched<F, Polls<true>> {
+    Watched::new(future, Polls::new(at))
 }

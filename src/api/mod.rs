@@ -23,11 +23,15 @@ macro_rules! when_enabled {
 pub mod alloc;
 pub mod bounds;
 pub mod control;
+pub mod counter;
 pub mod function;
 pub mod hook;
+#[cfg(feature = "enabled")]
+pub mod measure;
 pub mod probe;
 pub mod site;
 #[cfg(feature = "std")]
 pub mod snapshot;
 pub mod thread;
+pub mod timer;
 pub mod value;

@@ -9,7 +9,7 @@ use crate::stats::sample::Value;
 
 /// Without `std` this is a parameter, for the compiler to infer.
 #[cfg(feature = "std")]
-type Via = ();
+pub(super) type Via = ();
 
 /// `vprof!` and `nvprof!`.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]

@@ -5,7 +5,9 @@
 //! because items are not hygienic. The user's value is never inside the block that declares them.
 
 mod bounds;
+mod every_value;
 mod functions;
+mod guards;
 mod keys;
 mod site;
 mod values;

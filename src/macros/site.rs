@@ -32,18 +32,28 @@ macro_rules! __vprof_static {
         static __VPROF_SITE: $crate::__private::Site = $crate::__private::Site::new(
             $crate::__private::Kind::$kind,
             $crate::__private::Name::$naming($name),
-            &$crate::__private::Origin {
-                file: $crate::__private::file!(),
-                module: $crate::__private::module_path!(),
-                package: $crate::__private::option_env!("CARGO_PKG_NAME"),
-                folder: $crate::__private::option_env!("CARGO_MANIFEST_DIR"),
-            },
+            &$crate::__vprof_origin!(),
             [$crate::__private::line!(), $crate::__private::column!(), $block],
             $bounds,
         );
         $crate::__vprof_before_main!($naming, __VPROF_SITE);
         $crate::__private::At(&__VPROF_SITE)
     }};
+}
+
+/// The `Origin` of the caller's sites.
+#[cfg(feature = "enabled")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_origin {
+    () => {
+        $crate::__private::Origin {
+            file: $crate::__private::file!(),
+            module: $crate::__private::module_path!(),
+            package: $crate::__private::option_env!("CARGO_PKG_NAME"),
+            folder: $crate::__private::option_env!("CARGO_MANIFEST_DIR"),
+        }
+    };
 }
 
 /// Without probes there is no site. What only the name uses must still count as used.

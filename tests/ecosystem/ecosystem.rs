@@ -19,6 +19,7 @@ mod saved;
 #[path = "../it/support.rs"]
 mod support;
 
+mod attribute_order;
 mod blocks;
 mod command;
 mod compile_errors;

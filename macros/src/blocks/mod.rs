@@ -1,11 +1,11 @@
 //! `blocks` on a function: puts a counter at the start of each block.
 
 mod condition;
-mod written;
 
+use crate::body::verbatim;
 use crate::header::{inside, is_word, refill, split_attributes};
 use crate::options::Options;
-use crate::{body, fragments};
+use crate::{body, fragments, written};
 use condition::Condition;
 use proc_macro2::{Group, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -195,10 +195,6 @@ fn runs(statement: &Stmt) -> bool {
         }
         _ => true,
     }
-}
-
-fn verbatim(statement: TokenStream) -> Stmt {
-    Stmt::Expr(Expr::Verbatim(statement), None)
 }
 
 /// What a counter takes over from the statement that it precedes.

@@ -1,4 +1,4 @@
-//! `#[vprof::calls]`, `#[vprof::time]` and `#[vprof::blocks]`.
+//! `#[vprof::calls]`, `#[vprof::time]`, `#[vprof::blocks]` and `#[vprof::values]`.
 
 mod blocks;
 mod functions;
@@ -7,3 +7,4 @@ mod layout;
 mod marks;
 mod rows;
 mod unchanged;
+mod values;

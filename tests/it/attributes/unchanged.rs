@@ -9,11 +9,13 @@ use std::process::Command;
 
 const EDITIONS: [&str; 3] = ["2018", "2021", "2024"];
 
-const VARIANTS: [(&str, &str); 4] = [
+const VARIANTS: [(&str, &str); 6] = [
     ("plain", ""),
     ("blocks", "#[vprof::blocks]"),
     ("stacked", "#[vprof::calls] #[vprof::time] #[vprof::blocks]"),
     ("created", "#[vprof::blocks] #[vprof::calls(created)] #[vprof::time(created)]"),
+    ("values", "#[vprof::values]"),
+    ("all", "#[vprof::values] #[vprof::time(created, quantiles)] #[vprof::blocks]"),
 ];
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ mod allocations;
 mod analysis;
 mod control;
 mod endings;
+mod latency;
 mod model;
 mod program;
 mod scopes;

@@ -1,5 +1,6 @@
 //! Value and histogram probes.
 
+mod counters;
 mod events;
 mod exactness;
 mod hooks;

@@ -60,9 +60,15 @@ pub fn common_prefix(left: &[u8], right: &[u8]) -> usize {
 #[unsafe(no_mangle)]
 pub fn checksum(words: &[u32], visit: fn(u32) -> u32) -> u32 {
     tprof!("checksum");
+    #[cfg(not(plain))]
+    let (_timer, mut steps) = (timer!("by thread", thread()), counter!("steps"));
     ntprof_begin!("loop");
     let mut sum = 0_u32;
     for &word in words {
+        #[cfg(not(plain))]
+        {
+            steps += 1;
+        }
         nkprof!("parity", (word & 1, "odd"));
         let visited = vprof!(visit(word), |p| p.ivar[0] += 1);
         sum = hprof!(sum.rotate_left(5), [16, 256]) ^ kprof!(word >> 24, visited);

@@ -106,6 +106,12 @@ fn only_for_probes(argument: u32) {
     ::profiler::kprof!(::profiler::variant(&token));
     ::profiler::kprof!(owned);
     ::profiler::kprof!((&owned, boxed, 7));
+    let bytes = ::core::option::Option::Some(owned.into_bytes());
+    ::profiler::kprof!((&bytes, b"array", &b"slice"[..]));
+    let _timer = ::profiler::timer!("by bytes", bytes);
+    let mut steps = ::profiler::counter!("steps");
+    steps += argument;
+    ::profiler::hprof!(::core::time::Duration::ZERO, [::core::time::Duration::from_millis(1)]);
 }
 
 /// Puts probes in one another, and in the places where only an expression may stand.
@@ -140,6 +146,8 @@ pub fn auto_traits(probe: ::profiler::Probe) {
     fn shareable(_: &(impl ::core::marker::Send + ::core::marker::Sync)) {}
     let future = async move {
         ::profiler::tprof!("held scope");
+        let _held = (::profiler::timer!("held timer"), ::profiler::counter!("held counter"));
+        let _keyed = ::profiler::timer!("held key", (::profiler::thread(), "text"));
         ::core::future::ready(probe).await
     };
     unwind_safe(&future);

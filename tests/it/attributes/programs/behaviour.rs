@@ -114,7 +114,11 @@ mod drop_order {
         print!("{} ", [a.0, z.0, left.0, y.0, b.0].len());
     }
 
-    pub async fn moved(mut a: Pair, b: Noisy, #[cfg(any())] gone: Noisy, #[cfg(all())] _: Noisy) {
+    pub async fn removed(#[cfg_attr(all(), cfg(any()))] _handle: u8, #[cfg_attr(any(), cfg(any()))] kept: Noisy) {
+        print!("{} ", kept.0.len());
+    }
+
+    pub async fn moved(mut a: Pair, b: Noisy, #[cfg(any())] gone: Noisy, #[cfg(all())] _: Noisy, #[cfg_attr(all(), allow(unused), cfg(any()))] _gone: u8) {
         a.right = Noisy("new");
         drop(a.left);
         Pause(false).await;
@@ -285,6 +289,96 @@ mod signatures {
     }
 }
 
+macro_rules! bail {
+    ($result:expr) => { return $result };
+}
+
+// ATTRIBUTES
+mod exits {
+    use super::*;
+
+    pub fn in_sight(a: Noisy, b: Noisy, early: bool) -> usize {
+        let _local = Noisy("local");
+        for _ in 0..Noisy("header").0.len() {
+            if early && !Noisy("condition").0.is_empty() {
+                drop(a);
+                return Noisy("returned").0.len();
+            }
+        }
+        Noisy("tail").0.len() + b.0.len()
+    }
+
+    pub fn hidden(a: Noisy, _: Noisy, (c, _): (Noisy, Noisy), d: Pair, way: u8) -> Option<usize> {
+        let _local = Noisy("local");
+        way.checked_sub(1)?;
+        if way == 1 {
+            drop((a, d.right));
+            bail!(Some(Noisy("bailed").0.len()));
+        }
+        Some(Noisy("tail").0.len() + c.0.len())
+    }
+
+    impl Pair {
+        pub fn consumed(self, _: Noisy) -> Option<usize> {
+            self.left.0.len().checked_sub(1)?.into()
+        }
+
+        pub fn borrowed(&mut self, mut text: &str) -> Result<&mut Noisy, Box<dyn std::error::Error>> {
+            text = text.trim();
+            Ok(if text.parse()? { &mut self.left } else { &mut self.right })
+        }
+    }
+
+    #[track_caller]
+    pub fn caller(n: Option<u32>) -> Option<u32> {
+        Some(n? + std::panic::Location::caller().line())
+    }
+
+    pub fn coerced(n: u8) -> Box<dyn Debug> {
+        if n == 0 {
+            return Box::new("zero");
+        }
+        match n { 1 => Box::new(1), _ => Box::new([n]) }
+    }
+
+    pub fn shadowed() -> Option<u8> {
+        struct Option;
+        let _ = Option;
+        None
+    }
+
+    pub fn diverges(n: u8) -> u8 {
+        loop { if n > 0 { return loop { break n } } else { panic!() } }
+    }
+
+    pub fn unfinished() -> u8 { todo!() }
+
+    pub fn uninhabited() -> std::convert::Infallible { bail!(uninhabited_too()) }
+
+    fn uninhabited_too() -> std::convert::Infallible { panic!() }
+
+    pub fn assigned<const N: usize>(array: [u8; N], on: bool) -> u8 {
+        let first;
+        if on && { first = 1; true } { first } else if N > 3 { array[3] } else { 0 }
+    }
+
+    pub fn loops(cell: RefCell<Vec<u8>>) -> u8 {
+        let local = cell;
+        let found = 'outer: loop {
+            #[cfg(any())]
+            loop {}
+            for &n in local.borrow().iter() {
+                while let 1 = n { continue 'outer }
+                break 'outer n;
+            }
+        };
+        let pointer: fn(u8) -> u8 = |n| if n > 1 { n } else { 0 };
+        let each = || for _ in local.borrow().iter() {};
+        each();
+        pointer(found)
+    }
+}
+
 // ATTRIBUTES
 mod spelling {
     macro_rules! bytes {
@@ -348,6 +442,10 @@ mod warnings {
         2
     }
 
+    pub fn careless_exit(unused: String, mut needless: u8, #[expect(unused)] quiet: u8) -> Option<u8> {
+        needless.checked_sub(1)?.into()
+    }
+
     pub async fn careless_later(unused: String, mut needless: String, #[expect(unused)] quiet: u8) {
         let idle = needless.len();
     }
@@ -363,6 +461,7 @@ fn main() {
     drops(|| drop_order::plain(n("a"), n("b"), n("c"), n("d")));
     drops(|| drop_order::whole(n("a"), (n("b"), n("c")), pair("l", "r"), n("z")));
     drops(|| drop_order::partial(n("a"), (n("b"), n("c")), pair("l", "r"), n("y"), n("z")));
+    drops(|| drop_order::removed(n("a")));
     drops(|| drop_order::moved(pair("l", "r"), n("b"), n("c")));
     drops(|| pair("l", "r").by_value(n("a")));
     drops(|| Box::new(pair("l", "r")).boxed(n("a")));
@@ -378,6 +477,16 @@ fn main() {
     println!("{}", run(is_send(send_but_not_sync(Cell::new(1), 2, 3))));
     println!("{:?}", (run(is_send(1u8.fetch(&2))), run(().fetch(&2))));
 
+    for way in 0..3 {
+        println!("{}", exits::in_sight(n("a"), n("b"), way == 0));
+        println!("{:?}", exits::hidden(n("a"), n("b"), (n("c"), n("e")), pair("l", "r"), way));
+    }
+    println!("{:?}", pair("l", "r").consumed(n("a")));
+    println!("{:?}", pair("l", "r").borrowed("true ").map(|side| side.0));
+    println!("{:?}", (exits::caller(Some(0)), exits::coerced(0), exits::shadowed(), exits::diverges(1)));
+    println!("{:?}", (exits::assigned([1], false), exits::loops(RefCell::new(vec![2]))));
+    let _ = (exits::unfinished, exits::uninhabited);
+
     use fragments::*;
     println!("{:?}", (DOUBLE, double(), after_item(), nested(1), block(), arm(0), run(later()), item()));
 
@@ -388,6 +497,7 @@ fn main() {
     println!("{}", failure.downcast_ref::<&str>().unwrap());
 
     warnings::careless(0, 0);
+    warnings::careless_exit(String::new(), 0, 0);
     run(warnings::careless_later(String::new(), String::new(), 0));
     never()
 }

@@ -9,6 +9,7 @@
 #[allow(dead_code, non_upper_case_globals)]
 #[::profiler::calls(crate = ::profiler)]
 #[::profiler::blocks(crate = ::profiler)]
+#[::profiler::values(crate = ::profiler)]
 #[::profiler::time(crate = ::profiler, created)]
 pub mod shadowed {
     mod core {}

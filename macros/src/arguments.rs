@@ -1,6 +1,6 @@
-//! Moves the arguments of an `async fn` into the block that now holds its body.
+//! Moves a function's arguments into the `async` block or closure that now holds its body.
 //!
-//! An `async fn` drops its arguments last to first, used or not, when it finishes or is dropped. A
+//! A function drops its arguments last to first, used or not, when it finishes or is dropped. A
 //! block drops what it captured in the order of first mention. So the block starts by mentioning
 //! each binding, last to first, and then uses it where it lies.
 //!
@@ -9,9 +9,12 @@
 //! never uses, whose warning a mention would silence. Locals are dropped before captures, so the
 //! arguments after such a one are bound again too.
 
+use crate::fragments;
+use crate::header::{is_punct, is_word};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::parse::Parser;
 use syn::{Attribute, FnArg, Pat, PatType, ReceiverKind, Signature, Type};
 
 /// The statements that start the block. Arguments that need a name get one in `signature`.
@@ -48,9 +51,9 @@ pub fn take_over(signature: &mut Signature, body: &TokenStream) -> TokenStream {
             let (name, pattern) = rename(argument, position);
             let attributes = std::mem::take(&mut argument.attrs);
             let all = quote!(#(#attributes)*);
-            argument.attrs = attributes.into_iter().filter(is_cfg).collect();
-            let conditions = &argument.attrs;
-            rebindings.extend(quote!(#(#conditions)* let mut #name = #name;));
+            let conditions = conditions(&attributes);
+            argument.attrs = Attribute::parse_outer.parse2(conditions.clone()).unwrap_or_default();
+            rebindings.extend(quote!(#conditions let mut #name = #name;));
             rebindings.extend(quote!(#all let #pattern = #name;));
         }
     }
@@ -59,12 +62,32 @@ pub fn take_over(signature: &mut Signature, body: &TokenStream) -> TokenStream {
 }
 
 fn mention(attributes: &[Attribute], name: &impl ToTokens) -> TokenStream {
-    let conditions = attributes.iter().filter(|attribute| is_cfg(attribute));
-    quote_spanned!(Span::mixed_site()=> #(#conditions)* let _ = &#name;)
+    let conditions = conditions(attributes);
+    quote_spanned!(Span::mixed_site()=> #conditions let _ = &#name;)
 }
 
-fn is_cfg(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("cfg")
+/// The `cfg` attributes for a statement that must exist exactly when an argument does.
+pub fn conditions(attributes: &[Attribute]) -> TokenStream {
+    let metas =
+        attributes.iter().map(|attribute| fragments::flatten(attribute.meta.to_token_stream()));
+    let predicates = metas.flat_map(|meta| predicates(&meta));
+    quote!(#(#[cfg(#predicates)])*)
+}
+
+/// The predicates that must hold for the item under this attribute to be compiled.
+fn predicates(attribute: &[TokenTree]) -> Vec<TokenStream> {
+    match attribute {
+        // `all` takes the trailing comma that `cfg` allows.
+        [name, predicate] if is_word(name, "cfg") => vec![quote!(all #predicate)],
+        [name, TokenTree::Group(list)] if is_word(name, "cfg_attr") => {
+            let list = fragments::flatten(list.stream());
+            let mut parts = list.split(|token| is_punct(token, ','));
+            let applies = parts.next().unwrap_or_default();
+            let inner = parts.flat_map(predicates);
+            inner.map(|inner| quote!(any(not(#(#applies)*), #inner))).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Replaces the argument's pattern with a name that the body cannot see, and gives both.
@@ -98,7 +121,7 @@ fn bindings(pattern: &Pat, names: &mut Vec<Ident>) -> bool {
 }
 
 /// Whether `name` is among the tokens, or may be in a format string.
-fn appears(name: &str, tokens: TokenStream) -> bool {
+pub fn appears(name: &str, tokens: TokenStream) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(ident) => ident.unraw() == name,
         TokenTree::Group(group) => appears(name, group.stream()),
