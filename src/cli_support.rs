@@ -16,7 +16,7 @@ pub use crate::stats::key_text::{KeyText, KeyType};
 pub use crate::stats::pairs::{PairSide, Pairs};
 pub use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
 pub use crate::stats::series::{Quantile, Series, Spread, Unit};
-pub use crate::stats::summary::{Summary, Totals};
+pub use crate::stats::summary::{Precision, Summary, Totals};
 pub use crate::sys::file::replace as replace_file;
 
 use crate::profile::grouping::Grouping;
@@ -35,6 +35,16 @@ pub fn profile(model: Model) -> Profile {
 /// The profile that shows `merged`, which [`load_all`] gave. It keeps nothing that it does not show.
 pub fn settled(merged: Model) -> Profile {
     profile(Profile::settled(merged).model)
+}
+
+/// [`Profile::since`], or the reason why nothing can be subtracted.
+pub fn since(later: &Profile, earlier: &Profile) -> Result<Profile, String> {
+    later.checked_since(earlier).map_err(|mismatch| mismatch.to_string())
+}
+
+/// Whether `later` is a later snapshot of the same processes as `earlier`.
+pub fn follows(later: &Profile, earlier: &Profile) -> bool {
+    later.follows(earlier)
 }
 
 /// The parts of `entry`.

@@ -12,7 +12,7 @@ use crate::record::tree::{self, Reading, Role};
 use crate::record::{allocations, registry, run_time, thread};
 use crate::stats::recorded::{Cost, Recorded};
 use crate::sys::clock::Clock;
-use crate::sys::process;
+use crate::sys::{process, uptime};
 
 /// What all threads have recorded.
 pub fn everything() -> Model {
@@ -62,6 +62,7 @@ fn freeze(sites: &[&'static Site], tables: &[&Table], trees: &[Reading]) -> Mode
     describe_sites(&mut model, sites);
     for (frozen, site) in model.sites.iter_mut().zip(sites) {
         frozen.recorded = read::recorded(site, tables);
+        frozen.recorded.zeroings = site.zeroed.epoch.observe();
     }
 
     let places: HashMap<*const Site, usize> =
@@ -88,6 +89,7 @@ fn freeze(sites: &[&'static Site], tables: &[&Table], trees: &[Reading]) -> Mode
         model.notes.push(format!("Only {limit} probes can be made at run time. The hits of later ones are in the row {row}."));
     }
     let clock = Clock::started().zip(tree::overhead_nanos());
+    let (started_micros, uptime_nanos) = uptime::read();
     model.runs.push(Run {
         program: process::program(),
         pid: process::id(),
@@ -98,6 +100,8 @@ fn freeze(sites: &[&'static Site], tables: &[&Table], trees: &[Reading]) -> Mode
             overhead_nanos,
         }),
         allocations: allocations::are_counted(),
+        started_micros,
+        uptime_nanos,
         ..Run::default()
     });
     model

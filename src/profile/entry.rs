@@ -115,12 +115,14 @@ impl Entry {
         }
     }
 
-    /// The least value, if there are values.
+    /// The least value, if there are values. In a [window](crate::Profile::since) it may be an
+    /// estimate within 1%, or missing.
     pub fn min(&self) -> Option<Number> {
         self.0.summary.min()
     }
 
-    /// The greatest value, if there are values.
+    /// The greatest value, if there are values. In a [window](crate::Profile::since) it may be an
+    /// estimate within 1%, or missing.
     pub fn max(&self) -> Option<Number> {
         self.0.summary.max()
     }

@@ -15,6 +15,7 @@ pub mod model;
 pub mod save;
 pub mod schema;
 pub mod tree;
+pub mod window;
 
 use std::fmt;
 use std::sync::OnceLock;

@@ -1,5 +1,8 @@
 //! A profile's record, site by site.
 
+use std::collections::HashMap;
+use std::time::Duration;
+
 use super::tree::Tree;
 use crate::pattern::Subject;
 use crate::stats::kind::Kind;
@@ -36,12 +39,23 @@ pub struct Run {
     pub panic_frames: Vec<String>,
     /// Earlier processes of this executable, which a large merge no longer lists.
     pub earlier: u64,
+    /// When the process started, in microseconds since 1970 UTC, or 0 if unknown.
+    pub started_micros: u64,
+    /// The time from the start to the profile, by a clock that is never set. 0 if unknown.
+    pub uptime_nanos: u64,
+    /// For a window, its length. The figures then cover only that time before the profile.
+    pub window_nanos: Option<u64>,
 }
 
 impl Run {
     /// The number of processes that this run stands for.
     pub fn processes(&self) -> u64 {
         self.earlier.saturating_add(1)
+    }
+
+    /// What is the same in every snapshot of one process, and differs between processes.
+    pub fn identity(&self) -> (u32, u64, u64) {
+        (self.pid, self.started_micros, self.built_ms)
     }
 }
 
@@ -165,6 +179,17 @@ impl Model {
     /// The number of processes that it came from.
     pub fn processes(&self) -> u64 {
         self.runs.iter().map(Run::processes).fold(0, u64::saturating_add)
+    }
+
+    /// The time that the figures cover, if they are all from windows. The windows of one process
+    /// follow one another, and those of several are taken to lie side by side.
+    pub fn window_length(&self) -> Option<Duration> {
+        let mut lengths: HashMap<_, u64> = HashMap::new();
+        for run in &self.runs {
+            let length = lengths.entry(run.identity()).or_default();
+            *length = length.saturating_add(run.window_nanos?);
+        }
+        lengths.into_values().max().map(Duration::from_nanos)
     }
 
     /// Whether allocations were counted in any run.

@@ -11,6 +11,7 @@ use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::series::{Series, Unit};
+use crate::stats::summary::Precision;
 
 /// The saved form of `model`, with a line for each site.
 pub fn to_json(model: &Model) -> String {
@@ -93,7 +94,7 @@ written! {
     u128 => |hash, json| json.string(&format!("{hash:032x}"));
     bool => |flag, json| json.bool(*flag);
     String => |text, json| json.string(text);
-    Kind, Naming, Unit, KeyType => |variant, json| json.string(variant.word());
+    Kind, Naming, Unit, KeyType, Precision => |variant, json| json.string(variant.word());
     Series => |series, json| SavedSeries::from(series).write(json);
     KeyCounts => |counts, json| SavedKeys::from(counts).write(json);
     Tree => |tree, json| json.array(tree.nodes(), |json, node| SavedNode::from(node).write(json));

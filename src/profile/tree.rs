@@ -53,6 +53,11 @@ impl Tree {
         &self.nodes
     }
 
+    /// The index of the node for `callee` below `parent`, if there is one.
+    pub fn find(&self, parent: Option<usize>, callee: Callee) -> Option<usize> {
+        self.index.get(&(parent, callee)).copied()
+    }
+
     /// Adds `node`'s figures to its path, and gives the index of the node that took them.
     pub fn add(&mut self, mut node: Node) -> usize {
         let at = match node.parent {

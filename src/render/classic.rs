@@ -36,6 +36,9 @@ fn fields(entry: &Entry) -> Vec<String> {
     };
     // A probe that saw only NaN has no extremes, and a script still expects numbers.
     let (min, max) = entry.0.summary.range().unwrap_or((Number::Int(0), Number::Int(0)));
+    let [of_min, of_max] = entry.0.summary.precision();
+    let (min, max) =
+        (figure::extreme(min.to_string(), of_min), figure::extreme(max.to_string(), of_max));
     let mut fields = vec![
         text::safe(&label).into_owned(),
         average(&entry.0.summary),

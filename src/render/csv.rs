@@ -11,6 +11,7 @@ use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::recorded::AuxCounter;
 use crate::stats::series::{Quantile, Unit};
+use crate::stats::summary::Precision;
 
 /// The columns before the auxiliary counters. Readers rely on the order, so new ones go last of all.
 const HEADER: &str = "kind,name,key,file,line,count,sum,min,max,mean,p50,p90,p99,self,allocs,bytes,\
@@ -106,6 +107,11 @@ impl Row<'_> {
         let summary = self.key.map_or(&self.entry.0.summary, |key| &key.summary);
         if summary.sum().is_some_and(|sum| !sum.as_f64().is_finite()) {
             notes.push("the sum is beyond the range of f64".to_owned());
+        }
+        for (extreme, precision) in ["min", "max"].into_iter().zip(summary.precision()) {
+            if precision == Precision::Estimate {
+                notes.push(format!("{extreme} is an estimate"));
+            }
         }
         notes.join("; ")
     }

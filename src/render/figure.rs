@@ -2,7 +2,7 @@
 
 use crate::stats::number::Number;
 use crate::stats::series::Unit;
-use crate::stats::summary::{Summary, Totals};
+use crate::stats::summary::{Precision, Summary, Totals};
 
 /// The significant digits of a float, unless more are needed to tell figures apart.
 pub const DIGITS: usize = 4;
@@ -87,6 +87,20 @@ fn duration_to(nanos: f64, digits: usize) -> String {
         _ => return format!("{} s", float(nanos / 1e9, digits)),
     };
     format!("{} {unit}", grouped(&fixed(nanos / size, digits)))
+}
+
+/// Hits a second, to three digits or in full.
+pub fn frequency(per_second: f64) -> String {
+    float(per_second, DIGITS - 1)
+}
+
+/// A window's least or greatest value: with `~` if it is an estimate, and `?` if it is unknown.
+pub fn extreme(text: String, precision: Precision) -> String {
+    match precision {
+        Precision::Exact => text,
+        Precision::Estimate => format!("~{text}"),
+        Precision::Unknown => "?".to_owned(),
+    }
 }
 
 /// How often something was true: `99.40%`. Only none reads as 0%, and only all as 100%.
@@ -218,10 +232,13 @@ impl Scale {
         }
     }
 
-    /// `[min : max]`. Empty if there are no values.
+    /// `[min : max]`, each as [`extreme`] marks it. Empty if neither is known.
     pub fn range(self, summary: &Summary) -> String {
-        let text = |(min, max)| format!("[{} : {}]", self.value(min), self.value(max));
-        summary.range().map(text).unwrap_or_default()
+        let [of_min, of_max] = summary.precision();
+        let text = |(min, max)| {
+            format!("[{} : {}]", extreme(self.value(min), of_min), extreme(self.value(max), of_max))
+        };
+        summary.min().or(summary.max()).and(summary.range()).map(text).unwrap_or_default()
     }
 
     /// The sum. Empty if there are no values.

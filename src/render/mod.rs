@@ -15,6 +15,7 @@ pub mod text;
 
 mod classic;
 mod csv;
+mod date;
 mod file_path;
 mod function_path;
 mod options;

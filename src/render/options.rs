@@ -20,6 +20,8 @@ pub struct Options {
     pub top: Option<usize>,
     /// A pattern. The table lists only the probes that it matches, with their callers and callees.
     pub focus: Option<String>,
+    /// Whether the table says when it was taken, as one of a series must. A window always does.
+    pub dated: bool,
 }
 
 impl Options {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use super::date;
 use super::figure::{self, counted};
 use crate::profile::entry::{Apart, EntryData};
 use crate::profile::model::{Model, Run};
@@ -13,13 +14,43 @@ use crate::stats::series::{Series, Spread};
 
 /// What the mark before an estimated figure means.
 pub const ESTIMATE: &str = "~ marks an estimate, within 1%";
+/// What the marks on the extremes of a window mean.
+pub const EXTREMES: &str =
+    "In a window, ~ marks a min or max that is estimated within 1%, and ? one that is not known.";
 /// What the column `slack` of a key probe means.
 pub const SLACK: &str = "slack is the most hits of that key that may be under (other)";
 
 /// Every note that concerns no one probe. The table puts each in the section that it is about.
 #[cfg(feature = "cli")]
 pub fn of_profile(model: &Model) -> Vec<String> {
-    model.notes.iter().cloned().chain(partial_allocations(model)).chain(cut_tree(model)).collect()
+    let of_window =
+        |window| [window, "a window's min and max may be estimates, within 1%".to_owned()];
+    let notes = window(model).into_iter().flat_map(of_window).chain(model.notes.iter().cloned());
+    notes.chain(partial_allocations(model)).chain(cut_tree(model)).collect()
+}
+
+/// The time that a window covers, or that only some of the merged runs are windows.
+pub fn window(model: &Model) -> Option<String> {
+    let end =
+        model.runs.iter().filter(|run| run.window_nanos.is_some()).map(|run| run.time_ms).max()?;
+    let Some(length) = model.window_length() else {
+        return Some("Some of these runs are windows and some are whole.".to_owned());
+    };
+    Some(format!(
+        "Window of {}, until {}",
+        figure::duration(length.as_nanos() as f64),
+        date::utc(end)
+    ))
+}
+
+/// When the profile was taken, and how long its process had run by then.
+pub fn taken(model: &Model) -> Option<String> {
+    let run = model.runs.iter().max_by_key(|run| run.time_ms)?;
+    let (time, uptime) = (date::utc(run.time_ms), figure::duration(run.uptime_nanos as f64));
+    Some(match model.processes() == 1 && run.uptime_nanos > 0 {
+        true => format!("Taken at {time}, {uptime} into the run of process {}", run.pid),
+        false => format!("Taken at {time}"),
+    })
 }
 
 /// That only some of the merged runs counted allocations, if so.

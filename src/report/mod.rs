@@ -21,7 +21,7 @@ use crate::record::control::{self, Choice, Verb};
 use crate::record::{self, registry, thread};
 use crate::sys::lock::Lock;
 use crate::sys::stream::{self, Stream};
-use crate::sys::{fork, process, signal};
+use crate::sys::{fork, process, signal, uptime};
 use output::Writer;
 use settings::{Destination, Settings};
 
@@ -38,6 +38,7 @@ static IDLE_CHILD: AtomicBool = AtomicBool::new(false);
 process::at_start_and_exit!(start, exit);
 
 fn start() {
+    uptime::mark_start();
     let settings = SETTINGS.get_or_init(Settings::from_environment);
     if let Some(pattern) = &settings.filter {
         control::apply(Verb::Stop, Choice::AllBut(pattern));
@@ -74,6 +75,7 @@ extern "C" fn forked() {
         IDLE_CHILD.store(false, Relaxed);
         watcher::start();
     }
+    uptime::mark_start();
     record::forget_parent();
     signal::forget_parent();
     IDLE_CHILD.store(true, Relaxed);

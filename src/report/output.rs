@@ -139,7 +139,8 @@ fn rendered(
 ) -> String {
     let terminal = stream.filter(|stream| stream.is_terminal());
     let (colour, width) = (settings.colour && terminal.is_some(), terminal.and_then(Stream::width));
-    render::render(profile, format, &Options { colour, width, ..Options::default() })
+    let dated = settings.every.is_some();
+    render::render(profile, format, &Options { colour, width, dated, ..Options::default() })
 }
 
 fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {

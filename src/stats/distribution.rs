@@ -123,10 +123,27 @@ impl Distribution {
         )
     }
 
-    /// Moves tiny floats to zero's bucket, and joins neighbours that have one number.
+    /// These values in the buckets that they have in `later`, a distribution of floats that includes
+    /// them. Its larger values may have made some of these tiny.
+    pub fn numbered_like(&self, later: &Distribution) -> Distribution {
+        let mut floats = if self.float { self.clone() } else { self.as_floats() };
+        floats.tidy_beside(later.largest_magnitude());
+        floats
+    }
+
+    /// The greatest of the buckets' numbers without their signs.
+    fn largest_magnitude(&self) -> i32 {
+        self.buckets.iter().map(|&(number, _)| number.abs()).max().unwrap_or(0)
+    }
+
     fn tidy(&mut self) {
+        self.tidy_beside(self.largest_magnitude());
+    }
+
+    /// Moves floats that are tiny beside the bucket `largest` to zero's bucket, and joins neighbours
+    /// that have one number.
+    fn tidy_beside(&mut self, largest: i32) {
         if self.float {
-            let largest = self.buckets.iter().map(|&(number, _)| number.abs()).max().unwrap_or(0);
             let least = largest - FLOAT_OCTAVES * PER_OCTAVE;
             for (number, count) in &mut self.buckets {
                 if *number != 0 && number.abs() < least {

@@ -157,6 +157,8 @@ pub struct Recorded {
     pub auxiliary: AuxCounts,
     /// The registers of all hooked sites of one name stand at one of them.
     pub registers: Registers,
+    /// The times that a control function has zeroed the site, by which a window knows not to subtract.
+    pub zeroings: u64,
 }
 
 impl Recorded {
@@ -190,5 +192,6 @@ impl Recorded {
         self.own.merge(&other.own);
         self.auxiliary.merge(&other.auxiliary);
         self.registers.merge(&other.registers);
+        self.zeroings = self.zeroings.saturating_add(other.zeroings);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::distribution::Distribution;
 use super::number::Number;
-use super::summary::Summary;
+use super::summary::{Precision, Summary};
 
 /// What the numbers of a series stand for. Values of different units are never added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,7 +34,8 @@ pub enum Spread {
     Bounded(Vec<u64>),
 }
 
-/// Values of one unit. The counts of `spread` add up to `summary.count`, which is not zero.
+/// Values of one unit. The counts of `spread` add up to `summary.count`, which is not zero
+/// except in a window.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
     pub unit: Unit,
@@ -71,12 +72,14 @@ impl Series {
         else {
             return None;
         };
-        let (min, max) = self.summary.range()?;
+        let (min, max) = self.summary.range().filter(|_| self.summary.count > 0)?;
+        let [exact_min, exact_max] =
+            self.summary.precision().map(|known| known == Precision::Exact);
         // The product can round to just above a whole number, as 0.07 * 100 does.
         let rank = (fraction * self.summary.count as f64 * (1.0 - f64::EPSILON)).ceil() as u64;
         let (value, exact) = match rank {
-            _ if fraction == 1.0 || rank >= self.summary.count => (max, true),
-            _ if rank <= 1 || min == max => (min, true),
+            _ if fraction == 1.0 || rank >= self.summary.count => (max, exact_max),
+            _ if rank <= 1 || min == max => (min, exact_min),
             _ => match distribution.at_rank(rank)? {
                 (value, _) if value < min => (min, false),
                 (value, _) if value > max => (max, false),

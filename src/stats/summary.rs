@@ -1,5 +1,7 @@
 //! Count, sum, min and max.
 
+use std::cmp::Reverse;
+
 use super::float_sum::FloatSum;
 use super::number::Number;
 
@@ -22,7 +24,8 @@ pub enum Totals {
 }
 
 impl Totals {
-    fn floats(self) -> Option<(FloatSum, f64, f64)> {
+    /// The sum, the least and the greatest value as floats, if there are values.
+    pub fn floats(self) -> Option<(FloatSum, f64, f64)> {
         match self {
             Totals::None => None,
             Totals::Int { sum: int, min, max } => {
@@ -31,6 +34,19 @@ impl Totals {
                 Some((sum, min as f64, max as f64))
             }
             Totals::Float { sum, min, max } => Some((sum, min, max)),
+        }
+    }
+
+    /// The same sum with other extremes.
+    pub fn with_range(self, least: Number, greatest: Number) -> Totals {
+        match (self, least, greatest) {
+            (Totals::Int { sum, .. }, Number::Int(min), Number::Int(max)) => {
+                Totals::Int { sum, min, max }
+            }
+            (Totals::Float { sum, .. }, ..) => {
+                Totals::Float { sum, min: least.as_f64(), max: greatest.as_f64() }
+            }
+            _ => self,
         }
     }
 
@@ -55,35 +71,90 @@ impl Totals {
     }
 }
 
+/// How well a window knows its least or its greatest value, from best to worst. In every case, no
+/// value of the window lies beyond the number that stands for that extreme.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precision {
+    Exact,
+    /// The number is the edge of the extreme's bucket, and so within 1% of it.
+    Estimate,
+    /// The number is only a limit, which must not be shown as the extreme.
+    Unknown,
+}
+
+impl Precision {
+    /// The word for this precision in json.
+    pub fn word(self) -> &'static str {
+        match self {
+            Precision::Exact => "exact",
+            Precision::Estimate => "estimate",
+            Precision::Unknown => "unknown",
+        }
+    }
+}
+
 /// A number of hits and the totals of their values.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Summary {
     pub count: u64,
     pub totals: Totals,
+    /// For values that come from a subtraction: how well the least and the greatest are known. Such
+    /// a summary can have a sum and a count of 0, for the reason that `profile::window` gives.
+    pub window: Option<[Precision; 2]>,
 }
 
 impl Summary {
     /// `count` hits whose values have these totals.
     pub fn new(count: u64, totals: Totals) -> Summary {
-        Summary { count, totals }
+        Summary { count, totals, window: None }
     }
 
     /// Hits without values.
     pub fn counted(count: u64) -> Summary {
-        Summary { count, totals: Totals::None }
+        Summary::new(count, Totals::None)
     }
 
     /// `count` hits of one integer.
     pub fn repeated(value: i128, count: u64) -> Summary {
         let totals =
             Totals::Int { sum: value.saturating_mul(count.into()), min: value, max: value };
-        if count == 0 { Summary::default() } else { Summary { count, totals } }
+        if count == 0 { Summary::default() } else { Summary::new(count, totals) }
     }
 
     /// Adds `other`. Integers and floats merge as floats.
     pub fn merge(&mut self, other: &Summary) {
+        let ours = *self;
         self.count = self.count.saturating_add(other.count);
         self.totals = self.totals.merged(other.totals);
+        if ours.window.is_some() || other.window.is_some() {
+            self.choose_extremes([&ours, other]);
+        }
+    }
+
+    /// Takes each extreme, with its precision, from the one of `parts` that has hits and reaches
+    /// furthest.
+    fn choose_extremes(&mut self, parts: [&Summary; 2]) {
+        let hit = parts.into_iter().filter(|part| part.count > 0);
+        let ranges = || hit.clone().filter_map(|part| Some((part.range()?, part.precision())));
+        let least = ranges().map(|((min, _), [of_min, _])| (min, of_min));
+        let least = least.reduce(|a, b| if b < a { b } else { a });
+        let greatest = ranges().map(|((_, max), [_, of_max])| (max, Reverse(of_max)));
+        let greatest = greatest.reduce(|a, b| if b > a { b } else { a });
+        self.window = Some([Precision::Unknown; 2]);
+        if let Some(((min, of_min), (max, Reverse(of_max)))) = least.zip(greatest) {
+            self.totals = self.totals.with_range(min, max);
+            self.window = Some([of_min, of_max]);
+        }
+    }
+
+    /// Whether it has neither hits nor the sum of integers that a window can have without them.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0 && !matches!(self.totals, Totals::Int { sum, .. } if sum != 0)
+    }
+
+    /// How well the least and the greatest value are known.
+    pub fn precision(&self) -> [Precision; 2] {
+        self.window.unwrap_or([Precision::Exact; 2])
     }
 
     /// The sum of the values, if there are any.
@@ -95,7 +166,8 @@ impl Summary {
         }
     }
 
-    /// The least and the greatest value, if there are any.
+    /// Two numbers between which all values lie, if there are any. Except in a window, they are the
+    /// least and the greatest value.
     pub fn range(&self) -> Option<(Number, Number)> {
         match self.totals {
             Totals::None => None,
@@ -104,19 +176,19 @@ impl Summary {
         }
     }
 
-    /// The least value.
+    /// The least value or an estimate of it, if either is known.
     pub fn min(&self) -> Option<Number> {
-        Some(self.range()?.0)
+        Some(self.range()?.0).filter(|_| self.precision()[0] != Precision::Unknown)
     }
 
-    /// The greatest value.
+    /// The greatest value or an estimate of it, if either is known.
     pub fn max(&self) -> Option<Number> {
-        Some(self.range()?.1)
+        Some(self.range()?.1).filter(|_| self.precision()[1] != Precision::Unknown)
     }
 
     /// The mean, which rounding never takes outside the range.
     pub fn mean(&self) -> Option<f64> {
-        let (sum, min, max) = self.totals.floats()?;
+        let (sum, min, max) = self.totals.floats().filter(|_| self.count > 0)?;
         Some(sum.divided_by(self.count as f64).max(min).min(max))
     }
 }

@@ -19,6 +19,8 @@ pub mod signal;
 #[cfg(feature = "enabled")]
 pub mod stream;
 #[cfg(feature = "enabled")]
+pub mod uptime;
+#[cfg(feature = "enabled")]
 pub mod wait;
 #[cfg(all(feature = "enabled", windows))]
 pub mod windows;

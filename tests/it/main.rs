@@ -24,3 +24,4 @@ mod snapshots;
 #[cfg(feature = "macros")]
 mod timing;
 mod values;
+mod windows;

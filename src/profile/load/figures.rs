@@ -10,29 +10,40 @@ use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
 use crate::stats::series::{Series, Spread, Unit};
-use crate::stats::summary::{Summary, Totals};
+use crate::stats::summary::{Precision, Summary, Totals};
 
 /// The summary of values of `unit`, or of keys without values if there is no unit.
 fn summary(saved: &SavedSummary, unit: Option<Unit>) -> Checked<Summary> {
-    let &SavedSummary { count, sum, float_sum, min, max } = saved;
-    require(count > 0, "a `count` of values or keys is 0")?;
+    let &SavedSummary { count, sum, float_sum, min, max, ref precision } = saved;
+    let window = precision.as_deref().map(<[Precision; 2]>::try_from).transpose();
+    let window = window.or(Err("`precision` does not have two members"))?;
+    require(window.is_none() || unit.is_some(), "there is a `precision` without values")?;
+    require(count > 0 || window.is_some(), "a `count` of values or keys is 0")?;
+    // A count that has saturated says nothing about the sum, and neither does that of a window.
+    let telling = Some(count).filter(|_| count < u64::MAX && window.is_none());
     let totals = match (unit, sum, float_sum, min, max) {
         (None, None, None, None, None) => Totals::None,
         (Some(unit), Some(sum), None, Some(min), Some(max)) => {
-            int_totals(unit, count, sum, min, max)?
+            int_totals(unit, telling, sum, min, max)?
         }
         (Some(Unit::Plain), None, Some(sum), Some(min), Some(max)) => {
-            float_totals(count, sum, min.as_f64(), max.as_f64())?
+            float_totals(telling, sum, min.as_f64(), max.as_f64())?
         }
         _ => return Err("`sum`, `float_sum`, `min` and `max` do not suit the `unit`"),
     };
-    Ok(Summary { count, totals })
+    Ok(Summary { count, totals, window })
 }
 
 const BUCKETS_DISAGREE: &str = "the buckets do not add up to `count`";
 const SUM_OUT_OF_RANGE: &str = "a sum is not between `count` times `min` and `count` times `max`";
 
-fn int_totals(unit: Unit, count: u64, sum: i128, min: Number, max: Number) -> Checked<Totals> {
+fn int_totals(
+    unit: Unit,
+    count: Option<u64>,
+    sum: i128,
+    min: Number,
+    max: Number,
+) -> Checked<Totals> {
     let possible = match unit {
         Unit::Plain => i64::MIN.into()..=u64::MAX.into(),
         Unit::Bool => 0..=1,
@@ -44,13 +55,12 @@ fn int_totals(unit: Unit, count: u64, sum: i128, min: Number, max: Number) -> Ch
     };
     let (min, max) = (extreme(min)?, extreme(max)?);
     require(min <= max, "a `min` is above its `max`")?;
-    let sums = min.saturating_mul(count.into())..=max.saturating_mul(count.into());
-    // A count that has saturated says nothing about the sum.
-    require(sums.contains(&sum) || count == u64::MAX, SUM_OUT_OF_RANGE)?;
+    let sums = |count: u64| min.saturating_mul(count.into())..=max.saturating_mul(count.into());
+    require(count.is_none_or(|count| sums(count).contains(&sum)), SUM_OUT_OF_RANGE)?;
     Ok(Totals::Int { sum, min, max })
 }
 
-fn float_totals(count: u64, parts: [f64; 3], min: f64, max: f64) -> Checked<Totals> {
+fn float_totals(count: Option<u64>, parts: [f64; 3], min: f64, max: f64) -> Checked<Totals> {
     require(min.is_finite() && max.is_finite(), "a `min` or `max` is not finite")?;
     require(min <= max, "a `min` is above its `max`")?;
     // No real sum comes near this, and no number of merges takes it to infinity.
@@ -59,10 +69,10 @@ fn float_totals(count: u64, parts: [f64; 3], min: f64, max: f64) -> Checked<Tota
     let [rounded, error, huge] = parts;
     let sum = FloatSum { rounded, error, huge };
     // The mean is halved, since rounding could take that of the largest floats to infinity.
-    let half = sum.divided_by(2.0 * count as f64);
+    let half = |count: u64| sum.divided_by(2.0 * count as f64);
     let rounding = min.abs().max(max.abs()) * 1e-6 + f64::MIN_POSITIVE;
     let halves = min / 2.0 - rounding..=max / 2.0 + rounding;
-    require(halves.contains(&half) || count == u64::MAX, SUM_OUT_OF_RANGE)?;
+    require(count.is_none_or(|count| halves.contains(&half(count))), SUM_OUT_OF_RANGE)?;
     Ok(Totals::Float { sum, min, max })
 }
 
@@ -135,7 +145,7 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
         weight_floor: 0.0,
     };
     require(counts.keys.len() == listed, "a key is listed twice")?;
-    require(listed > 0 || counts.other.count > 0, "a set of keys is empty")?;
+    require(listed > 0 || !counts.other.is_empty(), "a set of keys is empty")?;
     Ok(counts)
 }
 

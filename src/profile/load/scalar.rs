@@ -13,6 +13,7 @@ use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::series::Unit;
+use crate::stats::summary::Precision;
 
 /// The integer that `number` is, unless it is a float that is not whole or may have been rounded.
 #[inline]
@@ -165,6 +166,7 @@ words! {
     Kind: Value Histogram Key Calls Time Block;
     Naming: Code Event RunTime;
     Unit: Plain Bool Nanos;
+    Precision: Exact Estimate Unknown;
     KeyType: Int Bool Char Str LongStr Variant Location Tuple;
 }
 

@@ -8,7 +8,7 @@ use crate::profile::model::Run;
 const RUN_LIMIT: u64 = 100;
 
 /// What the processes that one run stands for have in common.
-type Likeness = (u64, String, Option<String>, bool, Vec<String>);
+type Likeness = (u64, String, Option<String>, [bool; 2], Vec<String>);
 
 #[derive(Default)]
 pub struct Runs {
@@ -18,11 +18,21 @@ pub struct Runs {
 
 impl Runs {
     pub fn add(&mut self, run: Run) {
-        self.processes = self.processes.saturating_add(run.processes());
         let clock = run.clock.as_ref().map(|clock| clock.name.clone());
-        let likeness =
-            (run.built_ms, run.program.clone(), clock, run.allocations, run.panic_frames.clone());
+        let likeness = (
+            run.built_ms,
+            run.program.clone(),
+            clock,
+            [run.allocations, run.window_nanos.is_some()],
+            run.panic_frames.clone(),
+        );
         let alike = self.alike.entry(likeness).or_default();
+        let is_one_window = |run: &Run| run.window_nanos.is_some() && run.earlier == 0;
+        let same = |known: &&mut Run| is_one_window(known) && known.identity() == run.identity();
+        if let Some(known) = alike.iter_mut().find(same).filter(|_| is_one_window(&run)) {
+            return join_windows(known, run);
+        }
+        self.processes = self.processes.saturating_add(run.processes());
         alike.push(run);
         if self.processes > RUN_LIMIT {
             keep_latest(alike);
@@ -40,13 +50,23 @@ impl Runs {
     }
 }
 
-fn moment(run: &Run) -> (u64, u32, Option<u64>) {
-    (run.time_ms, run.pid, run.clock.as_ref().map(|clock| clock.overhead_nanos))
+fn moment(run: &Run) -> (u64, u32, u64, Option<u64>) {
+    (run.time_ms, run.pid, run.uptime_nanos, run.clock.as_ref().map(|clock| clock.overhead_nanos))
+}
+
+/// Two windows of one process are one run, which is as long as both and ends with the later.
+fn join_windows(known: &mut Run, run: Run) {
+    let window_nanos = known.window_nanos.zip(run.window_nanos).map(|(a, b)| a.saturating_add(b));
+    if moment(&run) > moment(known) {
+        *known = run;
+    }
+    known.window_nanos = window_nanos;
 }
 
 fn keep_latest(alike: &mut Vec<Run>) {
+    let window_nanos = alike.iter().filter_map(|run| run.window_nanos).max();
     let processes = alike.iter().map(Run::processes).fold(0, u64::saturating_add);
     if let Some(latest) = alike.drain(..).max_by_key(moment) {
-        alike.push(Run { earlier: processes - 1, ..latest });
+        alike.push(Run { earlier: processes - 1, window_nanos, ..latest });
     }
 }

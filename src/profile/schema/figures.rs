@@ -9,7 +9,7 @@ use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
 use crate::stats::series::{Series, Spread, Unit};
-use crate::stats::summary::{Summary, Totals};
+use crate::stats::summary::{Precision, Summary, Totals};
 
 /// A [`Summary`]. Integers have a `sum`, floats a `float_sum`, and keys without values neither.
 #[derive(Default, PartialEq)]
@@ -19,6 +19,7 @@ pub struct SavedSummary {
     pub float_sum: Option<[f64; 3]>,
     pub min: Option<Number>,
     pub max: Option<Number>,
+    pub precision: Option<Vec<Precision>>,
 }
 
 members!(SavedSummary {
@@ -27,6 +28,7 @@ members!(SavedSummary {
     optional "float_sum" => float_sum,
     optional "min" => min,
     optional "max" => max,
+    optional "precision" => precision,
 });
 
 impl From<&Summary> for SavedSummary {
@@ -37,7 +39,8 @@ impl From<&Summary> for SavedSummary {
             Totals::Float { sum, .. } => (None, Some([sum.rounded, sum.error, sum.huge])),
         };
         let (min, max) = summary.range().unzip();
-        SavedSummary { count: summary.count, sum, float_sum, min, max }
+        let precision = summary.window.map(Vec::from);
+        SavedSummary { count: summary.count, sum, float_sum, min, max, precision }
     }
 }
 
@@ -139,7 +142,7 @@ impl From<&KeyCounts> for SavedKeys {
         SavedKeys {
             unit: counts.unit,
             rows: counts.keys.iter().map(SavedKey::from).collect(),
-            other: (counts.other.count > 0).then(|| (&counts.other).into()),
+            other: (!counts.other.is_empty()).then(|| (&counts.other).into()),
             floor: counts.floor,
         }
     }

@@ -68,6 +68,9 @@ members!(Run {
     required "allocations" => allocations,
     optional "panic_frames" => panic_frames,
     optional "earlier" => earlier,
+    optional "started_us" => started_micros,
+    optional "uptime_ns" => uptime_nanos,
+    optional "window_ns" => window_nanos,
 });
 
 members!(Clock {
@@ -109,6 +112,7 @@ members!(Recorded {
     optional "keys" => keys,
     flatten => auxiliary,
     flatten => registers,
+    optional "zeroings" => zeroings,
 });
 
 members!(Cost {

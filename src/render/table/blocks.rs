@@ -91,7 +91,11 @@ impl Table<'_> {
             self.note_cut();
             words.push(format!("and {} more", figure::count(more as u64)));
         }
-        let cells = [Cell::new("never ran:", Style::Warning)].into_iter();
+        let cells = [Cell::new(
+            if self.window.is_some() { "not run:" } else { "never ran:" },
+            Style::Warning,
+        )]
+        .into_iter();
         let cells = cells.chain(blocks.iter().map(|block| label::place(block)));
         self.page.flow(
             GAP,

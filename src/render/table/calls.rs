@@ -31,6 +31,7 @@ impl Table<'_> {
         let mut grid = Grid::new(&[
             ("function", Function),
             ("calls", Right),
+            ("calls/s", Right),
             ("share", Point),
             ("where", Place),
         ])
@@ -53,7 +54,9 @@ impl Table<'_> {
         if self.options.sort == Some(Sort::Name) {
             modules.sort_by(|a, b| order::natural(a.name(), b.name()));
         }
-        let counts = |count| [figure::count(count), figure::rough_share(count, total)];
+        let counts = |count| {
+            [figure::count(count), self.per_second(count), figure::rough_share(count, total)]
+        };
         for module in modules {
             let functions = by_module.remove(module.name()).unwrap_or_default();
             // A module can reach a limit that none of its functions does.
@@ -66,15 +69,15 @@ impl Table<'_> {
             for function in functions {
                 let name = label::name(function);
                 let own = name.strip_prefix(module.name()).and_then(|own| own.strip_prefix("::"));
-                let [count, share] = counts(function.summary.count).map(Cell::from);
+                let [count, per_second, share] = counts(function.summary.count).map(Cell::from);
                 let name = format!("  {}", own.unwrap_or(&name)).into();
-                grid.row([name, count, share, label::place(function)]);
+                grid.row([name, count, per_second, share, label::place(function)]);
             }
         }
         self.heading("CALLS", vec![counted(total, "call"), counted(all.len(), "function")], None);
         grid.write(&mut self.page);
         self.say_left_out(left_out, "function");
-        self.name_unused(GAP, "never called:", &uncalled, self.room(UNCALLED));
+        self.name_unused(GAP, &self.never("called"), &uncalled, self.room(UNCALLED));
     }
 
     pub(super) fn futures(&mut self) {

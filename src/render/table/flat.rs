@@ -44,6 +44,7 @@ impl Table<'_> {
             ("self", Right),
             ("running", Right),
             ("calls", Right),
+            ("calls/s", Right),
             (if of_total { "total/call" } else { "self/call" }, Right),
             ("total", Right),
             ("function", Function),
@@ -60,6 +61,7 @@ impl Table<'_> {
                 duration(own as f64).into(),
                 Cell::new(duration(running as f64), Style::Faint),
                 figure::count(calls).into(),
+                self.per_second(calls).into(),
                 if calls > 0 {
                     duration(shared_out as f64 / calls as f64).into()
                 } else {
@@ -83,7 +85,7 @@ impl Table<'_> {
             .partition(|entry| self.reaches(entry.summary.count));
         uncalled.retain(|entry| !remarks::was_hit(entry));
         self.say_left_out(cut + below.len(), "function");
-        self.name_unused(GAP, "never called:", &uncalled, self.room(UNCALLED));
+        self.name_unused(GAP, &self.never("called"), &uncalled, self.room(UNCALLED));
         if let Some(sentence) = remarks::clock(&self.profile.model) {
             self.page.sentence(GAP, Style::Faint, &sentence);
         }

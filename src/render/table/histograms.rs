@@ -17,7 +17,7 @@ impl Table<'_> {
     pub(super) fn histograms(&mut self) {
         let entries = self.listed(Kind::Histogram);
         for (entry, name) in entries.iter().zip(label::short_names(&entries)) {
-            let mut facts = vec![figure::counted(entry.summary.count, "hit")];
+            let mut facts = vec![self.hits(entry.summary.count)];
             let mut grid =
                 Grid::new(&[("", Right), ("", Right), ("", Point), ("", Point), ("", Left)])
                     .indented();
@@ -38,7 +38,7 @@ pub fn totals(unit: Unit, summary: &Summary) -> [String; 2] {
     let scale = Scale::fitting(unit, summary);
     let typical = match unit {
         Unit::Bool => format!("{} true", scale.mean(summary)),
-        _ => format!("avg {} {}", scale.mean(summary), scale.range(summary)),
+        _ => format!("avg {} {}", scale.mean(summary), scale.range(summary)).trim_end().to_owned(),
     };
     [typical, format!("total {}", scale.sum(summary))]
 }

@@ -28,7 +28,7 @@ impl Table<'_> {
                 entry.keys.iter().map(|key| &key.0).partition(|row| row.key.is_some());
 
             let mut facts = vec![
-                figure::counted(entry.summary.count, "hit"),
+                self.hits(entry.summary.count),
                 match other[..] {
                     [] => figure::counted(keys.len(), "key"),
                     _ => format!("over {}", figure::counted(KEY_LIMIT, "key")),
@@ -67,6 +67,7 @@ impl Table<'_> {
         let mut grid = Grid::new(&[
             ("key", if numeric { Right } else { Name }),
             ("count", Right),
+            ("hits/s", Right),
             ("share", Point),
             ("running", Point),
             ("slack", Right),
@@ -83,6 +84,7 @@ impl Table<'_> {
             let counts = [
                 key_cell(row),
                 figure::count(count).into(),
+                self.per_second(count).into(),
                 figure::share(count, total).into(),
                 Cell::new(figure::share(running, total), Style::Faint),
                 Cell::from(if row.slack > 0 {

@@ -13,6 +13,8 @@ mod shape;
 mod tree;
 mod values;
 
+use std::time::Duration;
+
 use super::figure::{self, counted};
 use super::file_path::ShortenablePlace;
 use super::focus::Focus;
@@ -26,7 +28,8 @@ use crate::stats::kind::Kind;
 pub fn render(profile: &Profile, options: &Options) -> String {
     let page = Page::new(options.colour).widened(options.width);
     let focus = options.focus.as_ref().map(|pattern| Focus::new(&profile.model, pattern));
-    let mut table = Table { profile, options, focus, page, cut: false.into() };
+    let window = profile.model.window_length();
+    let mut table = Table { profile, options, focus, window, page, cut: false.into() };
     table.runs();
     if let Some(pattern) = &options.focus {
         table.page.sentence(0, Style::Plain, &remarks::focus(pattern));
@@ -59,12 +62,35 @@ struct Table<'a> {
     profile: &'a Profile,
     options: &'a Options,
     focus: Option<Focus>,
+    /// The length of the profile, if it is a window.
+    window: Option<Duration>,
     page: Page,
     /// Whether a long list has been cut short, which no option asked for.
     cut: std::cell::Cell<bool>,
 }
 
 impl<'a> Table<'a> {
+    /// `count` for each second of a window. It is empty in other profiles, which drops its column.
+    fn per_second(&self, count: u64) -> String {
+        let length = self.window.filter(|length| !length.is_zero());
+        length
+            .map(|length| figure::frequency(count as f64 / length.as_secs_f64()))
+            .unwrap_or_default()
+    }
+
+    /// The hits of a probe, for its heading.
+    fn hits(&self, count: u64) -> String {
+        match self.per_second(count) {
+            rate if rate.is_empty() => counted(count, "hit"),
+            rate => format!("{}, {rate} hits/s", counted(count, "hit")),
+        }
+    }
+
+    /// The title of probes that were never `reached`, which a window can say only of its own time.
+    fn never(&self, reached: &str) -> String {
+        format!("{} {reached}:", if self.window.is_some() { "not" } else { "never" })
+    }
+
     fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &'a EntryData> + use<'a> {
         self.profile.iter().map(|entry| &entry.0).filter(move |entry| entry.kind == kind)
     }
@@ -190,7 +216,7 @@ impl<'a> Table<'a> {
         let never: Vec<&EntryData> = all.iter().copied().filter(is_unused).collect();
         if !never.is_empty() {
             self.page.section();
-            self.name_unused(0, "never hit:", &never, self.room(usize::MAX));
+            self.name_unused(0, &self.never("hit"), &never, self.room(usize::MAX));
         }
         let listed: usize = kinds.iter().map(|&kind| self.listed(kind).len()).sum();
         if all.len() > listed + never.len() {

@@ -8,13 +8,20 @@ use crate::render::figure::{self, counted};
 use crate::render::grid::Column::{Function, Left, Place};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
+use crate::render::remarks;
 use crate::stats::kind::Kind;
+use crate::stats::summary::{Precision, Summary};
 
 /// The programs of a merged profile that are named, and the runs whose panics are shown.
 const RUNS: usize = 5;
 
 impl Table<'_> {
     pub(super) fn runs(&mut self) {
+        let model = &self.profile.model;
+        let taken = || remarks::taken(model).filter(|_| self.options.dated);
+        if let Some(sentence) = remarks::window(model).or_else(taken) {
+            self.page.sentence(0, Style::Heading, &sentence);
+        }
         let runs = &self.profile.model.runs;
         let processes = self.profile.model.processes();
         if processes < 2 {
@@ -61,6 +68,17 @@ impl Table<'_> {
     }
 
     pub(super) fn notes(&mut self) {
+        let mut summaries = self.profile.iter().flat_map(|entry| {
+            entry.keys().iter().map(|key| &key.0.summary).chain([&entry.0.summary])
+        });
+        let is_marked = |summary: &Summary| {
+            summary.min().or(summary.max()).is_some()
+                && summary.precision() != [Precision::Exact; 2]
+        };
+        if summaries.any(is_marked) {
+            self.page.section();
+            self.page.sentence(0, Style::Faint, remarks::EXTREMES);
+        }
         if self.cut.get() {
             let advice = "To see more, use vprof show with --top N, --focus PATTERN or --limit 0 on a \
                           profile saved with VPROF_OUT=run.json.";

@@ -21,6 +21,7 @@ const SPREAD: [&str; 4] = [QUANTILES[0].0, QUANTILES[1].0, QUANTILES[2].0, "shap
 struct Row {
     name: Cell,
     count: Cell,
+    per_second: Cell,
     totals: [Cell; TOTALS.len()],
     spread: [Cell; SPREAD.len()],
     place: Cell,
@@ -114,7 +115,9 @@ impl Layout {
         let widest = |cell: fn(&Row) -> &Cell| rows.iter().map(|row| cell(row).width()).max();
         let name = widest(|row| &row.name).unwrap_or(0).clamp("VALUES".len(), LEAST_NAME);
         let count = widest(|row| &row.count).unwrap_or(0).max("count".len());
-        let room = page_width.saturating_sub(name + GAP + count);
+        let per_second = widest(|row| &row.per_second).filter(|&width| width > 0);
+        let per_second = per_second.map_or(0, |width| width.max("hits/s".len()));
+        let room = page_width.saturating_sub(name + GAP + count + span(&[per_second]));
         let least_place = usual_width(rows, |row| least_width(&row.place)) + GAP;
         let usual_place = usual_width(rows, |row| row.place.width().min(WHOLE_PLACE)) + GAP;
 
@@ -143,7 +146,7 @@ impl Layout {
     }
 
     fn add(&self, at: usize, row: Row, grid: &mut Grid) {
-        let Row { name, count, mut totals, spread, mut place, merged, .. } = row;
+        let Row { name, count, per_second, mut totals, spread, mut place, merged, .. } = row;
         let mut below = Vec::new();
         if !self.totals.fits[at] {
             let [mean, range, sum] = std::mem::take(&mut totals);
@@ -155,7 +158,7 @@ impl Layout {
             below.extend(Some(std::mem::take(&mut place)).filter(|_| !merged));
         }
         let spread = if self.has_spread(at) { spread } else { Default::default() };
-        grid.row([name, count].into_iter().chain(totals).chain(spread).chain([place]));
+        grid.row([name, count, per_second].into_iter().chain(totals).chain(spread).chain([place]));
         if !below.is_empty() {
             grid.flow(below);
         }
@@ -198,7 +201,11 @@ impl Table<'_> {
         if entries.is_empty() {
             return;
         }
-        let mut rows: Vec<Row> = entries.iter().map(|entry| Row::new(entry)).collect();
+        let row = |entry: &&EntryData| Row {
+            per_second: self.per_second(entry.summary.count).into(),
+            ..Row::new(entry)
+        };
+        let mut rows: Vec<Row> = entries.iter().map(row).collect();
         let estimates = rows.iter().flat_map(|row| &row.spread).any(|q| q.text().starts_with('~'));
         let only_rates = rows.iter().all(|row| row.spread[0].width() == 0);
         let layout = Layout::new(&rows, self.page.width());
@@ -206,6 +213,7 @@ impl Table<'_> {
         let mut grid = Grid::new(&[
             ("VALUES", Name),
             ("count", Right),
+            ("hits/s", Right),
             (TOTALS[0], Right),
             (if only_rates { "" } else { TOTALS[1] }, Left),
             (TOTALS[2], Right),

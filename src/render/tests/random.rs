@@ -44,7 +44,7 @@ fn floats(random: &mut Rng) -> Series {
     let buckets = floats.iter().map(|&float| (bucket::of_float(float), 1)).collect();
     Series {
         unit: Unit::Plain,
-        summary: Summary { count: floats.len() as u64, totals: Totals::Float { sum, min, max } },
+        summary: Summary::new(floats.len() as u64, Totals::Float { sum, min, max }),
         spread: Spread::Auto(Distribution::new(true, buckets)),
     }
 }
