@@ -19,4 +19,5 @@ mod mutation;
 #[cfg(all(unix, feature = "enabled"))]
 mod run;
 mod show;
+mod since;
 mod source_root;

@@ -67,3 +67,12 @@ pub fn build(built_ms: u64, text: Option<&str>, sites: impl Into<Vec<Site>>) -> 
 pub fn saved(sites: impl Into<Vec<Site>>) -> String {
     __cli::to_json(&build(1, None, sites))
 }
+
+/// The saved form of the process `pid`, which has these sites when it has run for `seconds`.
+pub fn snapshot_of(pid: u32, seconds: u64, sites: impl Into<Vec<Site>>) -> String {
+    let mut model = build(1, None, sites);
+    let run = &mut model.runs[0];
+    (run.pid, run.started_micros, run.uptime_nanos) = (pid, 1_000_000, seconds * 1_000_000_000);
+    run.time_ms += 1000 * seconds;
+    __cli::to_json(&model)
+}

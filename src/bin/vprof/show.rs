@@ -19,6 +19,7 @@ Examples:
   vprof show profile.json --sort total --top 10
   vprof show profile.json --focus '*Parser::parse'
   vprof show profile.json --format csv --by-site
+  vprof show later.json --since earlier.json
   vprof show profile.json -o report.html";
 
 #[derive(clap::Args)]
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// Saved profiles, or folders of them
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// Show only what happened after this older profile of the same process
+    #[arg(long, value_name = "EARLIER")]
+    since: Option<PathBuf>,
     #[command(flatten)]
     options: Options,
 }
@@ -85,14 +89,20 @@ impl Format {
 }
 
 pub fn show(arguments: &Arguments) -> Result<(), String> {
-    let Arguments { paths, options } = arguments;
+    let Arguments { paths, since, options } = arguments;
     options.check()?;
-    if options.format() != Format::Json
-        && let Some(input) = paths.iter().find(|path| options.output().replaces(path))
+    // Only a whole profile in json has all that its input had.
+    if (options.format() != Format::Json || since.is_some())
+        && let Some(input) = paths.iter().chain(since).find(|path| options.output().replaces(path))
     {
         return Err(format!("the report would replace its own profile, {}", input.display()));
     }
-    options.write(input::profile(paths)?)
+    let mut profile = input::profile(paths)?;
+    if let Some(earlier) = since {
+        profile = __cli::since(&profile, &input::profile(std::slice::from_ref(earlier))?)
+            .map_err(|why| format!("cannot subtract {}: {why}", earlier.display()))?;
+    }
+    options.write(profile)
 }
 
 /// The value of `--limit`, which may be grouped as the reports group their counts.
@@ -135,6 +145,7 @@ impl Options {
             sort: self.sort,
             top: self.top,
             focus: self.focus.clone(),
+            dated: false,
         };
         let text = |format| __cli::render(&profile, format, &options).into_bytes();
         let export =
