@@ -158,19 +158,19 @@ fn any_name_is_a_label_and_probes_that_look_alike_make_no_series_twice() {
             let len = 3;
             let _ = (vprof!(len), vprof!(len));
             vprof!(len);
-            nvprof!("twice", 1);
-            nhprof!("twice", 1, [5]);
-            nhprof!("twice", 1, [6]);
-            nkprof!("twice", 1);
-            nkprof!("twice", "1");
-            nkprof!("twice", 1, 0.5);
+            nvprof!("label twice", 1);
+            nhprof!("label twice", 1, [5]);
+            nhprof!("label twice", 1, [6]);
+            nkprof!("label twice", 1);
+            nkprof!("label twice", "1");
+            nkprof!("label twice", 1, 0.5);
         });
         for name in names.into_iter().chain([r"\u{1b}[2J\r"]) {
             assert_eq!(metrics.values("vprof_value_count", name), [1.0], "{name}");
         }
         assert_eq!(metrics.values("vprof_value_count", "len").iter().sum::<f64>(), 3.0);
-        assert_eq!(metrics.values("vprof_value_count", "twice"), [1.0; 3]);
-        assert_eq!(metrics.values("vprof_key_hits_total", "twice").iter().sum::<f64>(), 3.0);
+        assert_eq!(metrics.values("vprof_value_count", "label twice"), [1.0; 3]);
+        assert_eq!(metrics.values("vprof_key_hits_total", "label twice").iter().sum::<f64>(), 3.0);
     });
 }
 
