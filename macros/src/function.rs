@@ -30,8 +30,12 @@ pub fn instrument(function: &Header, options: &Options) -> Result<TokenStream> {
         let message = "`created` counts the futures of an `async fn`; remove it from this function";
         return Err(Error::new(created, message));
     }
-    let quantiles = options.quantiles.map(|_| quote!(quantiles)).unwrap_or_default();
-    let probe = options.invoke(probe, quantiles, function.name_span());
+    let variant = match options.quantiles {
+        Some(_) => quote!(quantiles),
+        None if options.adaptive => quote!(adaptive),
+        None => quote!(),
+    };
+    let probe = options.invoke(probe, variant, function.name_span());
     let body = body::prepend(body, quote!(#probe;));
     Ok(quote!(#(#head)* #body))
 }

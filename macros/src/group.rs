@@ -78,6 +78,20 @@ mod tests {
     }
 
     #[test]
+    fn adaptive_timing_reaches_the_probe_of_each_member() {
+        let group = expand(Kind::Time, quote!(__adaptive), quote!(impl A { fn f() {} }));
+        assert!(group.to_string().contains("(__inherited , __adaptive)"), "{group}");
+        let member = expand(
+            Kind::Time,
+            quote!(__inherited, __adaptive),
+            quote!(
+                fn f() {}
+            ),
+        );
+        assert!(member.to_string().contains("time_call ! (adaptive)"), "{member}");
+    }
+
+    #[test]
     fn skip_removes_only_the_inherited_attribute_of_its_own_kind() {
         let kept = quote!(#[::vprof::time(__inherited)] #[other::calls(all)]);
         let item = quote!(#kept #[::vprof::calls(__inherited)] fn f() {});

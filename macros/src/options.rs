@@ -12,6 +12,10 @@ pub const INHERITED: &str = "__inherited";
 /// The option of an attribute that has moved itself behind the others. Users never write it.
 const POSTPONED: &str = "__postponed";
 
+/// The option with which `cargo vprof` lets `time` stop timing a function that proves too short.
+/// Users never write it.
+const ADAPTIVE: &str = "__adaptive";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Calls,
@@ -45,6 +49,8 @@ pub struct Options {
     /// The attribute came from a group, so an item that cannot take it is passed over in silence.
     pub inherited: bool,
     pub postponed: bool,
+    /// Has no effect on an `async fn`, whose polls are always timed.
+    pub adaptive: bool,
     pub skip: Option<Span>,
     pub created: Option<Span>,
     pub quantiles: Option<Span>,
@@ -58,6 +64,7 @@ impl Options {
             kind,
             inherited: false,
             postponed: false,
+            adaptive: false,
             skip: None,
             created: None,
             quantiles: None,
@@ -89,6 +96,7 @@ impl Options {
         let repeated = match text.as_str() {
             POSTPONED => std::mem::replace(&mut self.postponed, true),
             INHERITED => std::mem::replace(&mut self.inherited, true),
+            ADAPTIVE if self.kind == Kind::Time => std::mem::replace(&mut self.adaptive, true),
             "skip" => self.skip.replace(name.span()).is_some(),
             "created" if is_flag => self.created.replace(name.span()).is_some(),
             "quantiles" if is_flag => self.quantiles.replace(name.span()).is_some(),
@@ -157,7 +165,8 @@ impl Options {
     fn written_with(&self, markers: &[&str]) -> TokenStream {
         let library = self.library(Span::call_site());
         let name = Ident::new(self.kind.name(), Span::call_site());
-        let markers = markers.iter().map(|marker| Ident::new(marker, Span::call_site()));
+        let markers = markers.iter().chain(self.adaptive.then_some(&ADAPTIVE));
+        let markers = markers.map(|marker| Ident::new(marker, Span::call_site()));
         let words = markers.chain(self.flags());
         let path = self.library.as_ref().map(|path| quote!(, crate = #path));
         quote!(#[#library::#name(#(#words),* #path)])

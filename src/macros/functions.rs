@@ -94,6 +94,9 @@ macro_rules! __vprof_time_call {
     () => {
         let __vprof_call = $crate::__private::Call::enter($crate::__vprof_site!(Time, Function));
     };
+    (adaptive) => {
+        $crate::__vprof_time_call!();
+    };
     (quantiles) => {
         $crate::__vprof_time_call!();
         let __vprof_timer = $crate::__private::timer($crate::__vprof_site!(Value, Function));
