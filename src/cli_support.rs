@@ -1,15 +1,19 @@
 //! The internals that the `vprof` command is built from. Nothing here is a promise.
 
 pub use crate::pattern::{matches, unmatched};
-pub use crate::profile::entry::{Apart, EntryData, KeyRow, OTHER_KEYS, Place};
+pub use crate::profile::entry::{Apart, EntryData, Place};
+pub use crate::profile::key_entry::{KeyRow, OTHER_KEYS};
 pub use crate::profile::load::load_all;
 pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_fingerprint};
 pub use crate::profile::save::to_json;
 pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
 pub use crate::render::focus::Focus;
 pub use crate::render::order::{Sort, natural};
-pub use crate::render::{Options, extension, figure, grid, page, remarks, render, text};
+pub use crate::render::{
+    Options, extension, figure, grid, page, pair_figures, remarks, render, text,
+};
 pub use crate::stats::bucket;
+pub use crate::stats::deviation::Deviation;
 pub use crate::stats::distribution::Distribution;
 pub use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};
 pub use crate::stats::key_text::{KeyText, KeyType};
@@ -34,7 +38,7 @@ pub fn profile(model: Model) -> Profile {
 
 /// The profile that shows `merged`, which [`load_all`] gave. It keeps nothing that it does not show.
 pub fn settled(merged: Model) -> Profile {
-    profile(Profile::settled(merged).model)
+    Profile::settled(merged).without_older_builds()
 }
 
 /// [`Profile::since`], or the reason why nothing can be subtracted.

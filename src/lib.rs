@@ -111,7 +111,11 @@ pub use profile::load::LoadError;
 pub use profile::{
     Profile,
     analysis::{Analysis, ModuleCalls},
-    entry::{Entry, KeyEntry},
+    call_node::CallNode,
+    correlation::Correlation,
+    entry::Entry,
+    key_entry::KeyEntry,
+    site_entry::SiteEntry,
 };
 #[cfg(feature = "std")]
 pub use render::Format;
@@ -122,6 +126,8 @@ pub use stats::{
     thread_key::ThreadKey,
     variant::{Variant, variant},
 };
+#[cfg(feature = "std")]
+pub use stats::{series::Unit, value_range::Bucket};
 
 /// Whether probes record in this build, which the feature `enabled` decides.
 pub const ENABLED: bool = cfg!(feature = "enabled");

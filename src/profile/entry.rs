@@ -1,20 +1,22 @@
 //! One probe of a profile, as users read it.
 
-use std::cmp::Reverse;
+use std::borrow::Cow;
 use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::model::Naming;
+use super::correlation::Correlation;
+pub use super::key_entry::{KeyEntry, KeyRow};
+use super::model::{Model, Naming};
+use super::site_entry::SiteEntry;
 use crate::stats::key_counts::KeyCounts;
-use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::recorded::{AuxCounter, Recorded};
-use crate::stats::series::{Series, Spread};
+use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::summary::Summary;
-
-/// The row that stands for the keys past the limit.
-pub const OTHER_KEYS: &str = "(other)";
+use crate::stats::value_range::Bucket;
 
 /// One probe of a [`Profile`](crate::Profile): a site, or all the sites of one name.
 #[derive(Clone)]
@@ -31,8 +33,8 @@ pub struct EntryData {
     /// The sites, by file and line. There is at least one.
     pub places: Vec<Place>,
     pub bounds: Vec<Number>,
-    /// The sum over the sites. It has at most one series or one set of keys.
-    pub recorded: Recorded,
+    /// The sum over the sites. It has at most one series, one set of keys or one set of pairs.
+    pub recorded: Figures,
     /// The count for every kind, and the totals of values and of keys' values.
     pub summary: Summary,
     /// By falling count, with `(other)` last.
@@ -41,6 +43,40 @@ pub struct EntryData {
     pub allocations: bool,
     /// Why this probe is not added to another of the same name or site.
     pub apart: Option<Apart>,
+}
+
+/// What an entry recorded. Most have one site, whose figures are read where they lie in the model.
+#[derive(Clone)]
+pub struct Figures {
+    model: Arc<Model>,
+    first_site: usize,
+    /// `None` if the figures are those of the first site.
+    sum: Option<Box<Recorded>>,
+}
+
+impl Figures {
+    /// The figures `sum`. If they are borrowed, it must be from `first_site`.
+    pub(super) fn new(model: &Arc<Model>, first_site: usize, sum: Cow<'_, Recorded>) -> Figures {
+        let sum = match sum {
+            Cow::Borrowed(_) => None,
+            Cow::Owned(sum) => Some(Box::new(sum)),
+        };
+        Figures { model: Arc::clone(model), first_site, sum }
+    }
+}
+
+impl Deref for Figures {
+    type Target = Recorded;
+
+    fn deref(&self) -> &Recorded {
+        self.sum.as_deref().unwrap_or_else(|| &self.model.sites[self.first_site].recorded)
+    }
+}
+
+impl fmt::Debug for Figures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Recorded::fmt(self, f)
+    }
 }
 
 /// One site of an entry.
@@ -73,6 +109,11 @@ impl EntryData {
         self.recorded.keys.first()
     }
 
+    /// The figures of a pair probe that was hit.
+    pub fn correlation(&self) -> Option<Correlation> {
+        self.recorded.pairs.first().copied().map(Correlation)
+    }
+
     /// A timed probe's total time, with that of its scopes held across an `.await`.
     pub fn total_nanos(&self) -> u64 {
         // A thread that is running can have added to its self time since its total was read.
@@ -102,7 +143,21 @@ impl Entry {
         self.0.places[0].line
     }
 
-    /// The number of values, keys, calls or executions. NaN and infinities are not among them.
+    /// The places in the source that record into this probe, by file and line. There is at least
+    /// one, and only a named event can have more.
+    pub fn sites(&self) -> impl ExactSizeIterator<Item = SiteEntry<'_>> {
+        let model = &self.0.recorded.model;
+        self.0.places.iter().map(|place| SiteEntry::new(model, place.site, place.count))
+    }
+
+    /// What the sum, extremes, mean and quantiles are measured in. It is `None` if the probe only
+    /// counts or has had no value. A pair probe has [two](Correlation::units).
+    pub fn unit(&self) -> Option<Unit> {
+        let of_time = (self.0.kind == Kind::Time).then_some(Unit::Nanos);
+        self.0.series().map(|series| series.unit).or(of_time).or_else(|| self.0.key_counts()?.unit)
+    }
+
+    /// The number of values, keys, pairs, calls or executions. NaN and infinities are not among them.
     pub fn count(&self) -> u64 {
         self.0.summary.count
     }
@@ -141,6 +196,39 @@ impl Entry {
     /// this is a [`Kind::Value`] that was hit and `fraction` is from 0 to 1.
     pub fn quantile(&self, fraction: f64) -> Option<Number> {
         Some(self.0.series()?.quantile(fraction)?.value)
+    }
+
+    /// The standard deviation of the population, for a [`Kind::Value`] that was hit.
+    ///
+    /// It is worked out from the [distribution](Entry::distribution): exact where each bucket holds
+    /// one value, as for integers of magnitude below 256, and otherwise an estimate. It is `None`
+    /// where that could be over 10% off, because the values lie close together for their size.
+    ///
+    /// ```
+    /// for value in [2, 4, 4, 4, 5, 5, 7, 9] {
+    ///     vprof::nvprof!("small", value);
+    ///     vprof::nvprof!("close together", 1_000_000_000 + value);
+    /// }
+    ///
+    /// let profile = vprof::snapshot();
+    /// assert_eq!(profile.get("small").unwrap().sd(), Some(2.0));
+    /// assert_eq!(profile.get("close together").unwrap().sd(), None);
+    /// ```
+    pub fn sd(&self) -> Option<f64> {
+        self.0.series()?.deviation()?.value()
+    }
+
+    /// The values of a value or histogram probe, as the buckets that were hit, in rising order.
+    ///
+    /// Their counts add up to [`count`](Entry::count), and none reaches beyond the least or the
+    /// greatest value. Other kinds of probe have no buckets, though their keys may.
+    pub fn distribution(&self) -> Vec<Bucket> {
+        self.0.series().map(|series| series.buckets(&self.0.bounds)).unwrap_or_default()
+    }
+
+    /// How the two values of a [`Kind::Pair`] go together, if it was hit.
+    pub fn correlation(&self) -> Option<Correlation> {
+        self.0.correlation()
     }
 
     /// A histogram's bounds. Other probes have none.
@@ -192,81 +280,5 @@ impl fmt::Debug for Entry {
             .field("count", &self.count())
             .field("sum", &self.sum())
             .finish_non_exhaustive()
-    }
-}
-
-/// One key of a [`kprof!`](crate::kprof) probe.
-#[derive(Clone, Debug)]
-pub struct KeyEntry(pub(crate) KeyRow);
-
-/// The parts of a [`KeyEntry`], for the renderers.
-#[derive(Clone, Debug)]
-pub struct KeyRow {
-    /// `None` for `(other)`.
-    pub key: Option<KeyText>,
-    /// No other key of the probe has this text.
-    pub text: String,
-    pub summary: Summary,
-    /// Hits of this key that may be under `(other)`.
-    pub slack: u64,
-}
-
-impl KeyEntry {
-    /// The rows of `counts`, by falling count and then by key.
-    pub(crate) fn rows(counts: &KeyCounts) -> Vec<KeyEntry> {
-        // Strings and characters are bare unless one might then be taken for another row.
-        let family = |key: &KeyText| {
-            if key.key_type == KeyType::LongStr { KeyType::Str } else { key.key_type }
-        };
-        let first = counts.keys.keys().next().map(family);
-        let quote =
-            counts.keys.keys().any(|key| Some(family(key)) != first || key.text == OTHER_KEYS);
-        let listed = counts.keys.iter().map(|(key, count)| KeyRow {
-            key: Some(key.clone()),
-            text: if quote { key.quoted() } else { key.text.clone() },
-            summary: count.summary,
-            slack: count.slack,
-        });
-        let mut rows: Vec<KeyRow> = listed.collect();
-        rows.sort_by_key(|row| Reverse(row.summary.count));
-        if counts.other.count > 0 {
-            rows.push(KeyRow {
-                key: None,
-                text: OTHER_KEYS.to_owned(),
-                summary: counts.other,
-                slack: 0,
-            });
-        }
-        rows.into_iter().map(KeyEntry).collect()
-    }
-
-    /// The key as reports print it.
-    pub fn text(&self) -> &str {
-        &self.0.text
-    }
-
-    /// The number of hits with this key.
-    pub fn count(&self) -> u64 {
-        self.0.summary.count
-    }
-
-    /// The sum of this key's values, or 0 if the probe takes none.
-    pub fn sum(&self) -> Number {
-        self.0.summary.sum().unwrap_or(Number::Int(0))
-    }
-
-    /// The least of this key's values, if the probe takes values.
-    pub fn min(&self) -> Option<Number> {
-        self.0.summary.min()
-    }
-
-    /// The greatest of this key's values, if the probe takes values.
-    pub fn max(&self) -> Option<Number> {
-        self.0.summary.max()
-    }
-
-    /// The mean of this key's values, if the probe takes values.
-    pub fn mean(&self) -> Option<f64> {
-        self.0.summary.mean()
     }
 }

@@ -1,8 +1,12 @@
 //! From sites to probes: which sites are added up, and in what order probes are reported.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::sync::Arc;
 
-use super::entry::{Apart, Entry, EntryData, KeyEntry, Place};
+use super::entry::{Apart, Entry, EntryData, Figures, Place};
+use super::key_entry::KeyEntry;
+use super::location_keys::Packages;
 use super::model::{Model, Naming, Site};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Recorded;
@@ -18,97 +22,98 @@ pub enum Grouping {
 }
 
 /// The probes of `model`, in report order.
-pub fn entries(model: &Model, grouping: Grouping) -> Vec<Entry> {
+pub fn entries(model: &Arc<Model>, grouping: Grouping) -> Vec<Entry> {
+    let site = |index: usize| &model.sites[index];
     let position = |index: usize| {
-        let site = &model.sites[index];
-        let source = &model.sources[site.source];
-        (
-            site.kind,
-            &source.path,
-            &source.package,
-            site.line,
-            site.column,
-            &site.name,
-            site.block,
-            site.ordinal,
-        )
+        let Site { kind, source, line, column, name, block, ordinal, .. } = site(index);
+        let source = &model.sources[*source];
+        (kind, &source.path, &source.package, line, column, name, block, ordinal, index)
     };
+    // The name that a site shares with others, if it is an event's.
+    let event = |index: usize| {
+        let shared = grouping == Grouping::ByName && site(index).naming != Naming::Code;
+        shared.then_some(&site(index).name)
+    };
+    // Sorting brings together the sites of one event, and among them those that can be added up.
     let mut order: Vec<usize> = (0..model.sites.len()).collect();
-    order.sort_by_key(|&index| position(index));
+    order.sort_unstable_by(|&a, &b| {
+        (event(a).cmp(&event(b)))
+            .then_with(|| by_kind_and_bounds(site(a), site(b)))
+            .then_with(|| position(a).cmp(&position(b)))
+    });
 
-    let mut families: Vec<Vec<usize>> = Vec::new();
-    let mut events: HashMap<&str, usize> = HashMap::new();
-    for index in order {
-        let site = &model.sites[index];
-        let shared = grouping == Grouping::ByName && site.naming != Naming::Code;
-        let family = if shared {
-            *events.entry(&site.name).or_insert(families.len())
-        } else {
-            families.len()
-        };
-        families.resize_with(families.len().max(family + 1), Vec::new);
-        families[family].push(index);
+    let allocations = model.has_allocations();
+    let mut entries: Vec<Entry> = Vec::with_capacity(order.len());
+    for namesakes in order.chunk_by(|&a, &b| event(a).is_some() && event(a) == event(b)) {
+        let first = entries.len();
+        for alike in namesakes.chunk_by(|&a, &b| by_kind_and_bounds(site(a), site(b)).is_eq()) {
+            entries.extend(probes_of(model, alike).into_iter().map(Entry));
+        }
+        let apart = why_apart(&entries[first..]);
+        for Entry(entry) in &mut entries[first..] {
+            (entry.apart, entry.allocations) = (apart, allocations && entry.kind == Kind::Time);
+        }
     }
-
-    let mut entries: Vec<EntryData> =
-        families.iter().flat_map(|sites| probes_of(model, sites)).collect();
-    entries.sort_by_key(|entry| position(entry.places[0].site));
-    entries.into_iter().map(Entry).collect()
+    entries.sort_unstable_by_key(|Entry(entry)| {
+        (position(entry.places[0].site), unit_of(&entry.recorded))
+    });
+    entries
 }
 
-/// The unit of an entry's values. `None` if it has no values, and `Some(None)` for bare keys.
-fn unit_of(recorded: &Recorded) -> Option<Option<Unit>> {
-    let of_series = recorded.series.first().map(|series| Some(series.unit));
-    of_series.or(recorded.keys.first().map(|keys| keys.unit))
+fn by_kind_and_bounds(a: &Site, b: &Site) -> Ordering {
+    // Bounds are finite, so any two lists of them can be compared.
+    a.kind.cmp(&b.kind).then_with(|| a.bounds.partial_cmp(&b.bounds).unwrap_or(Ordering::Equal))
 }
 
-/// The probes of sites that share a name: one for each kind, set of bounds and unit among them.
-fn probes_of(model: &Model, sites: &[usize]) -> Vec<EntryData> {
-    let mut probes: Vec<EntryData> = Vec::with_capacity(1);
+/// What keeps `probes`, which share a name or a site, from being one.
+fn why_apart(probes: &[Entry]) -> Option<Apart> {
+    let (first, others) = probes.split_first().filter(|(_, others)| !others.is_empty())?;
+    // A value probe is a histogram without bounds.
+    let kind = |probe: &Entry| probe.kind().max(Kind::Histogram);
+    Some(if others.iter().any(|probe| kind(probe) != kind(first)) {
+        Apart::Kinds
+    } else if others.iter().any(|probe| probe.bounds() != first.bounds()) {
+        Apart::Bounds
+    } else {
+        Apart::Units
+    })
+}
+
+/// The units of an entry that was hit: two for pairs, none for bare keys, and otherwise one.
+fn unit_of(recorded: &Recorded) -> Option<[Option<Unit>; 2]> {
+    let of_series = recorded.series.first().map(|series| [Some(series.unit), None]);
+    let of_keys = recorded.keys.first().map(|keys| [keys.unit, None]);
+    of_series.or(of_keys).or(recorded.pairs.first().map(|pairs| pairs.units().map(Some)))
+}
+
+/// The probes of sites that share a name, a kind and their bounds: one for each unit among them.
+fn probes_of(model: &Arc<Model>, sites: &[usize]) -> Vec<EntryData> {
+    let mut sums: Vec<(Vec<Place>, Cow<'_, Recorded>)> = Vec::new();
     for &index in sites {
         let site = &model.sites[index];
         for part in parts_by_unit(&site.recorded) {
-            let fits = |probe: &EntryData| {
-                let units = unit_of(&probe.recorded).zip(unit_of(&part));
-                probe.kind == site.kind
-                    && probe.bounds == site.bounds
-                    && units.is_none_or(|(a, b)| a == b)
-            };
-            let at = probes.iter().position(fits).unwrap_or_else(|| {
-                probes.push(empty_probe(model, site));
-                probes.len() - 1
-            });
             let file = model.sources[site.source].path.clone();
-            probes[at].places.push(Place {
-                site: index,
-                file,
-                line: site.line,
-                count: summary_of(&part).count,
-            });
-            probes[at].recorded.merge(&part);
+            let place =
+                Place { site: index, file, line: site.line, count: summary_of(&part).count };
+            let fits =
+                |sum: &Recorded| unit_of(sum).zip(unit_of(&part)).is_none_or(|(a, b)| a == b);
+            match sums.iter_mut().find(|(_, sum)| fits(sum)) {
+                Some((places, sum)) => {
+                    places.push(place);
+                    sum.to_mut().merge(&part);
+                }
+                None => sums.push((vec![place], part)),
+            }
         }
     }
-    let differ = |differs: fn(&EntryData, &EntryData) -> bool| {
-        probes.iter().any(|probe| differs(probe, &probes[0]))
-    };
-    let apart = match probes.len() {
-        1 => None,
-        _ if differ(|a, b| a.kind.max(Kind::Histogram) != b.kind.max(Kind::Histogram)) => {
-            Some(Apart::Kinds)
-        }
-        _ if differ(|a, b| a.bounds != b.bounds) => Some(Apart::Bounds),
-        _ => Some(Apart::Units),
-    };
-    for probe in &mut probes {
-        probe.apart = apart;
-        probe.summary = summary_of(&probe.recorded);
-        probe.keys = probe.key_counts().map(KeyEntry::rows).unwrap_or_default();
-    }
-    probes
+    sums.into_iter().map(|(places, sum)| probe(model, places, sum)).collect()
 }
 
 /// `recorded` cut into at least one part, each with at most one unit.
-fn parts_by_unit(recorded: &Recorded) -> Vec<Recorded> {
+fn parts_by_unit(recorded: &Recorded) -> Vec<Cow<'_, Recorded>> {
+    if recorded.series.len() + recorded.keys.len() + recorded.pairs.len() <= 1 {
+        return vec![Cow::Borrowed(recorded)];
+    }
     let series = recorded
         .series
         .iter()
@@ -117,32 +122,42 @@ fn parts_by_unit(recorded: &Recorded) -> Vec<Recorded> {
         .keys
         .iter()
         .map(|keys| Recorded { keys: vec![keys.clone()], ..Recorded::default() });
-    let mut parts: Vec<Recorded> = series.chain(keys).collect();
-    parts.resize_with(parts.len().max(1), Recorded::default);
+    let pairs =
+        recorded.pairs.iter().map(|&pairs| Recorded { pairs: vec![pairs], ..Recorded::default() });
+    let mut parts: Vec<Recorded> = series.chain(keys).chain(pairs).collect();
     parts[0].merge_unitless(recorded);
-    parts
+    parts.into_iter().map(Cow::Owned).collect()
 }
 
 fn summary_of(part: &Recorded) -> Summary {
     match (part.series.first(), part.keys.first()) {
         (Some(series), _) => series.summary,
         (_, Some(keys)) => keys.total(),
-        _ => Summary::counted(part.count),
+        _ => Summary::counted(part.pairs.first().map_or(part.count, |pairs| pairs.count)),
     }
 }
 
-fn empty_probe(model: &Model, site: &Site) -> EntryData {
+/// The probe of `places`. If `sum` is borrowed, it is all that the first of them recorded.
+fn probe(model: &Arc<Model>, places: Vec<Place>, mut sum: Cow<'_, Recorded>) -> EntryData {
+    let first = places[0].site;
+    let site = &model.sites[first];
+    let packages = sum.keys.first().and_then(|keys| Packages::for_keys(model, keys));
+    // One process was built from one checkout.
+    if let Some(packages) = packages.as_ref().filter(|_| model.processes() > 1) {
+        sum.to_mut().keys[0] = packages.unify(&sum.keys[0]);
+    }
+    let keys = sum.keys.first().map(|keys| KeyEntry::rows(keys, packages.as_ref()));
     EntryData {
         kind: site.kind,
         name: site.name.clone(),
         naming: site.naming,
         module: site.module.clone(),
-        places: Vec::new(),
+        places,
         bounds: site.bounds.clone(),
-        recorded: Recorded::default(),
-        summary: Summary::default(),
-        keys: Vec::new(),
-        allocations: site.kind == Kind::Time && model.has_allocations(),
+        summary: summary_of(&sum),
+        keys: keys.unwrap_or_default(),
+        recorded: Figures::new(model, first, sum),
+        allocations: false,
         apart: None,
     }
 }

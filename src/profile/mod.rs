@@ -4,25 +4,31 @@
 //! of it: one probe, with the sites of one name added up.
 
 pub mod analysis;
+pub mod call_node;
+pub mod correlation;
 pub mod entry;
 pub mod grouping;
 pub mod json;
+pub mod key_entry;
 #[cfg(feature = "load")]
 pub mod load;
+mod location_keys;
 #[cfg(feature = "load")]
 pub mod merge;
 pub mod model;
 pub mod save;
 pub mod schema;
+pub mod site_entry;
 pub mod tree;
 pub mod window;
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
 
 use entry::Entry;
 use grouping::Grouping;
-use model::Model;
+use model::{Model, Run};
 
 /// What the probes had recorded at one moment. Printing it gives the table.
 ///
@@ -40,7 +46,8 @@ use model::Model;
 /// ```
 #[derive(Clone, Default)]
 pub struct Profile {
-    pub(crate) model: Model,
+    /// The entries share it, so that they need no copy of its figures.
+    pub(crate) model: Arc<Model>,
     /// What was loaded, where it has several builds of a file and `model` has settled on one.
     all_builds: Option<Model>,
     pub(crate) grouping: Grouping,
@@ -51,7 +58,14 @@ pub struct Profile {
 
 impl Profile {
     pub(crate) fn new(model: Model, grouping: Grouping) -> Profile {
-        Profile { model, grouping, ..Profile::default() }
+        Profile { model: Arc::new(model), grouping, ..Profile::default() }
+    }
+
+    /// The model, to be changed before it is shown.
+    #[cfg(feature = "enabled")]
+    pub(crate) fn model_mut(&mut self) -> &mut Model {
+        (self.entries, self.by_name) = Default::default();
+        Arc::make_mut(&mut self.model)
     }
 
     /// All that there is to save or merge.
@@ -102,7 +116,22 @@ impl Profile {
     #[must_use]
     pub fn by_site(&self) -> Profile {
         let all_builds = self.all_builds.clone();
-        Profile { all_builds, ..Profile::new(self.model.clone(), Grouping::BySite) }
+        let model = Arc::clone(&self.model);
+        Profile { model, all_builds, grouping: Grouping::BySite, ..Profile::default() }
+    }
+
+    /// The file name of the executable. Of a merged profile, that of its latest process.
+    pub fn program(&self) -> Option<&str> {
+        Some(&self.latest_run()?.program)
+    }
+
+    /// When the profile was taken. Of a merged profile, when its latest part was.
+    pub fn taken_at(&self) -> Option<SystemTime> {
+        SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(self.latest_run()?.time_ms))
+    }
+
+    fn latest_run(&self) -> Option<&Run> {
+        self.model.runs.iter().max_by_key(|run| run.time_ms)
     }
 }
 

@@ -7,7 +7,7 @@ use super::tree::Tree;
 use crate::pattern::Subject;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
-use crate::stats::recorded::Recorded;
+use crate::stats::recorded::{Cost, Recorded};
 
 /// All that a profile holds.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,6 +35,8 @@ pub struct Run {
     pub clock: Option<Clock>,
     /// Whether `vprof::Alloc` was the allocator. If not, allocation counts are unknown, not zero.
     pub allocations: bool,
+    /// The allocations made outside all timed functions, where they were counted. It has no time.
+    pub outside: Option<Cost>,
     /// The timed frames that were open at the last panic, innermost first.
     pub panic_frames: Vec<String>,
     /// Earlier processes of this executable, which a large merge no longer lists.
@@ -57,6 +59,14 @@ impl Run {
     pub fn identity(&self) -> (u32, u64, u64) {
         (self.pid, self.started_micros, self.built_ms)
     }
+}
+
+/// The sum of each [`Run::outside`], if any of `runs` has one.
+pub fn sum_outside<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Option<Cost> {
+    runs.into_iter().filter_map(|run| run.outside).reduce(|mut sum, cost| {
+        sum.merge(&cost);
+        sum
+    })
 }
 
 /// The times of a run, which order builds from old to new.
@@ -195,6 +205,11 @@ impl Model {
     /// Whether allocations were counted in any run.
     pub fn has_allocations(&self) -> bool {
         self.runs.iter().any(|run| run.allocations)
+    }
+
+    /// The allocations outside all timed functions, over the runs that counted them.
+    pub fn outside(&self) -> Option<Cost> {
+        sum_outside(&self.runs)
     }
 
     /// A copy with only the sites that `keep` accepts.

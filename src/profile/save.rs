@@ -3,13 +3,15 @@
 use super::json::Json;
 use super::model::{Model, Naming};
 use super::schema::{
-    Buckets, FORMAT, Header, MemberWriter, Members, SavedKeys, SavedNode, SavedSeries, VERSION,
+    Buckets, FORMAT, Header, MemberWriter, Members, SavedKeys, SavedNode, SavedPairs, SavedSeries,
+    VERSION,
 };
 use super::tree::Tree;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
+use crate::stats::pairs::Pairs;
 use crate::stats::series::{Series, Unit};
 use crate::stats::summary::Precision;
 
@@ -97,6 +99,7 @@ written! {
     Kind, Naming, Unit, KeyType, Precision => |variant, json| json.string(variant.word());
     Series => |series, json| SavedSeries::from(series).write(json);
     KeyCounts => |counts, json| SavedKeys::from(counts).write(json);
+    Pairs => |pairs, json| SavedPairs::from(pairs).write(json);
     Tree => |tree, json| json.array(tree.nodes(), |json, node| SavedNode::from(node).write(json));
     Buckets => |buckets, json| json.array(&buckets.0, |json, &(number, count)| {
         json.number(number);

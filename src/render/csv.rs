@@ -5,22 +5,30 @@ use std::fmt::Display;
 
 use super::{Options, classic, figure, remarks, text};
 use crate::profile::Profile;
+use crate::profile::correlation::Correlation;
 use crate::profile::entry::{Entry, KeyRow, Place};
+use crate::stats::deviation::Deviation;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::recorded::AuxCounter;
-use crate::stats::series::{Quantile, Unit};
+use crate::stats::series::{Quantile, Series, Unit};
 use crate::stats::summary::Precision;
 
-/// The columns before the auxiliary counters. Readers rely on the order, so new ones go last of all.
+/// The columns before the auxiliary counters.
 const HEADER: &str = "kind,name,key,file,line,count,sum,min,max,mean,p50,p90,p99,self,allocs,bytes,\
     unit,note,module,column,block,sites,estimated,buckets,registers,key_type,slack,profile_note";
+
+/// The columns after the auxiliary counters. Readers rely on the order, so new ones go last of all,
+/// even those of new counters.
+const LAST_COLUMNS: &str = ",sd,sd_estimated,r,slope,x_mean,x_sd,x_unit,y_mean,y_sd,y_unit";
+const _: () = assert!(AuxCounter::ALL.len() == 15, "a new counter's column must go last");
 
 /// The rows of the probes and keys that `options` lists.
 pub fn render(profile: &Profile, options: &Options) -> String {
     let mut csv = Csv(HEADER.to_owned());
     AuxCounter::ALL.iter().for_each(|counter| csv.plain(Some(counter.word())));
+    csv.0.push_str(LAST_COLUMNS);
     let mut notes = profile.model.notes.join(" ");
     for entry in options.probes(profile) {
         let keys = entry.keys().iter().map(|key| &key.0);
@@ -30,11 +38,14 @@ pub fn render(profile: &Profile, options: &Options) -> String {
         let keys = keys.into_iter().chain(other).map(Some);
         let listed = keys.chain(entry.keys().is_empty().then_some(None));
         for (at, key) in listed.enumerate() {
-            let quantiles = [0.5, 0.9, 0.99].map(|fraction| entry.0.series()?.quantile(fraction));
+            let series = key.map_or(entry.0.series(), KeyRow::series);
+            let quantiles = [0.5, 0.9, 0.99].map(|fraction| series?.quantile(fraction));
             let row = Row { profile, entry, key, first: at == 0, quantiles };
             csv.0.extend(["\n", entry.kind().word()]);
             row.fixed_columns(&mut csv);
             row.further_columns(&mut csv, &std::mem::take(&mut notes));
+            deviation_columns(&mut csv, series.and_then(Series::deviation));
+            pair_columns(&mut csv, entry.correlation());
         }
     }
     csv.0 + "\n"
@@ -72,7 +83,7 @@ impl Row<'_> {
         [sum, summary.min(), summary.max()].into_iter().for_each(|number| csv.number(number));
         match figure::large_mean(summary) {
             Some(exact) => csv.plain(Some(exact)),
-            None => csv.number(mean.map(Number::Float)),
+            None => csv.float(mean),
         }
         self.quantiles.iter().for_each(|found| csv.number(found.map(|found| found.value)));
         csv.plain(entry.self_time().map(|time| time.as_nanos()));
@@ -83,9 +94,7 @@ impl Row<'_> {
     fn further_columns(&self, csv: &mut Csv, profile_note: &str) {
         let (entry, data) = (self.entry, &self.entry.0);
         let site = &self.profile.model.sites[data.places[0].site];
-        let of_series = data.series().map(|series| series.unit);
-        let of_time = (data.kind == Kind::Time).then_some(Unit::Nanos);
-        csv.plain(of_series.or(of_time).or_else(|| data.key_counts()?.unit).map(Unit::word));
+        csv.plain(entry.unit().map(Unit::word));
         csv.text(&self.note());
         csv.text(&data.module);
         csv.plain(Some(site.column));
@@ -139,6 +148,22 @@ impl Row<'_> {
     }
 }
 
+fn deviation_columns(csv: &mut Csv, deviation: Option<Deviation>) {
+    let sd = deviation.and_then(Deviation::value);
+    csv.float(sd);
+    csv.plain(sd.map(|_| u8::from(matches!(deviation, Some(Deviation::Estimate(_))))));
+}
+
+fn pair_columns(csv: &mut Csv, pairs: Option<Correlation>) {
+    csv.float(pairs.and_then(|pairs| pairs.r()));
+    csv.float(pairs.and_then(|pairs| pairs.slope()));
+    for side in [0, 1] {
+        csv.float(pairs.map(|pairs| pairs.means()[side]));
+        csv.float(pairs.and_then(|pairs| pairs.sds()[side]));
+        csv.plain(pairs.map(|pairs| pairs.units()[side].word()));
+    }
+}
+
 /// A file can call any text an integer key, so the type alone does not make it safe.
 fn is_integer(text: &str) -> bool {
     text.strip_prefix('-').unwrap_or(text).bytes().all(|byte| byte.is_ascii_digit())
@@ -156,6 +181,10 @@ impl Csv {
 
     fn number(&mut self, number: Option<Number>) {
         self.plain(number.filter(|number| number.as_f64().is_finite()));
+    }
+
+    fn float(&mut self, float: Option<f64>) {
+        self.number(float.map(Number::Float));
     }
 
     /// Users' text. Line feeds and tabs are kept, since quoting makes them harmless.

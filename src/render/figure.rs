@@ -1,5 +1,6 @@
 //! Numbers as people read them: counts, values, durations and rates.
 
+use crate::stats::deviation::Deviation;
 use crate::stats::number::Number;
 use crate::stats::series::Unit;
 use crate::stats::summary::{Precision, Summary, Totals};
@@ -170,10 +171,15 @@ impl Scale {
 
     /// Values of `unit`, with the digits that tell the extremes and mean of `summary` apart.
     pub fn fitting(unit: Unit, summary: &Summary) -> Scale {
+        let spanning =
+            |(min, max): (Number, Number)| Scale::spanning(unit, min.as_f64(), max.as_f64());
+        summary.range().map_or(Scale::of(unit), spanning)
+    }
+
+    /// Values of `unit`, with the digits that tell apart those from `min` to `max`.
+    pub fn spanning(unit: Unit, min: f64, max: f64) -> Scale {
         let mut scale = Scale::of(unit);
-        if let Some((min, max)) = summary.range().map(|(min, max)| (min.as_f64(), max.as_f64()))
-            && min < max
-        {
+        if min < max {
             let shared = (min.abs().max(max.abs()) / (max - min)).log10() as usize;
             scale.digits = scale.digits.max(shared.saturating_add(2).min(17));
         }
@@ -206,6 +212,22 @@ impl Scale {
             _ => value,
         };
         format!("~{}", self.value(rounded))
+    }
+
+    /// A standard deviation to three digits: with `~` if it is an estimate, and `≤` if it is a bound.
+    pub fn deviation(self, deviation: Deviation) -> String {
+        const DIGITS: usize = 3;
+        let text = |value: f64| Scale { digits: DIGITS, ..self }.value(value.into());
+        match deviation {
+            Deviation::Exact(value) => text(value),
+            Deviation::Estimate(value) => format!("~{}", text(value)),
+            Deviation::AtMost(value) => {
+                // A bound must not be rounded down.
+                let step = 10_f64.powi(exponent(value, 17) + 1 - DIGITS as i32);
+                let raised = (value / step).ceil() * step;
+                format!("≤{}", text(if raised.is_finite() { raised } else { value }))
+            }
+        }
     }
 
     /// A histogram's bound, unrounded.

@@ -10,6 +10,7 @@ pub mod focus;
 pub mod grid;
 pub mod order;
 pub mod page;
+pub mod pair_figures;
 pub mod remarks;
 pub mod text;
 

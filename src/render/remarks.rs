@@ -99,7 +99,7 @@ pub fn focus(pattern: &str) -> String {
 /// Whether anything reached the probe, even a NaN, a timer's end without a begin, or the rest of a
 /// call that began before a restart or a capture.
 pub fn was_hit(entry: &EntryData) -> bool {
-    let Recorded { auxiliary, total_nanos, own, .. } = &entry.recorded;
+    let Recorded { auxiliary, total_nanos, own, .. } = &*entry.recorded;
     entry.summary.count > 0
         || *auxiliary != AuxCounts::default()
         || *total_nanos > 0

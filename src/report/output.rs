@@ -64,7 +64,7 @@ impl Writer {
         if let Some(pattern) = &settings.filter {
             let subjects = Vec::from_iter(registry::sites().map(|site| site.subject()));
             let note = |advice| format!("VPROF_FILTER in {}: {advice}", process::program());
-            profile.model.notes.extend(pattern::unmatched(pattern, &subjects).map(note));
+            profile.model_mut().notes.extend(pattern::unmatched(pattern, &subjects).map(note));
         }
 
         let mut problems: Vec<String> =
@@ -95,7 +95,7 @@ impl Writer {
     fn deliver(&self, profile: &mut Profile, settings: &Settings) -> Result<(), String> {
         let mut text = |format: Format, stream: Option<Stream>| {
             if format == Format::Json {
-                sources::fingerprint(&mut profile.model);
+                sources::fingerprint(profile.model_mut());
             }
             rendered(profile, format, settings, stream)
         };

@@ -16,6 +16,8 @@ use super::distribution::Distribution;
 use super::key_text::KeyText;
 use super::number::Number;
 use super::series::Unit;
+#[cfg(feature = "cli")]
+use super::series::{Series, Spread};
 use super::summary::Summary;
 
 /// Distinct keys up to which every count is exact.
@@ -110,6 +112,15 @@ impl KeyCounts {
         self.keys.len() <= DISTRIBUTION_KEY_LIMIT
             && self.other.count == 0
             && self.keys.values().all(|key| key.distribution.is_some())
+    }
+
+    /// The values of all keys together, if each key has a distribution.
+    #[cfg(feature = "cli")]
+    pub fn series(&self) -> Option<Series> {
+        let unit = self.unit.filter(|_| self.has_distributions())?;
+        let mut all = Distribution::default();
+        self.keys.values().flat_map(|key| &key.distribution).for_each(|part| all.merge(part));
+        Some(Series { unit, summary: self.total(), spread: Spread::Auto(all) })
     }
 
     fn drop_excess_keys(&mut self) {

@@ -1,6 +1,6 @@
 //! The kinds of probe.
 
-/// What a probe records. Reports list the kinds in this order.
+/// What a probe records. A profile lists the kinds in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Kind {
@@ -16,6 +16,8 @@ pub enum Kind {
     Time,
     /// Executions of a block: `#[vprof::blocks]`.
     Block,
+    /// Pairs of values, for their correlation: `xyprof!` and `nxyprof!`.
+    Pair,
 }
 
 impl Kind {
@@ -28,6 +30,7 @@ impl Kind {
             Kind::Calls => "calls",
             Kind::Time => "time",
             Kind::Block => "block",
+            Kind::Pair => "pair",
         }
     }
 }

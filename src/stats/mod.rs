@@ -17,6 +17,8 @@ pub mod variant;
 #[cfg(feature = "std")]
 pub mod bucket;
 #[cfg(feature = "std")]
+pub mod deviation;
+#[cfg(feature = "std")]
 pub mod distribution;
 #[cfg(feature = "std")]
 pub mod float_sum;
@@ -32,3 +34,5 @@ pub mod recorded;
 pub mod series;
 #[cfg(feature = "std")]
 pub mod summary;
+#[cfg(feature = "std")]
+pub mod value_range;

@@ -1,6 +1,7 @@
 //! Everything that one site has recorded.
 
 use super::key_counts::KeyCounts;
+use super::pairs::Pairs;
 use super::series::Series;
 
 /// Paths in one thread's tree, not counting the leaves for those that found no room.
@@ -154,6 +155,8 @@ pub struct Recorded {
     pub series: Vec<Series>,
     /// Keys, by rising unit.
     pub keys: Vec<KeyCounts>,
+    /// Pairs, by the rising units of their sides.
+    pub pairs: Vec<Pairs>,
     pub auxiliary: AuxCounts,
     /// The registers of all hooked sites of one name stand at one of them.
     pub registers: Registers,
@@ -166,7 +169,7 @@ impl Recorded {
     pub fn add_series(&mut self, series: &Series) {
         match self.series.binary_search_by_key(&series.unit, |known| known.unit) {
             Ok(at) => self.series[at].merge(series),
-            Err(at) => self.series.insert(at, series.clone()),
+            Err(at) => insert(&mut self.series, at, series.clone()),
         }
     }
 
@@ -174,7 +177,15 @@ impl Recorded {
     pub fn add_keys(&mut self, keys: &KeyCounts) {
         match self.keys.binary_search_by_key(&keys.unit, |known| known.unit) {
             Ok(at) => self.keys[at].merge(keys),
-            Err(at) => self.keys.insert(at, keys.clone()),
+            Err(at) => insert(&mut self.keys, at, keys.clone()),
+        }
+    }
+
+    /// Adds `pairs` to those of their units.
+    pub fn add_pairs(&mut self, pairs: &Pairs) {
+        match self.pairs.binary_search_by_key(&pairs.units(), Pairs::units) {
+            Ok(at) => self.pairs[at].merge(pairs),
+            Err(at) => insert(&mut self.pairs, at, *pairs),
         }
     }
 
@@ -182,10 +193,11 @@ impl Recorded {
     pub fn merge(&mut self, other: &Recorded) {
         other.series.iter().for_each(|series| self.add_series(series));
         other.keys.iter().for_each(|keys| self.add_keys(keys));
+        other.pairs.iter().for_each(|pairs| self.add_pairs(pairs));
         self.merge_unitless(other);
     }
 
-    /// Adds all of `other` but its series and keys.
+    /// Adds all of `other` but its series, keys and pairs.
     pub fn merge_unitless(&mut self, other: &Recorded) {
         self.count = self.count.saturating_add(other.count);
         self.total_nanos = self.total_nanos.saturating_add(other.total_nanos);
@@ -194,4 +206,10 @@ impl Recorded {
         self.registers.merge(&other.registers);
         self.zeroings = self.zeroings.saturating_add(other.zeroings);
     }
+}
+
+/// Nearly every site has one unit, and a `Vec` would start with room for four.
+fn insert<T>(by_unit: &mut Vec<T>, at: usize, item: T) {
+    by_unit.reserve_exact(1);
+    by_unit.insert(at, item);
 }

@@ -4,9 +4,11 @@ use super::distribution::Distribution;
 use super::number::Number;
 use super::summary::{Precision, Summary};
 
-/// What the numbers of a series stand for. Values of different units are never added.
+/// What a probe's numbers stand for. Values of different units are never added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Unit {
+    /// An integer or a float, or a `char` as its code point.
     Plain,
     /// 0 is false and 1 is true.
     Bool,
@@ -15,7 +17,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// The word for this unit in csv and json.
+    /// The word for this unit in csv and json: `number`, `bool` or `ns`.
     pub fn word(self) -> &'static str {
         match self {
             Unit::Plain => "number",

@@ -17,6 +17,8 @@ pub fn model(model: &Model) -> Result<(), String> {
             format!("{rule}, in the {} site with `line` {}", site.kind.word(), site.line)
         })?;
     }
+    let untimed = model.runs.iter().filter_map(|run| run.outside).all(|cost| cost.nanos == 0);
+    require(untimed, "the `outside` of a run has a time")?;
     let timed = |node: &Node| match node.callee {
         Callee::Function(site) | Callee::Recursion(site) => {
             model.sites.get(site).is_some_and(|site| site.kind == Kind::Time)
@@ -28,18 +30,20 @@ pub fn model(model: &Model) -> Result<(), String> {
 }
 
 fn suits_its_kind(site: &Site) -> Checked<()> {
-    use Kind::{Block, Calls, Histogram, Key, Time, Value};
-    let Recorded { count, total_nanos, own, series, keys, .. } = &site.recorded;
+    use Kind::{Block, Calls, Histogram, Key, Pair, Time, Value};
+    let Recorded { count, total_nanos, own, series, keys, pairs, .. } = &site.recorded;
     let only = |kinds: &[Kind], absent: bool, or| require(absent || kinds.contains(&site.kind), or);
     only(&[Histogram], site.bounds.is_empty(), "only a histogram has `bounds`")?;
     only(&[Value, Histogram], series.is_empty(), "only a value or a histogram has `series`")?;
     only(&[Key], keys.is_empty(), "only a site of the kind `key` has `keys`")?;
+    only(&[Pair], pairs.is_empty(), "only a site of the kind `pair` has `pairs`")?;
     only(&[Block], site.block == 0, "only a block has a `block` number")?;
     only(&[Calls, Time, Block], *count == 0, "only a function or a block has a `count` itself")?;
     let untimed = *total_nanos == 0 && *own == Cost::default();
     only(&[Time], untimed, "only a site of the kind `time` has times and allocations")?;
-    let rising =
-        series.is_sorted_by(|a, b| a.unit < b.unit) && keys.is_sorted_by(|a, b| a.unit < b.unit);
+    let rising = series.is_sorted_by(|a, b| a.unit < b.unit)
+        && keys.is_sorted_by(|a, b| a.unit < b.unit)
+        && pairs.is_sorted_by(|a, b| a.units() < b.units());
     require(rising, "the units of a site repeat or are out of order")
 }
 

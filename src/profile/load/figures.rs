@@ -1,14 +1,17 @@
-//! The checks that turn a site's saved values and keys into the types of `stats`.
+//! The checks that turn a site's saved values, keys and pairs into the types of `stats`.
 
 use super::scalar::whole;
 use super::{Checked, require};
-use crate::profile::schema::{SavedDistribution, SavedKey, SavedKeys, SavedSeries, SavedSummary};
+use crate::profile::schema::{
+    SavedDistribution, SavedKey, SavedKeys, SavedPairs, SavedSeries, SavedSide, SavedSummary,
+};
 use crate::stats::bucket::{self, FLOAT_BUCKETS, INT_BUCKETS};
 use crate::stats::distribution::Distribution;
 use crate::stats::float_sum::{FloatSum, power_of_two};
 use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
+use crate::stats::pairs::{PairSide, Pairs};
 use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::summary::{Precision, Summary, Totals};
 
@@ -130,10 +133,12 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
     let (unit, listed) = (saved.unit, saved.rows.len());
     require(listed <= KEY_LIMIT, "a site has more than 4,096 keys")?;
     let row = |row: SavedKey| {
+        let summary = summary(&row.summary, unit)?;
         let count = KeyCount {
-            summary: summary(&row.summary, unit)?,
+            summary,
             slack: row.slack,
-            ..KeyCount::default()
+            weight_slack: weight(row.weight_slack)?,
+            distribution: distribution(row.distribution, &summary)?,
         };
         Ok((key(row.key_type.ok_or("a key has no `type`")?, row.text)?, count))
     };
@@ -142,11 +147,20 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
         keys: saved.rows.into_iter().map(row).collect::<Checked<_>>()?,
         other: saved.other.map(|other| summary(&other, unit)).transpose()?.unwrap_or_default(),
         floor: saved.floor,
-        weight_floor: 0.0,
+        weight_floor: weight(saved.weight_floor)?,
     };
     require(counts.keys.len() == listed, "a key is listed twice")?;
     require(listed > 0 || !counts.other.is_empty(), "a set of keys is empty")?;
+    let none_has = counts.keys.values().all(|key| key.distribution.is_none());
+    let rule =
+        "keys have `buckets` only if all have, there are at most 256, and there is no `other`";
+    require(none_has || counts.has_distributions(), rule)?;
     Ok(counts)
+}
+
+fn weight(saved: f64) -> Checked<f64> {
+    let rule = "a `weight_slack` or `weight_floor` is negative or not finite";
+    require((0.0..=f64::MAX).contains(&saved), rule).map(|()| saved)
 }
 
 fn key(key_type: KeyType, text: String) -> Checked<KeyText> {
@@ -162,4 +176,18 @@ fn key(key_type: KeyType, text: String) -> Checked<KeyText> {
     };
     require(sound, "a `key` is not of its `type`")?;
     Ok(KeyText { key_type, text })
+}
+
+/// The pairs that `saved` holds.
+pub fn pairs(SavedPairs { count, x, y, products }: SavedPairs) -> Checked<Pairs> {
+    let side = |SavedSide { unit, origin, offset, squares }| {
+        let (unit, origin) =
+            unit.zip(origin).ok_or("a side of `pairs` lacks `unit` or `origin`")?;
+        let finite = [origin.as_f64(), offset, squares, products].into_iter().all(f64::is_finite);
+        require(finite, "a figure of `pairs` is not finite")?;
+        require(squares >= 0.0, "the `squares` of `pairs` are negative")?;
+        Checked::Ok(PairSide { unit, origin, offset, squares })
+    };
+    require(count > 0, "a `count` of pairs is 0")?;
+    Ok(Pairs { count, x: side(x)?, y: side(y)?, products })
 }

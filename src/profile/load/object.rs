@@ -14,6 +14,7 @@ use super::{check, figures};
 use crate::profile::schema::{MemberReader, Members};
 use crate::profile::tree::Tree;
 use crate::stats::key_counts::KeyCounts;
+use crate::stats::pairs::Pairs;
 use crate::stats::series::Series;
 
 /// A type that can be the value of a member. The writer's side of it is `save::Write`.
@@ -48,6 +49,7 @@ macro_rules! converted {
 converted! {
     Series => figures::series,
     KeyCounts => figures::keys,
+    Pairs => figures::pairs,
     Tree => check::tree,
 }
 

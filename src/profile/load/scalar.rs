@@ -163,7 +163,7 @@ macro_rules! words {
     )*};
 }
 words! {
-    Kind: Value Histogram Key Calls Time Block;
+    Kind: Value Histogram Key Calls Time Block Pair;
     Naming: Code Event RunTime;
     Unit: Plain Bool Nanos;
     Precision: Exact Estimate Unknown;

@@ -10,6 +10,7 @@ mod settle;
 mod sites;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::Profile;
 use super::grouping::Grouping;
@@ -102,6 +103,7 @@ fn is_saturated(site: &Site) -> bool {
     let mut summaries = of_series.chain(recorded.keys.iter().map(|keys| keys.total()));
     let extreme = |sum: crate::Number| matches!(sum.as_i128(), Some(i128::MIN | i128::MAX));
     [recorded.count, recorded.total_nanos, recorded.own.bytes].contains(&u64::MAX)
+        || recorded.pairs.iter().any(|pairs| pairs.count == u64::MAX)
         || summaries.any(|summary| summary.count == u64::MAX || summary.sum().is_some_and(extreme))
 }
 
@@ -117,11 +119,19 @@ impl Profile {
     /// # Ok::<(), vprof::LoadError>(())
     /// ```
     pub fn merge(&mut self, other: &Profile) {
-        let Profile { model, all_builds, grouping, .. } = std::mem::take(self);
+        let Profile { model, all_builds, grouping, entries, .. } = std::mem::take(self);
+        // The entries share the model, which would have to be copied.
+        drop(entries);
         let mut merger = Merger::default();
-        merger.add(all_builds.unwrap_or(model));
+        merger.add(all_builds.unwrap_or_else(|| Arc::unwrap_or_clone(model)));
         merger.add(other.whole().clone());
         *self = Profile { grouping, ..Profile::settled(merger.finish()) };
+    }
+
+    /// The same profile without the builds that it does not show.
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_older_builds(self) -> Profile {
+        Profile { all_builds: None, ..self }
     }
 
     /// The profile that shows `merged`, which a [`Merger`] gave.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::profile::model::Run;
+use crate::profile::model::{Run, sum_outside};
 
 /// Processes up to which each is listed. Past it, the latest of each build stands for the others.
 const RUN_LIMIT: u64 = 100;
@@ -57,16 +57,18 @@ fn moment(run: &Run) -> (u64, u32, u64, Option<u64>) {
 /// Two windows of one process are one run, which is as long as both and ends with the later.
 fn join_windows(known: &mut Run, run: Run) {
     let window_nanos = known.window_nanos.zip(run.window_nanos).map(|(a, b)| a.saturating_add(b));
+    let outside = sum_outside([&*known, &run]);
     if moment(&run) > moment(known) {
         *known = run;
     }
-    known.window_nanos = window_nanos;
+    (known.window_nanos, known.outside) = (window_nanos, outside);
 }
 
 fn keep_latest(alike: &mut Vec<Run>) {
     let window_nanos = alike.iter().filter_map(|run| run.window_nanos).max();
     let processes = alike.iter().map(Run::processes).fold(0, u64::saturating_add);
+    let outside = sum_outside(&*alike);
     if let Some(latest) = alike.drain(..).max_by_key(moment) {
-        alike.push(Run { earlier: processes - 1, window_nanos, ..latest });
+        alike.push(Run { earlier: processes - 1, window_nanos, outside, ..latest });
     }
 }

@@ -1,4 +1,4 @@
-//! Values and keys as they are saved.
+//! Values, keys and pairs as they are saved.
 //!
 //! Their types in `stats` are enums and maps that can hold only sound figures, so each has a flat
 //! twin here with a field for each member. `load::figures` checks a twin and converts it back.
@@ -8,6 +8,7 @@ use crate::stats::distribution::Distribution;
 use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
+use crate::stats::pairs::{PairSide, Pairs};
 use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::summary::{Precision, Summary, Totals};
 
@@ -100,14 +101,18 @@ pub struct SavedKey {
     pub key_type: Option<KeyType>,
     pub text: String,
     pub summary: SavedSummary,
+    pub distribution: SavedDistribution,
     pub slack: u64,
+    pub weight_slack: f64,
 }
 
 members!(SavedKey {
     required "type" => key_type,
     required "key" => text,
     flatten => summary,
+    flatten => distribution,
     optional "slack" => slack,
+    optional "weight_slack" => weight_slack,
 });
 
 impl From<(&KeyText, &KeyCount)> for SavedKey {
@@ -116,7 +121,9 @@ impl From<(&KeyText, &KeyCount)> for SavedKey {
             key_type: Some(key.key_type),
             text: key.text.clone(),
             summary: (&count.summary).into(),
+            distribution: count.distribution.as_ref().map(Into::into).unwrap_or_default(),
             slack: count.slack,
+            weight_slack: count.weight_slack,
         }
     }
 }
@@ -128,6 +135,7 @@ pub struct SavedKeys {
     pub rows: Vec<SavedKey>,
     pub other: Option<SavedSummary>,
     pub floor: u64,
+    pub weight_floor: f64,
 }
 
 members!(SavedKeys {
@@ -135,6 +143,7 @@ members!(SavedKeys {
     required "rows" => rows,
     optional "other" => other,
     optional "floor" => floor,
+    optional "weight_floor" => weight_floor,
 });
 
 impl From<&KeyCounts> for SavedKeys {
@@ -144,6 +153,51 @@ impl From<&KeyCounts> for SavedKeys {
             rows: counts.keys.iter().map(SavedKey::from).collect(),
             other: (!counts.other.is_empty()).then(|| (&counts.other).into()),
             floor: counts.floor,
+            weight_floor: counts.weight_floor,
         }
+    }
+}
+
+/// A [`PairSide`].
+#[derive(Default)]
+pub struct SavedSide {
+    pub unit: Option<Unit>,
+    pub origin: Option<Number>,
+    pub offset: f64,
+    pub squares: f64,
+}
+
+members!(SavedSide {
+    required "unit" => unit,
+    required "origin" => origin,
+    required "offset" => offset,
+    required "squares" => squares,
+});
+
+impl From<PairSide> for SavedSide {
+    fn from(PairSide { unit, origin, offset, squares }: PairSide) -> SavedSide {
+        SavedSide { unit: Some(unit), origin: Some(origin), offset, squares }
+    }
+}
+
+/// A [`Pairs`].
+#[derive(Default)]
+pub struct SavedPairs {
+    pub count: u64,
+    pub x: SavedSide,
+    pub y: SavedSide,
+    pub products: f64,
+}
+
+members!(SavedPairs {
+    required "count" => count,
+    required "x" => x,
+    required "y" => y,
+    required "products" => products,
+});
+
+impl From<&Pairs> for SavedPairs {
+    fn from(&Pairs { count, x, y, products }: &Pairs) -> SavedPairs {
+        SavedPairs { count, x: x.into(), y: y.into(), products }
     }
 }

@@ -46,6 +46,7 @@ impl Recorded {
             own: self.own.since(&earlier.own),
             series: series.collect(),
             keys: keys.collect(),
+            pairs: Vec::new(),
             auxiliary,
             registers: Default::default(),
             zeroings: self.zeroings.saturating_sub(earlier.zeroings),

@@ -48,7 +48,7 @@ impl Profile {
     #[must_use]
     pub fn since(&self, earlier: &Profile) -> Profile {
         self.checked_since(earlier).unwrap_or_else(|mismatch| {
-            let mut model = self.model.clone();
+            let mut model = Model::clone(&self.model);
             model.notes.push(format!("nothing was subtracted, because {mismatch}"));
             Profile::new(model, self.grouping)
         })
@@ -160,6 +160,9 @@ fn window_runs(later: &Model, earlier: &Model) -> Result<Vec<Run>, Mismatch> {
             }
         };
         let mut window = Run { window_nanos: Some(length.ok_or(Mismatch::Order)?), ..run.clone() };
+        if let Some(before) = earlier.and_then(|earlier| earlier.outside) {
+            window.outside = run.outside.map(|now| now.since(&before));
+        }
         if earlier.is_some_and(|earlier| earlier.panic_frames == run.panic_frames) {
             window.panic_frames.clear();
         }

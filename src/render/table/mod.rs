@@ -7,6 +7,7 @@ mod graph;
 mod histograms;
 mod keys;
 mod label;
+mod pairs;
 mod paths;
 mod runs;
 mod shape;
@@ -41,6 +42,7 @@ pub fn render(profile: &Profile, options: &Options) -> String {
     table.values();
     table.histograms();
     table.keys();
+    table.pairs();
     table.unlisted_probes();
     table.calls();
     table.flat_profile();
@@ -207,9 +209,9 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// The value, histogram and key probes that have had no row.
+    /// The value, histogram, key and pair probes that have had no row.
     fn unlisted_probes(&mut self) {
-        let kinds = [Kind::Value, Kind::Histogram, Kind::Key];
+        let kinds = [Kind::Value, Kind::Histogram, Kind::Key, Kind::Pair];
         let all: Vec<&EntryData> = kinds.iter().flat_map(|&kind| self.in_focus(kind)).collect();
         let is_unused =
             |entry: &&EntryData| self.reaches(entry.summary.count) && !remarks::was_hit(entry);

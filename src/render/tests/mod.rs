@@ -4,6 +4,7 @@ mod functions;
 mod large;
 mod models;
 mod random;
+mod statistics;
 
 use super::page::WIDTH;
 use super::{Format, Options, render, text};

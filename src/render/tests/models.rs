@@ -10,6 +10,7 @@ use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
+use crate::stats::pairs::Pairs;
 use crate::stats::recorded::{Cost, Recorded};
 use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::summary::Summary;
@@ -47,8 +48,7 @@ impl Builder {
 
     /// A value probe with each value so many times.
     pub fn values(&mut self, name: &str, unit: Unit, values: &[(i128, u64)]) -> &mut Site {
-        let buckets = values.iter().map(|&(value, count)| (bucket::of_int(value), count)).collect();
-        let spread = Spread::Auto(Distribution::new(false, buckets));
+        let spread = Spread::Auto(distribution(values));
         let site = self.site(Kind::Value, name);
         site.recorded.series.push(Series { unit, summary: summary(values), spread });
         site
@@ -87,6 +87,34 @@ impl Builder {
         &mut site.recorded.keys[0]
     }
 
+    /// A key probe with a distribution for each key, which has each of its values so many times.
+    pub fn keyed_values<K: ToString>(
+        &mut self,
+        name: &str,
+        key_type: KeyType,
+        keys: &[(K, Vec<(i128, u64)>)],
+    ) -> &mut KeyCounts {
+        let counts = self.keys(
+            name,
+            key_type,
+            keys.iter().map(|(key, values)| (key.to_string(), summary(values))),
+        );
+        for (key, values) in keys {
+            let count = counts.keys.get_mut(&KeyText { key_type, text: key.to_string() }).unwrap();
+            count.distribution = Some(distribution(values));
+        }
+        counts
+    }
+
+    pub fn pairs(&mut self, name: &str, units: [Unit; 2], pairs: &[(i128, i128)]) -> &mut Site {
+        let site = self.site(Kind::Pair, name);
+        for &(x, y) in pairs {
+            let origins = [(units[0], x.into()), (units[1], y.into())];
+            site.recorded.add_pairs(&Pairs::from_offsets(origins, &[[0.0; 2]]));
+        }
+        site
+    }
+
     /// Adds calls of the timed function `name` below `parent`, and gives their node.
     pub fn call(&mut self, parent: Option<usize>, name: &str, calls: u64, nanos: u64) -> usize {
         let site = self.0.sites.iter().position(|site| site.name == name).unwrap_or_else(|| {
@@ -108,6 +136,11 @@ impl Builder {
     pub fn profile(&self) -> Profile {
         Profile::new(self.0.clone(), Grouping::ByName)
     }
+}
+
+fn distribution(values: &[(i128, u64)]) -> Distribution {
+    let buckets = values.iter().map(|&(value, count)| (bucket::of_int(value), count));
+    Distribution::new(false, buckets.collect())
 }
 
 pub fn summary(values: &[(i128, u64)]) -> Summary {

@@ -93,7 +93,7 @@ pub fn changes<'a>(old: &'a Entry, new: &'a Entry) -> Vec<Change<'a>> {
         match sum_unit.filter(|_| comparable) {
             Some(Unit::Nanos) => compare(key, "sum", old, new, Nature::Time),
             Some(Unit::Bool) => compare(key, "true", old, new, nature),
-            Some(Unit::Plain) => compare(key, "sum", old, new, nature),
+            Some(_) => compare(key, "sum", old, new, nature),
             None => {}
         }
     };
