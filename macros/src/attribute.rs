@@ -5,6 +5,7 @@ use crate::options::{Kind, Options};
 use crate::{fragments, function, group, invocations};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use std::sync::LazyLock;
 use syn::{Error, Result};
 
 pub fn expand(kind: Kind, options: TokenStream, item: TokenStream) -> TokenStream {
@@ -32,7 +33,12 @@ fn try_expand(kind: Kind, options: TokenStream, item: TokenStream) -> Result<Tok
         return if options.inherited { Ok(original) } else { Err(error) };
     }
     if header.keyword() != Some(Keyword::Fn) {
-        return Ok(group::hand_down(&header, &options));
+        let (group, warning) =
+            (group::hand_down(&header, &options), group::warning(&header, &options));
+        return Ok(quote!(#group #warning));
+    }
+    if is_for_an_editor() {
+        return Ok(original);
     }
     if let Some(postponed) = function::postponed(&header, &options) {
         return Ok(postponed);
@@ -40,6 +46,18 @@ fn try_expand(kind: Kind, options: TokenStream, item: TokenStream) -> Result<Tok
     let instrumented = invocations::unwrap(function::instrument(&header, &options)?);
     let choose = options.private("instrumented", Span::call_site());
     Ok(quote!(#choose! { { #original } { #instrumented } }))
+}
+
+/// Whether rust-analyzer is expanding the attribute, in which case the function is left as it is.
+///
+/// It finds a call by the span of its closing parenthesis, to give parameter hints for example. A
+/// procedural macro loses that span for every group that it takes apart.
+fn is_for_an_editor() -> bool {
+    static FOUND: LazyLock<bool> = LazyLock::new(|| {
+        let host = std::env::current_exe().unwrap_or_default();
+        host.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"rust-analyzer"))
+    });
+    *FOUND
 }
 
 /// Why the item cannot take the attribute, if it cannot.

@@ -46,7 +46,7 @@ impl Drop for Counter {
 #[cfg(feature = "enabled")]
 #[inline(never)]
 fn record(at: At, count: i64) {
-    super::value::value(at, count);
+    super::value::value(count, at);
 }
 
 impl fmt::Debug for Counter {

@@ -119,9 +119,9 @@ pub struct Registers<const N: usize>;
 /// A probe with a hook. `bounds` are the site's own, and empty unless it is a histogram.
 #[inline(always)]
 pub fn hooked<T: Value, const N: usize>(
+    value: T,
     (at, bounds): (At, &'static [Bound]),
     _: Registers<N>,
-    value: T,
     hook: impl FnOnce(&mut Hook<T, N>),
 ) -> T {
     when_enabled!({

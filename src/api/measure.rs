@@ -36,7 +36,7 @@ impl<T: Value + ?Sized> AsValue<'_, T> {
     /// Records the value at the first site. The second is for a length.
     #[inline(always)]
     pub fn vprof_record(&self, at: At, _: At) {
-        value(at, self.0.0);
+        value(self.0.0, at);
     }
 }
 
@@ -91,9 +91,9 @@ macro_rules! containers {
     )*};
 }
 
-containers!(|option, rate, _| { value(rate, option.is_some()); } for [T] Option<T>);
-containers!(|result, rate, _| { value(rate, result.is_ok()); } for [T, E] Result<T, E>);
-containers!(|items, _, length| { value(length, items.len()); } for
+containers!(|option, rate, _| { value(option.is_some(), rate); } for [T] Option<T>);
+containers!(|result, rate, _| { value(result.is_ok(), rate); } for [T, E] Result<T, E>);
+containers!(|items, _, length| { value(items.len(), length); } for
     [] str, [] String, [] Cow<'_, str>, [T] [T], [T] Vec<T>, [T: Clone] Cow<'_, [T]>,
     [T] VecDeque<T>, [T] LinkedList<T>, [T] BinaryHeap<T>,
     [T] BTreeSet<T>, [K, V] BTreeMap<K, V>, [T, S] HashSet<T, S>, [K, V, S] HashMap<K, V, S>);

@@ -100,7 +100,7 @@ impl Probe {
     pub fn record_with<T: Value>(self, value: T, hook: impl FnOnce(&mut Hook<T>)) -> T {
         let site =
             when_enabled!({ (At(self.0), self.0.declared.bounds) } else () { (At(), &[][..]) });
-        hooked(site, Registers, value, hook)
+        hooked(value, site, Registers, hook)
     }
 
     /// [`record`](Probe::record) for generated code, as C's `void (*)(const void *, int64_t)`.

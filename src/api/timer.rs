@@ -39,13 +39,13 @@ impl Value for Elapsed {
 /// `timer!` without a key.
 #[inline(always)]
 pub fn timer(at: At) -> Timer {
-    Timer::start(at, (), |at, (), elapsed| _ = value(at, elapsed))
+    Timer::start(at, (), |at, (), elapsed| _ = value(elapsed, at))
 }
 
 /// `timer!` with a key.
 #[inline(always)]
 pub fn keyed_timer<K: Key<Via>, #[cfg(not(feature = "std"))] Via>(at: At, key: K) -> Timer<K> {
-    Timer::start(at, key, |at, key, elapsed| _ = key_and_value(at, key, elapsed))
+    Timer::start(at, key, |at, key, elapsed| _ = key_and_value(key, elapsed, at))
 }
 
 impl<K> Timer<K> {

@@ -13,30 +13,30 @@ pub(super) type Via = ();
 
 /// `vprof!` and `nvprof!`.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
-pub fn value<T: Value>(at: At, value: T) -> T {
+pub fn value<T: Value>(value: T, at: At) -> T {
     when_enabled!({ hit::value(at.0, value.sample()) } else (at));
     value
 }
 
 /// `hprof!` and `nhprof!`. The bounds are the site's own, passed so that they fold into the code.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
-pub fn bounded<T: Value>((at, bounds): (At, &'static [Bound]), value: T) -> T {
+pub fn bounded<T: Value>(value: T, (at, bounds): (At, &'static [Bound])) -> T {
     when_enabled!({ hit::bounded(at.0, bounds, value.sample()) } else (at, bounds));
     value
 }
 
 /// `kprof!` and `nkprof!` without a value.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
-pub fn key<K: Key<Via> + ?Sized, #[cfg(not(feature = "std"))] Via>(at: At, key: &K) {
+pub fn key<K: Key<Via> + ?Sized, #[cfg(not(feature = "std"))] Via>(key: &K, at: At) {
     when_enabled!({ hit::keyed(at.0, key, None) } else (at, key));
 }
 
 /// `kprof!` and `nkprof!` with a value.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn key_and_value<K: Key<Via> + ?Sized, T: Value, #[cfg(not(feature = "std"))] Via>(
-    at: At,
     key: &K,
     value: T,
+    at: At,
 ) -> T {
     when_enabled!({ hit::keyed(at.0, key, Some(value.sample())) } else (at, key));
     value

@@ -10,19 +10,21 @@ macro_rules! __vprof_histogram {
             ($crate::__vprof_site!(Histogram, $naming($name), __VPROF_BOUNDS), __VPROF_BOUNDS)
         }
     };
-    ($naming:ident($name:expr), $value:expr, $([] $(,)?)? $($count:literal $(,)?)?) => {
-        $crate::__private::compile_error!("a histogram needs bounds: `hprof!(n, [16, 256])`; `vprof!(n)` needs none")
-    };
+    // This is how every histogram looks while its value is being typed, so the value stays.
+    ($naming:ident($name:expr), $value:expr, $([] $(,)?)? $($count:literal $(,)?)?) => {{
+        $crate::__private::compile_error!("a histogram needs bounds: `hprof!(n, [16, 256])`; `vprof!(n)` needs none");
+        $value
+    }};
     ($naming:ident($name:expr), $value:expr, [$($bound:expr),+ $(,)?] $(,)?) => {
         $crate::__private::bounded(
-            $crate::__vprof_histogram!(@site $naming($name), $crate::__vprof_bounds!($($bound),+)),
             $value,
+            $crate::__vprof_histogram!(@site $naming($name), $crate::__vprof_bounds!($($bound),+)),
         )
     };
     ($naming:ident($name:expr), $value:expr, [$($bound:expr),+ $(,)?], $($hook:tt)+) => {
         $crate::__vprof_hooked!(
-            $crate::__vprof_histogram!(@site $naming($name), $crate::__vprof_bounds!($($bound),+)),
             $value,
+            $crate::__vprof_histogram!(@site $naming($name), $crate::__vprof_bounds!($($bound),+)),
             $($hook)+
         )
     };
@@ -30,10 +32,11 @@ macro_rules! __vprof_histogram {
         $crate::__private::compile_error!("bounds follow the value: `hprof!(n, [16, 256])`, or with a name `nhprof!(\"size\", n, [16, 256])`")
     };
     ($naming:ident($name:expr), $value:expr, $list:expr $(,)?) => {
-        $crate::__private::bounded($crate::__vprof_histogram!(@site $naming($name), $crate::__vprof_bounds!(@list $list)), $value)
+        $crate::__private::bounded($value, $crate::__vprof_histogram!(@site $naming($name), $crate::__vprof_bounds!(@list $list)))
     };
     ($naming:ident($name:expr), $value:expr, $count:expr, $($bound:expr),+ $(,)?) => {
         $crate::__private::bounded(
+            $value,
             $crate::__vprof_histogram!(@site $naming($name), {
                 $crate::__private::counting(
                     $crate::__private::Holds::<{
@@ -43,7 +46,6 @@ macro_rules! __vprof_histogram {
                 );
                 $crate::__vprof_bounds!($($bound),+)
             }),
-            $value,
         )
     };
 }

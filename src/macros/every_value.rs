@@ -75,7 +75,7 @@ macro_rules! __vprof_measure_result {
 #[macro_export]
 macro_rules! __vprof_record_condition {
     ($sites:ident $holds:literal) => {
-        let _ = $crate::__private::value($crate::__private::At(&$sites[0]), $holds);
+        let _ = $crate::__private::value($holds, $crate::__private::At(&$sites[0]));
     };
 }
 

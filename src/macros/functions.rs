@@ -20,11 +20,14 @@
 /// `Send` and records wall time; `#[vprof::time]` on the `async fn` tells polling from waiting.
 #[macro_export]
 macro_rules! tprof {
+    ($(&)? format! $($rest:tt)*) => {
+        $crate::__vprof_formatted_name!()
+    };
     ($name:expr $(,)?) => {
         let mut __vprof_scope = $crate::__private::Scope::closed();
         __vprof_scope.enter($crate::__vprof_site!(Time, Event($name)));
     };
-    ($($other:tt)*) => {
+    ($($other:expr),* $(,)?) => {
         $crate::__private::compile_error!("`tprof!` takes one constant name: `tprof!(\"parse\");`")
     };
 }
@@ -42,10 +45,13 @@ macro_rules! tprof {
 /// ```
 #[macro_export]
 macro_rules! ntprof_begin {
+    ($(&)? format! $($rest:tt)*) => {
+        $crate::__vprof_formatted_name!()
+    };
     ($name:expr $(,)?) => {
         $crate::__private::begin($crate::__vprof_site!(Value, Event($name)))
     };
-    ($($other:tt)*) => {
+    ($($other:expr),* $(,)?) => {
         $crate::__private::compile_error!(
             "`ntprof_begin!` takes one constant name: `ntprof_begin!(\"io\");`"
         )
@@ -62,10 +68,13 @@ macro_rules! ntprof_begin {
 /// ```
 #[macro_export]
 macro_rules! ntprof_end {
+    ($(&)? format! $($rest:tt)*) => {
+        $crate::__vprof_formatted_name!()
+    };
     ($name:expr $(,)?) => {
         $crate::__private::end($crate::__vprof_site!(Value, Late($name)))
     };
-    ($($other:tt)*) => {
+    ($($other:expr),* $(,)?) => {
         $crate::__private::compile_error!(
             "`ntprof_end!` takes one constant name: `ntprof_end!(\"io\");`"
         )

@@ -21,10 +21,13 @@
 /// ```
 #[macro_export]
 macro_rules! counter {
+    ($(&)? format! $($rest:tt)*) => {
+        $crate::__vprof_formatted_name!()
+    };
     ($name:expr $(,)?) => {
         $crate::__private::counter($crate::__vprof_site!(Value, Event($name)))
     };
-    ($($other:tt)*) => {
+    ($($other:expr),* $(,)?) => {
         $crate::__private::compile_error!(
             "`counter!` takes one constant name: `let mut steps = counter!(\"steps\");`"
         )
@@ -50,13 +53,16 @@ macro_rules! counter {
 /// Bind the timer to a name. `let _ = timer!("x");` drops it at once, and records almost no time.
 #[macro_export]
 macro_rules! timer {
+    ($(&)? format! $($rest:tt)*) => {
+        $crate::__vprof_formatted_name!()
+    };
     ($name:expr $(,)?) => {
         $crate::__private::timer($crate::__vprof_site!(Value, Event($name)))
     };
     ($name:expr, $key:expr $(,)?) => {
         $crate::__private::keyed_timer($crate::__vprof_site!(Key, Event($name)), $key)
     };
-    ($($other:tt)*) => {
+    ($($other:expr),* $(,)?) => {
         $crate::__private::compile_error!(
             "`timer!` takes a constant name and at most one key: `let _timer = timer!(\"request\", (method, path));`"
         )

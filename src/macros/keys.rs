@@ -38,10 +38,13 @@ macro_rules! kprof {
 /// ```
 #[macro_export]
 macro_rules! nkprof {
+    ($(&)? format! $($rest:tt)*) => {
+        $crate::__vprof_formatted_name!()
+    };
     ($name:expr, $key:expr $(, $($value:tt)*)?) => {
         $crate::__vprof_key!(Event($name), $key, $($($value)*)?)
     };
-    ($($other:tt)*) => {
+    ($($other:expr),* $(,)?) => {
         $crate::__private::compile_error!("`nkprof!` takes a name and a key: `nkprof!(\"opcode\", op)`")
     };
 }
@@ -50,12 +53,12 @@ macro_rules! nkprof {
 #[macro_export]
 macro_rules! __vprof_key {
     ($naming:ident($name:expr), $key:expr,) => {
-        $crate::__private::key($crate::__vprof_site!(Key, $naming($name)), &$key)
+        $crate::__private::key(&$key, $crate::__vprof_site!(Key, $naming($name)))
     };
     ($naming:ident($name:expr), $key:expr, $value:expr $(,)?) => {
-        $crate::__private::key_and_value($crate::__vprof_site!(Key, $naming($name)), &$key, $value)
+        $crate::__private::key_and_value(&$key, $value, $crate::__vprof_site!(Key, $naming($name)))
     };
-    ($($other:tt)*) => {
+    ($naming:ident($name:expr), $key:expr, $value:expr, $($other:tt)+) => {
         $crate::__private::compile_error!("a key probe takes one key and at most one value; join keys in a tuple: `kprof!((a, b), value)`")
     };
 }

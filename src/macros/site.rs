@@ -1,5 +1,17 @@
 //! Declaring a site: the only macros whose definitions depend on the build.
 
+/// The error for a name that is made with `format!`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_formatted_name {
+    () => {
+        $crate::__private::compile_error!(
+            "a probe's name must be a constant; for a name made at run time use `Probe::new(&name).record(value)`, \
+             or make the part that varies a key: `nkprof!(\"name\", key, value)`"
+        )
+    };
+}
+
 /// An `At` for a new site: its kind, its name, and optionally its block number or its bounds.
 #[doc(hidden)]
 #[macro_export]

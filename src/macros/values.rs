@@ -35,10 +35,13 @@ macro_rules! vprof {
 /// ```
 #[macro_export]
 macro_rules! nvprof {
+    ($(&)? format! $($rest:tt)*) => {
+        $crate::__vprof_formatted_name!()
+    };
     ($name:expr, $value:expr $(, $($hook:tt)*)?) => {
         $crate::__vprof_value!(Event($name), $value, $($($hook)*)?)
     };
-    ($($other:tt)*) => {
+    ($($other:expr),* $(,)?) => {
         $crate::__private::compile_error!("`nvprof!` takes a name and a value: `nvprof!(\"length\", len)`")
     };
 }
@@ -73,10 +76,13 @@ macro_rules! hprof {
 /// ```
 #[macro_export]
 macro_rules! nhprof {
+    ($(&)? format! $($rest:tt)*) => {
+        $crate::__vprof_formatted_name!()
+    };
     ($name:expr, $value:expr $(, $($bounds:tt)*)?) => {
         $crate::__vprof_histogram!(Event($name), $value, $($($bounds)*)?)
     };
-    ($($other:tt)*) => {
+    ($($other:expr),* $(,)?) => {
         $crate::__private::compile_error!("`nhprof!` takes a name, a value and bounds: `nhprof!(\"size\", n, [16, 256])`")
     };
 }
@@ -85,29 +91,29 @@ macro_rules! nhprof {
 #[macro_export]
 macro_rules! __vprof_value {
     ($naming:ident($name:expr), $value:expr,) => {
-        $crate::__private::value($crate::__vprof_site!(Value, $naming($name)), $value)
+        $crate::__private::value($value, $crate::__vprof_site!(Value, $naming($name)))
     };
     ($naming:ident($name:expr), $value:expr, $($hook:tt)+) => {
-        $crate::__vprof_hooked!(($crate::__vprof_site!(Value, $naming($name)), &[]), $value, $($hook)+)
+        $crate::__vprof_hooked!($value, ($crate::__vprof_site!(Value, $naming($name)), &[]), $($hook)+)
     };
 }
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __vprof_hooked {
-    ($site:expr, $value:expr, [$($bounds:tt)*] $(,)?) => {
+    ($value:expr, $site:expr, [$($bounds:tt)*] $(,)?) => {
         $crate::__private::compile_error!("this probe takes no bounds here: write `hprof!(n, [16, 256])` or `nhprof!(\"size\", n, [16, 256])`")
     };
-    ($site:expr, $value:expr, registers = $count:expr, $hook:expr $(,)?) => {
-        $crate::__private::hooked($site, $crate::__private::Registers::<{ $count }>, $value, $hook)
+    ($value:expr, $site:expr, $hook:expr $(,)?) => {
+        $crate::__private::hooked($value, $site, $crate::__private::Registers::<4>, $hook)
     };
-    ($site:expr, $value:expr, $hook:expr, registers = $count:expr $(,)?) => {
-        $crate::__vprof_hooked!($site, $value, registers = $count, $hook)
+    ($value:expr, $site:expr, registers = $count:expr, $hook:expr $(,)?) => {
+        $crate::__private::hooked($value, $site, $crate::__private::Registers::<{ $count }>, $hook)
     };
-    ($site:expr, $value:expr, $hook:expr $(,)?) => {
-        $crate::__vprof_hooked!($site, $value, registers = 4, $hook)
+    ($value:expr, $site:expr, $hook:expr, registers = $count:expr $(,)?) => {
+        $crate::__vprof_hooked!($value, $site, registers = $count, $hook)
     };
-    ($($other:tt)*) => {
+    ($value:expr, $site:expr, $hook:expr, $($other:tt)+) => {
         $crate::__private::compile_error!(
             "a probe takes one value, then perhaps a hook and `registers = N`; for a name use `nvprof!`, and for bounds `hprof!`"
         )

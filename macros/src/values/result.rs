@@ -27,7 +27,7 @@ pub fn probe(
         return Ok((head, statements(&block)));
     };
     let hidden = rewritten.is_none() && exits::are_hidden(&mut block);
-    if hidden && !is_async && tracks_caller(function, &head) {
+    if hidden && !is_async && may_track_caller(function, &head) {
         return Ok((head, statements(&block)));
     }
 
@@ -102,9 +102,16 @@ fn output(declared: &ReturnType, rewritten: bool) -> Result<Option<(Type, Span)>
     Ok((!opaque.0 && may_be_measured(&ty)).then_some((ty, arrow.spans[0])))
 }
 
-/// Whether the function knows its caller's location, which a closure inside it would not.
-/// `Index` and `IndexMut` declare their methods with `#[track_caller]`, and each `impl` inherits it.
-fn tracks_caller(function: &Header, head: &Head) -> bool {
+/// Whether the function may know its caller's location, which a closure inside it would not.
+///
+/// A method inherits `#[track_caller]` from its trait, which is out of sight here. `Index` and
+/// `IndexMut` have it, and any function that calls `Location::caller` is taken to have it too.
+fn may_track_caller(function: &Header, head: &Head) -> bool {
     let name = &head.signature.ident;
-    name == "index" || name == "index_mut" || contains_word(function.attributes, "track_caller")
+    let body = function.body().map(|body| body.stream().into_iter().collect::<Vec<_>>());
+    let asks = |body: Vec<_>| contains_word(&body, "Location") && contains_word(&body, "caller");
+    name == "index"
+        || name == "index_mut"
+        || contains_word(function.attributes, "track_caller")
+        || body.is_some_and(asks)
 }

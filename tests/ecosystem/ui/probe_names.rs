@@ -19,3 +19,9 @@ fn misplaced(n: u32) {
     vprof::tprof!();
     vprof::ntprof_begin!("io", n);
 }
+
+fn formatted(n: u32) {
+    vprof::nvprof!(&format!("d={n}"), n);
+    vprof::nhprof!(format!("d={}", n).as_str(), n, [4]);
+    let _timer = vprof::timer!(&format!("d={n}"));
+}
