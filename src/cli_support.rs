@@ -1,6 +1,6 @@
 //! The internals that the `vprof` command is built from. Nothing here is a promise.
 
-pub use crate::pattern::{matches, unmatched};
+pub use crate::pattern::{Subject, globs, matches, unmatched};
 pub use crate::profile::entry::{Apart, EntryData, Place};
 pub use crate::profile::key_entry::{KeyRow, OTHER_KEYS};
 pub use crate::profile::load::load_all;
@@ -10,7 +10,7 @@ pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
 pub use crate::render::focus::Focus;
 pub use crate::render::order::{Sort, natural};
 pub use crate::render::{
-    Options, extension, figure, grid, page, pair_figures, remarks, render, text,
+    Options, extension, figure, file_path, grid, page, pair_figures, remarks, render, text,
 };
 pub use crate::stats::bucket;
 pub use crate::stats::deviation::Deviation;

@@ -57,7 +57,8 @@ pub fn unmatched(pattern: &str, subjects: &[Subject<'_>]) -> Option<String> {
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
-fn globs(pattern: &str) -> impl Iterator<Item = &str> {
+/// The globs of `pattern`, each with its leading `-` if it has one.
+pub fn globs(pattern: &str) -> impl Iterator<Item = &str> {
     let mut escaped = false;
     let separator = move |letter: char| {
         let separates = letter == ',' && !escaped;

@@ -4,6 +4,7 @@
 //! one function at a time (`function`). That work only inserts calls of vprof's declarative
 //! macros, which is why this crate knows nothing of vprof's features.
 
+mod allocator;
 mod arguments;
 mod attribute;
 mod blocks;
@@ -14,6 +15,7 @@ mod future;
 mod group;
 mod header;
 mod invocations;
+mod library_source;
 mod options;
 mod signature;
 mod values;
@@ -46,4 +48,16 @@ pub fn blocks(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn values(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute::expand(Kind::Values, options.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn __wrap_allocator(_: TokenStream, item: TokenStream) -> TokenStream {
+    allocator::wrap(item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __library_source(_: TokenStream) -> TokenStream {
+    library_source::expand().into()
 }

@@ -1,10 +1,32 @@
 //! Shortening places such as `src/syntax/parser.rs:12` by leaving out their first folders.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::text;
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// `file` as a report for people shows it. A dependency's starts at its package, as in
+/// `hashbrown-0.14.5/src/raw/mod.rs`, and not at the folder in which cargo keeps that.
+pub fn shown(file: &str) -> Cow<'_, str> {
+    let parts = Vec::from_iter(file.split(SEPARATORS));
+    let is_absolute = parts[0].is_empty() || parts[0].ends_with(':');
+    let is_hashed = |folder: &str| {
+        let hash = folder.rsplit_once('-').map_or("", |(_, hash)| hash);
+        hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let from_package = |at: usize| match &parts[at..] {
+        ["registry", "src", index, rest @ ..] if is_hashed(index) => Some(rest.join("/")),
+        ["git", "checkouts", repository, _commit, rest @ ..] if is_hashed(repository) => {
+            Some([&[repository.rsplit_once('-')?.0], rest].concat().join("/"))
+        }
+        ["vendor", rest @ ..] if rest.len() > 1 => Some(rest.join("/")),
+        _ => None,
+    };
+    let short = (0..parts.len()).filter(|_| is_absolute).find_map(from_package);
+    short.filter(|short| !short.is_empty()).map_or(file.into(), Cow::Owned)
+}
 
 /// A place, and how much of its start may be left out.
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +91,21 @@ fn cuts(file: &str) -> impl Iterator<Item = usize> {
 #[cfg(test)]
 mod tests {
     use super::ShortenablePlace;
+
+    #[test]
+    fn only_a_dependency_loses_the_folders_above_its_package() {
+        for (file, shown) in [
+            ("/h/.cargo/registry/src/a.b-1949cf8c6b5b557f/c-0.1.0/src/d.rs", "c-0.1.0/src/d.rs"),
+            (r"C:\cargo\registry\src\a-1949cf8c6b5b557f\c-0.1.0\d.rs", "c-0.1.0/d.rs"),
+            ("/h/.cargo/git/checkouts/my-c-1949cf8c6b5b557f/0abc123/src/d.rs", "my-c/src/d.rs"),
+            ("/h/app/vendor/c/src/d.rs", "c/src/d.rs"),
+        ] {
+            assert_eq!(super::shown(file), shown);
+        }
+        for file in ["/h/registry/src/store/d.rs", "src/vendor/c/d.rs", "/h/vendor/d.rs", ""] {
+            assert_eq!(super::shown(file), file);
+        }
+    }
 
     #[test]
     fn folders_go_from_the_start_and_the_file_name_stays() {

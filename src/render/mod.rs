@@ -17,7 +17,7 @@ pub mod text;
 mod classic;
 mod csv;
 mod date;
-mod file_path;
+pub mod file_path;
 mod function_path;
 mod options;
 mod prometheus;

@@ -30,12 +30,7 @@ pub fn command(dir: &Path) -> Command {
 
 /// Runs the command in `dir`.
 pub fn vprof(dir: &Path, arguments: &[&str]) -> Outcome {
-    let output = command(dir).args(arguments).output().unwrap();
-    Outcome {
-        status: output.status.code(),
-        stdout: String::from_utf8(output.stdout).unwrap(),
-        stderr: String::from_utf8(output.stderr).unwrap(),
-    }
+    Outcome::of(command(dir).args(arguments))
 }
 
 /// An empty folder to run the command in.
@@ -69,6 +64,16 @@ impl Scratch {
 }
 
 impl Outcome {
+    /// Runs `command` to its end.
+    pub fn of(command: &mut Command) -> Outcome {
+        let output = command.output().unwrap();
+        Outcome {
+            status: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
     /// The output of a command that succeeded and had nothing to warn of.
     #[track_caller]
     pub fn quiet(self) -> String {

@@ -3,6 +3,8 @@
 mod annotate;
 mod bad_input;
 mod builds;
+#[cfg(unix)]
+mod cargo;
 mod command;
 mod diff;
 mod exports_html;

@@ -1,6 +1,7 @@
 //! The `vprof` command, which reads saved profiles.
 
 mod annotate;
+mod cargo;
 mod diff;
 mod export;
 mod filter;
@@ -12,6 +13,7 @@ mod output;
 mod run;
 mod show;
 mod source;
+mod workspace;
 
 use std::process::ExitCode;
 
@@ -23,6 +25,7 @@ const BAD_INPUT: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
+  cargo vprof run --release                     probe a project with no edit; see its --help
   vprof run -- cargo test                       one report for all the processes
   VPROF_OUT=before.json ./app                   save a profile
   vprof show before.json -o report.html         open it in a browser
@@ -53,6 +56,10 @@ enum Command {
     /// Run a command and show one report for all its processes
     #[command(after_help = run::EXAMPLES)]
     Run(run::Arguments),
+    #[command(hide = true)]
+    Cargo(cargo::Arguments),
+    #[command(hide = true)]
+    CargoRustc(cargo::wrapper::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -64,6 +71,8 @@ fn main() -> ExitCode {
         Command::Hist(arguments) => hist::hist(&arguments).map(success),
         Command::Annotate(arguments) => annotate::annotate(&arguments).map(success),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Cargo(arguments) => cargo::cargo_vprof(arguments),
+        Command::CargoRustc(arguments) => cargo::wrapper::wrap(arguments),
     };
     outcome.unwrap_or_else(|message| {
         output::warn(&message);

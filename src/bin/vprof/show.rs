@@ -58,7 +58,7 @@ pub struct Options {
     by_site: bool,
     /// A folder that contains the program's packages, for html and lcov
     #[arg(long, value_name = "DIR", default_value = ".", value_parser = source::root)]
-    source_root: SourceRoot,
+    pub source_root: SourceRoot,
     /// By default the one that FILE's extension names, or else the table
     #[arg(long, value_name = "F", ignore_case = true)]
     format: Option<Format>,

@@ -7,18 +7,23 @@ use std::{env, fmt, fs, io};
 
 use vprof::__cli::{Model, Source, source_fingerprint};
 
+use crate::workspace::Workspace;
+
 /// Bytes in the largest source file that is read.
 const SIZE_LIMIT: u64 = 16 << 20;
 /// Folders that are searched for packages, from each starting point.
 const FOLDER_LIMIT: usize = 10_000;
 
-/// The folder that holds a program's packages, and that a profile's paths cannot leave.
+/// The folder that holds a program's packages. A profile's paths can leave it only for the folder
+/// of a package that the workspace there depends on.
 #[derive(Clone, Debug)]
 pub struct SourceRoot {
     /// With no links or `..` in it.
     dir: PathBuf,
     /// The name and folder of each package below, nearest first.
     packages: OnceLock<Vec<(String, PathBuf)>>,
+    /// The name and folder of each package that cargo names for the workspace.
+    named_by_cargo: OnceLock<Vec<(String, PathBuf)>>,
 }
 
 /// A source file that is as it was compiled, as far as can be told.
@@ -45,19 +50,58 @@ pub enum SourceProblem {
 /// The value of `--source-root`.
 pub fn root(typed: &str) -> Result<SourceRoot, &'static str> {
     let dir = fs::canonicalize(typed).ok().filter(|dir| dir.is_dir());
-    Ok(SourceRoot { dir: dir.ok_or("there is no such folder")?, packages: OnceLock::new() })
+    dir.map(SourceRoot::new).ok_or("there is no such folder")
 }
 
 impl SourceRoot {
+    fn new(dir: PathBuf) -> SourceRoot {
+        SourceRoot { dir, packages: OnceLock::new(), named_by_cargo: OnceLock::new() }
+    }
+
+    /// Takes the packages of `workspace` for the program's own, so that cargo is not asked again.
+    pub fn know(&mut self, workspace: &Workspace) {
+        self.named_by_cargo = folders_of(workspace).into();
+    }
+
     /// The text of `model.sources[source]`, unless it is known to differ from what was compiled.
     pub fn read(&self, model: &Model, source: usize) -> Result<String, SourceProblem> {
         self.find(model, source).map(|file| file.text)
     }
 
     /// Like `read`, and tells where the file is.
-    ///
-    /// A relative path starts at its package's workspace, which need not be the root.
     pub fn find(&self, model: &Model, source: usize) -> Result<SourceFile, SourceProblem> {
+        let mut problem = match self.find_below(model, source) {
+            Ok(file) => return Ok(file),
+            Err(problem) => problem,
+        };
+        let Source { package, path, .. } = &model.sources[source];
+        let path = Path::new(path);
+        for (_, folder) in self.named_by_cargo().iter().filter(|(name, _)| name == package) {
+            let Ok(root) = folder.canonicalize().map(SourceRoot::new) else { continue };
+            for path in in_package(folder, path) {
+                match root.text(&path).and_then(|text| unchanged(model, source, text)) {
+                    Ok(text) => return Ok(SourceFile { text, found_at: Some(path) }),
+                    Err(SourceProblem::Changed) => problem = SourceProblem::Changed,
+                    Err(_) => {}
+                }
+            }
+        }
+        Err(problem)
+    }
+
+    fn named_by_cargo(&self) -> &[(String, PathBuf)] {
+        self.named_by_cargo.get_or_init(|| {
+            // With `--frozen`, cargo neither downloads anything nor writes a lock file.
+            let load = |options: &[&str]| {
+                let options = Vec::from_iter(options.iter().map(|&option| option.to_owned()));
+                Workspace::load(&self.dir, &options, &[])
+            };
+            let workspace = load(&["--frozen", "--all-features"]).or_else(|_| load(&["--frozen"]));
+            workspace.as_ref().map(folders_of).unwrap_or_default()
+        })
+    }
+
+    fn find_below(&self, model: &Model, source: usize) -> Result<SourceFile, SourceProblem> {
         let Source { package, path, fingerprint, .. } = &model.sources[source];
         // The profile may have been made on Windows.
         let path = PathBuf::from(path.replace('\\', "/"));
@@ -73,8 +117,7 @@ impl SourceRoot {
             (read, _) => read.err().unwrap_or(SourceProblem::Missing),
         };
         for (_, folder) in self.packages().iter().filter(|(name, _)| name == package) {
-            let paths = folder.ancestors().map(|workspace| workspace.join(&path));
-            for path in paths.filter(|path| path.starts_with(folder)) {
+            for path in in_package(folder, &path) {
                 match read(&path) {
                     Ok(text) => return Ok(SourceFile { text, found_at: Some(plain(&path)) }),
                     Err(SourceProblem::Missing | SourceProblem::OutsideRoot(_)) => {}
@@ -149,6 +192,18 @@ impl SourceRoot {
             folders.filter_map(|folder| Some((self.package_in(&folder)?, folder))).collect()
         })
     }
+}
+
+fn folders_of(workspace: &Workspace) -> Vec<(String, PathBuf)> {
+    let packages = workspace.packages.iter();
+    packages.map(|package| (package.name.clone(), package.folder().to_owned())).collect()
+}
+
+/// What `path` can stand for in the package at `folder`. A relative path starts at the package's
+/// workspace, which is that folder or one above it.
+fn in_package(folder: &Path, path: &Path) -> impl Iterator<Item = PathBuf> {
+    let paths = folder.ancestors().map(move |workspace| workspace.join(path));
+    paths.filter(move |path| path.starts_with(folder))
 }
 
 /// `text`, unless it cannot be what `model.sources[source]` was compiled from.

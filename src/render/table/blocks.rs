@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::{Table, label};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, counted};
+use crate::render::file_path;
 use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
@@ -29,9 +30,10 @@ impl Table<'_> {
         files.retain(|file| file.iter().any(|block| self.is_in_focus(block)));
         for namesakes in files.chunk_by(|a, b| source(a[0]).0 == source(b[0]).0) {
             for file in namesakes {
-                let title = match source(file[0]) {
-                    (path, package) if namesakes.len() > 1 => format!("BLOCKS {path} ({package})"),
-                    (path, _) => format!("BLOCKS {path}"),
+                let (path, package) = source(file[0]);
+                let title = match file_path::shown(path) {
+                    path if namesakes.len() > 1 => format!("BLOCKS {path} ({package})"),
+                    path => format!("BLOCKS {path}"),
                 };
                 self.heading(&title, totals(file), None);
                 self.blocks_of_file(file);

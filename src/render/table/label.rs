@@ -8,7 +8,7 @@ use crate::profile::model::Naming;
 use crate::render::figure::{self, DIGITS};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, Style};
-use crate::render::{remarks, text};
+use crate::render::{file_path, remarks, text};
 
 /// The columns of a name outside a grid.
 const NAME_ROOM: usize = 48;
@@ -34,7 +34,7 @@ pub fn short_names(entries: &[&EntryData]) -> Vec<String> {
 
 /// `file:line`.
 pub fn site(place: &Place) -> String {
-    format!("{}:{}", place.file, place.line)
+    format!("{}:{}", file_path::shown(&place.file), place.line)
 }
 
 /// The probe's first site, and how many others it has.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use vprof::__cli::grid::{Column, Grid};
 use vprof::__cli::page::{Cell, Page, Style};
-use vprof::__cli::{figure, text};
+use vprof::__cli::{figure, file_path, text};
 use vprof::Kind;
 
 use super::margin::Probe;
@@ -22,7 +22,8 @@ pub fn write_top(page: &mut Page, probes: &[Probe<'_>]) {
         ("where", Column::Place),
     ]);
     for Probe { site, entry } in blocks.into_iter().take(TOP) {
-        let place = Cell::new(format!("{}:{}", entry.file(), site.line), Style::Faint);
+        let place =
+            Cell::new(format!("{}:{}", file_path::shown(entry.file()), site.line), Style::Faint);
         grid.row([text::joined(&site.name).into(), figure::count(entry.count()).into(), place]);
     }
     if !grid.is_empty() {

@@ -75,7 +75,7 @@ fn name(entry: &Entry, label: String) -> Cell {
 }
 
 fn place(entry: &Entry) -> Cell {
-    Cell::new(format!("{}:{}", entry.file(), entry.line()), Style::Faint)
+    Cell::new(format!("{}:{}", __cli::file_path::shown(entry.file()), entry.line()), Style::Faint)
 }
 
 /// The old and the new figure. Floats get the digits that it takes to tell them apart.

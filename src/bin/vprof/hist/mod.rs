@@ -50,7 +50,7 @@ pub fn hist(arguments: &Arguments) -> Result<(), String> {
 }
 
 fn place(entry: &Entry) -> String {
-    format!("{}:{}", entry.file(), entry.line())
+    format!("{}:{}", __cli::file_path::shown(entry.file()), entry.line())
 }
 
 fn draw(page: &mut Page, entry: &Entry, typed: Option<&Typed>) -> Result<(), String> {

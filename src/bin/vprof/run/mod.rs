@@ -6,10 +6,13 @@ mod ignored;
 
 use std::ffi::OsString;
 use std::path::{self, Path};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
+
+use vprof::Profile;
 
 use crate::output::warn;
 use crate::{BAD_INPUT, input, show};
+pub use child::pass_on;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -27,17 +30,38 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode, String> {
     arguments.options.check()?;
+    let mut command = Command::new(&arguments.command[0]);
+    command.args(&arguments.command[1..]);
+    profile(command, |profile, _| match profile {
+        Some(profile) => arguments.options.write(profile),
+        None => {
+            warn(
+                "no process saved a profile; a program needs a probe and vprof's feature `enabled`",
+            );
+            Ok(())
+        }
+    })
+}
+
+/// Runs `command`, and gives `report` its status and the sum of what its processes saved, if any did.
+pub fn profile(
+    mut command: Command,
+    report: impl FnOnce(Option<Profile>, ExitStatus) -> Result<(), String>,
+) -> Result<ExitCode, String> {
     let no_folder = |error| format!("cannot make a folder for the profiles: {error}");
     let folder = tempfile::Builder::new().prefix("vprof-").tempdir().map_err(no_folder)?;
-    let program = &arguments.command[0];
-    let mut command = Command::new(program);
-    command.args(&arguments.command[1..]);
     command.env("VPROF_OUT", path::absolute(folder.path()).map_err(no_folder)?);
     command.env("VPROF_FORMAT", "json");
     let status = child::run_to_end(&mut command)
-        .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
+        .map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
 
-    let reported = report(folder.path(), &arguments.options);
+    let reported = saved_in(folder.path()).and_then(|profile| {
+        // A process that saved nothing had no probes, and so none of our handlers.
+        if profile.is_some() {
+            child::warn_of_handlers(status);
+        }
+        report(profile, status)
+    });
     match &reported {
         Ok(()) => drop(folder),
         Err(error) => {
@@ -46,18 +70,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, String> {
             warn(&format!("the profiles are kept in {}", folder.keep().display()));
         }
     }
-    Ok(if status.success() && reported.is_err() {
-        BAD_INPUT.into()
-    } else {
-        child::pass_on(status)
-    })
+    Ok(if status.success() && reported.is_err() { BAD_INPUT.into() } else { pass_on(status) })
 }
 
-fn report(folder: &Path, options: &show::Options) -> Result<(), String> {
+fn saved_in(folder: &Path) -> Result<Option<Profile>, String> {
     let saved = |entry: std::fs::DirEntry| entry.path().extension() == Some("json".as_ref());
     if folder.read_dir().is_ok_and(|entries| !entries.flatten().any(saved)) {
-        warn("no process saved a profile; a program needs a probe and vprof's feature `enabled`");
-        return Ok(());
+        return Ok(None);
     }
-    options.write(input::profile(&[folder.to_owned()])?)
+    input::profile(&[folder.to_owned()]).map(Some)
 }

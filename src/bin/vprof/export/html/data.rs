@@ -86,7 +86,7 @@ fn files(shown: &Shown<'_>, root: &SourceRoot) -> Value {
         if !used[at] {
             return json!({});
         }
-        let path = text::safe(&source.path);
+        let path = text::safe(&__cli::file_path::shown(&source.path)).into_owned();
         let contents = match root.read(model, at) {
             Ok(code) => ("lines", code.lines().map(|line| text::escape(line, is_hidden)).collect()),
             Err(problem) => {

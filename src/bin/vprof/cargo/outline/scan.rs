@@ -1,0 +1,366 @@
+//! Walks the tokens of a crate from its root, and into each file that they name.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use proc_macro2::{Delimiter, Group, Ident, TokenTree};
+
+use super::modules::{self, Folders};
+use super::tokens::{self, Prefix, delimited, end_of_header, inside, is_punct, is_word};
+use super::{Function, Obstacle, Outline, SourceFile, impl_name};
+
+/// The words that can stand before `!(..)` without making it a macro call.
+const BEFORE_NEGATION: [&str; 6] = ["if", "while", "match", "return", "break", "in"];
+
+/// Where some tokens are.
+#[derive(Clone)]
+struct Scope {
+    file: usize,
+    module: String,
+    /// The path of the innermost module, `impl`, trait or function.
+    path: String,
+    folders: Folders,
+    in_macro: bool,
+    by_hand: Vec<String>,
+}
+
+#[derive(Default)]
+struct Scanner {
+    outline: Outline,
+    /// The canonical path of each file of the outline.
+    canonical: Vec<PathBuf>,
+    /// The files that are being read, which a circular `mod` would read without end.
+    open: Vec<usize>,
+}
+
+pub fn whole_crate(crate_name: &str, root: &Path) -> Outline {
+    let (module, path) = (crate_name.to_owned(), crate_name.to_owned());
+    let folders = Folders::beside(root);
+    let scope = Scope { file: 0, module, path, folders, in_macro: false, by_hand: Vec::new() };
+    let mut scanner = Scanner::default();
+    scanner.file(root, scope);
+    scanner.outline
+}
+
+impl Scope {
+    /// The scope inside an item of this name.
+    fn within(&self, name: &str, prefix: &Prefix) -> Scope {
+        let mut scope = Scope { path: format!("{}::{name}", self.path), ..self.clone() };
+        scope.by_hand.extend(prefix.attributes.iter().filter_map(|attribute| {
+            let mut words = attribute.iter().filter(|token| !is_punct(token, ':'));
+            is_word(words.next()?, "vprof").then_some(words.next()?.to_string())
+        }));
+        scope
+    }
+}
+
+impl Scanner {
+    fn file(&mut self, path: &Path, scope: Scope) {
+        let (Ok(canonical), Ok(text)) = (path.canonicalize(), fs::read_to_string(path)) else {
+            return;
+        };
+        let lexed = tokens::lex(&text);
+        let file = self.canonical.iter().position(|known| *known == canonical);
+        let file = file.unwrap_or_else(|| {
+            let (path, allocators, recursion_limits) = (path.to_owned(), Vec::new(), Vec::new());
+            self.outline.files.push(SourceFile { path, text, allocators, recursion_limits });
+            self.canonical.push(canonical);
+            self.canonical.len() - 1
+        });
+        if self.open.contains(&file) {
+            return;
+        }
+        // A macro that declares a module does not see into its file, and nor does an attribute.
+        let scope = Scope { file, in_macro: false, by_hand: Vec::new(), ..scope };
+        self.open.push(file);
+        match lexed {
+            Ok(tokens) => self.tokens(&Vec::from_iter(tokens), None, &scope),
+            Err(error) => self.add(&scope, error.span().start().line, Err(Obstacle::Unreadable)),
+        }
+        self.open.pop();
+    }
+
+    fn group(&mut self, group: &Group, scope: &Scope) {
+        self.tokens(&inside(group), Some(group), scope);
+    }
+
+    /// Reads `tokens`, which are the contents of `parent` or of a whole file.
+    fn tokens(&mut self, tokens: &[TokenTree], parent: Option<&Group>, scope: &Scope) {
+        let mut at = 0;
+        while at < tokens.len() {
+            let (before, rest) = tokens.split_at(at);
+            let read = match rest {
+                [pound, ..] if is_punct(pound, '#') => self.attribute(rest, scope),
+                [word, ..] if is_word(word, "fn") => self.function(before, rest, parent, scope),
+                [word, ..] if is_word(word, "mod") => self.module(before, rest, scope),
+                [word, ..] if is_word(word, "impl") || is_word(word, "trait") => {
+                    self.impl_or_trait(before, rest, scope)
+                }
+                [TokenTree::Ident(name), bang, rest @ ..] if is_punct(bang, '!') => {
+                    self.macro_use(name, rest, scope).map(|read| 2 + read)
+                }
+                [TokenTree::Group(group), ..] => {
+                    self.group(group, scope);
+                    None
+                }
+                _ => None,
+            };
+            at += read.unwrap_or(1);
+        }
+    }
+
+    // Each of the next five returns how many tokens it has read, or `None` if they are not what
+    // their start suggested.
+
+    fn attribute(&mut self, rest: &[TokenTree], scope: &Scope) -> Option<usize> {
+        let brackets = if is_punct(rest.get(1)?, '!') { 2 } else { 1 };
+        let contents = inside(delimited(rest.get(brackets)?, Delimiter::Bracket)?);
+        let file = &mut self.outline.files[scope.file];
+        for attribute in tokens::without_cfg_attr(&contents) {
+            match &attribute[..] {
+                [name] if is_word(name, "global_allocator") => {
+                    file.allocators.push(name.span().byte_range());
+                }
+                [name, _, value] if is_word(name, "recursion_limit") => {
+                    let limit = tokens::string(value).and_then(|limit| limit.parse().ok());
+                    file.recursion_limits.extend(Some(value.span().byte_range()).zip(limit));
+                }
+                _ => {}
+            }
+        }
+        Some(brackets + 1)
+    }
+
+    fn function(
+        &mut self,
+        before: &[TokenTree],
+        rest: &[TokenTree],
+        parent: Option<&Group>,
+        scope: &Scope,
+    ) -> Option<usize> {
+        let (name, line) = match &rest[1..] {
+            [TokenTree::Ident(name), ..] => (unraw(name), name.span().start().line),
+            [dollar, name, ..] if is_punct(dollar, '$') => {
+                (format!("${name}"), name.span().start().line)
+            }
+            _ => return None,
+        };
+        // In a macro, the body may be a variable and leave no braces to find.
+        let end = end_of_header(rest).or(scope.in_macro.then_some(rest.len() - 1))?;
+        if is_punct(&rest[end], ';') {
+            return Some(end + 1);
+        }
+        let prefix = Prefix::new(before);
+        let is_naked = |attribute: &Vec<TokenTree>| match &attribute[..] {
+            [_, TokenTree::Group(name)] => matches!(&inside(name)[..], [w] if is_word(w, "naked")),
+            _ => false,
+        };
+        let mut attributes = prefix.attributes.iter().flat_map(|a| tokens::without_cfg_attr(a));
+        let attribute_at = if scope.in_macro {
+            Err(Obstacle::InMacro)
+        } else if prefix.has("const") {
+            Err(Obstacle::Const)
+        } else if attributes.any(|attribute| is_naked(&attribute)) {
+            Err(Obstacle::Naked)
+        } else {
+            let (before, qualifiers) = before.split_at(before.len() - prefix.qualifiers.len());
+            let first = qualifiers.first().unwrap_or(&rest[0]);
+            Ok(last_attribute_at(&self.outline.files[scope.file].text, before, first, parent))
+        };
+        let scope = scope.within(&name, &prefix);
+        self.add(&scope, line, attribute_at);
+        self.outline.functions.last_mut()?.is_async = prefix.has("async");
+        // An attribute does not reach the functions inside a function.
+        self.tokens(&rest[end..=end], None, &Scope { by_hand: Vec::new(), ..scope });
+        Some(end + 1)
+    }
+
+    fn impl_or_trait(
+        &mut self,
+        before: &[TokenTree],
+        rest: &[TokenTree],
+        scope: &Scope,
+    ) -> Option<usize> {
+        let end = end_of_header(rest)?;
+        let body = delimited(&rest[end], Delimiter::Brace)?;
+        let is_impl = is_word(&rest[0], "impl");
+        let name = if is_impl { impl_name::of(&rest[1..end]) } else { rest[1].to_string() };
+        self.group(body, &scope.within(&name, &Prefix::new(before)));
+        Some(end + 1)
+    }
+
+    fn module(&mut self, before: &[TokenTree], rest: &[TokenTree], outer: &Scope) -> Option<usize> {
+        let [_, TokenTree::Ident(ident), end, ..] = rest else { return None };
+        let (name, prefix) = (unraw(ident), Prefix::new(before));
+        let mut scope = outer.within(&name, &prefix);
+        scope.module = format!("{}::{name}", outer.module);
+        if let Some(body) = delimited(end, Delimiter::Brace) {
+            let folders = outer.folders.inline(&name, &prefix.attributes);
+            self.group(body, &Scope { folders, ..scope });
+        } else if modules::paths(&prefix.attributes).iter().any(|path| Path::new(path).has_root()) {
+            self.add(&scope, ident.span().start().line, Err(Obstacle::FixedPath));
+        } else {
+            for (file, folders) in outer.folders.files(&name, &prefix.attributes) {
+                self.file(&file, Scope { folders, ..scope.clone() });
+            }
+        }
+        Some(3)
+    }
+
+    /// Reads the call or definition of a macro. `rest` follows its `!`.
+    fn macro_use(&mut self, name: &Ident, rest: &[TokenTree], scope: &Scope) -> Option<usize> {
+        let in_macro = Scope { in_macro: true, ..scope.clone() };
+        match rest {
+            [_, TokenTree::Group(rules), ..] if name == "macro_rules" => {
+                let rules = inside(rules);
+                for output in rules.windows(2).filter(|pair| is_punct(&pair[0], '>')) {
+                    self.tokens(&output[1..], None, &in_macro);
+                }
+                return Some(2);
+            }
+            [TokenTree::Group(path), ..] if name == "include" => self.include(path, scope),
+            // This one is known to pass its items on as they are.
+            [TokenTree::Group(items), ..] if name == "cfg_if" => self.group(items, scope),
+            [TokenTree::Group(arguments), ..] if !BEFORE_NEGATION.iter().any(|w| name == w) => {
+                self.group(arguments, &in_macro);
+            }
+            _ => return None,
+        }
+        Some(1)
+    }
+
+    fn include(&mut self, argument: &Group, scope: &Scope) {
+        let path = inside(argument).first().and_then(tokens::string);
+        match path.filter(|path| !Path::new(path).has_root()) {
+            Some(path) => {
+                let file = self.outline.files[scope.file].path.with_file_name(path);
+                self.file(&file, Scope { folders: Folders::beside(&file), ..scope.clone() });
+            }
+            None => self.add(scope, argument.span().start().line, Err(Obstacle::FixedPath)),
+        }
+    }
+
+    fn add(&mut self, scope: &Scope, line: usize, attribute_at: Result<usize, Obstacle>) {
+        let Scope { file, module, path: name, by_hand, .. } = scope.clone();
+        let function =
+            Function { name, module, file, line, is_async: false, by_hand, attribute_at };
+        self.outline.functions.push(function);
+    }
+}
+
+fn unraw(name: &Ident) -> String {
+    name.to_string().trim_start_matches("r#").to_owned()
+}
+
+/// The byte at which to give an item one more attribute, after those that it has. `before` ends
+/// with those attributes, and `first` is the token that follows them.
+///
+/// The place is directly after the previous token. That is nearly always the end of an earlier
+/// line, so that not even a column of the item moves.
+fn last_attribute_at<'a>(
+    text: &str,
+    mut before: &'a [TokenTree],
+    mut first: &'a TokenTree,
+    parent: Option<&Group>,
+) -> usize {
+    // A doc comment is lexed as an attribute, but nothing can follow it on its line.
+    let is_doc = |token: &TokenTree| {
+        matches!(token, TokenTree::Group(_)) && text[token.span().byte_range()].starts_with('/')
+    };
+    while let [earlier @ .., pound, doc] = before
+        && is_punct(pound, '#')
+        && is_doc(doc)
+    {
+        (before, first) = (earlier, pound);
+    }
+    match (before.last(), parent) {
+        (Some(previous), _) if !is_doc(previous) => previous.span().byte_range().end,
+        (None, Some(parent)) => parent.span_open().byte_range().end,
+        _ => first.span().byte_range().start,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outline(files: &[(&str, &str)]) -> Outline {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        whole_crate("a", &folder.path().join(files[0].0))
+    }
+
+    fn listed(outline: &Outline) -> Vec<String> {
+        let describe = |function: &Function| match function.attribute_at {
+            Ok(_) => function.name.clone(),
+            Err(obstacle) => format!("{} {obstacle:?}", function.name),
+        };
+        outline.functions.iter().map(describe).collect()
+    }
+
+    #[test]
+    fn every_function_with_a_body_is_found_or_has_its_obstacle() {
+        let source = r#"
+            fn plain<const N: usize>(f: fn(u8)) -> impl Into<A<{ N }>> { if !({ fn inner() {} true }) {} }
+            pub(crate) const unsafe extern "C" fn constant() -> ! {}
+            #[unsafe(naked)] extern "C" fn bare() {}
+            trait T: Fn() -> u8 { fn required(u8); fn provided() -> m! {} {} }
+            extern "C" { fn foreign(); }
+            macro_rules! m { (fn $n:ident() {}) => { fn $n() $body }; }
+            other! { impl X { fn given() {} } }
+            cfg_if::cfg_if! { if #[cfg(a)] { fn r#loop() {} } }
+            include!(concat!(env!("OUT_DIR"), "/made.rs"));
+        "#;
+        let expected = [
+            "a::plain",
+            "a::plain::inner",
+            "a::constant Const",
+            "a::bare Naked",
+            "a::T::provided",
+            "a::$n InMacro",
+            "a::X::given InMacro",
+            "a::loop",
+            "a FixedPath",
+        ];
+        assert_eq!(listed(&outline(&[("lib.rs", source)])), expected);
+    }
+
+    #[test]
+    fn modules_are_followed_by_the_rules_of_rustc() {
+        let root = r#"mod b; wrap! { mod c; } mod absent; mod broken; #[path = "lib.rs"] mod again;
+            #[cfg_attr(unix, path = "os/unix.rs")] #[cfg_attr(windows, path = "os/nt.rs")] mod os;"#;
+        let outline = outline(&[
+            ("src/lib.rs", root),
+            ("src/b.rs", r#"mod d; #[path = "../e.rs"] mod e; mod f { #[path = "x.rs"] mod g; }"#),
+            ("src/b/d.rs", "fn d() {}"),
+            ("e.rs", r#"include!("part/h.rs");"#),
+            ("part/h.rs", "fn h() {}"),
+            ("src/b/f/x.rs", "fn g() {}"),
+            ("src/c/mod.rs", "fn c() {}"),
+            ("src/broken.rs", "fn f( {}"),
+            ("src/os/unix.rs", "fn unix() {}"),
+            ("src/os/nt.rs", "fn nt() {}"),
+        ]);
+        let expected = "a::b::d::d, a::b::e::h, a::b::f::g::g, a::c::c, a::broken Unreadable, \
+                        a::os::nt, a::os::unix";
+        assert_eq!(listed(&outline).join(", "), expected);
+    }
+
+    #[test]
+    fn an_attribute_goes_after_the_previous_token_but_never_into_a_comment() {
+        for marked in [
+            "\u{feff}#!/bin/run\r\n@fn f() {}",
+            "//! é\n@/// f\npub fn f() {}",
+            "use é;@ // note\r\n\r\n/// f\r\n/** f */ pub(crate) async fn f() {}",
+            "/// f\n#[test]@\nfn f() {}",
+            "impl A {@\n    fn f() {}\n}",
+        ] {
+            let outline = outline(&[("lib.rs", &marked.replace('@', ""))]);
+            assert_eq!(outline.functions[0].attribute_at.ok(), marked.find('@'), "{marked}");
+        }
+    }
+}

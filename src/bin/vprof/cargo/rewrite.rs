@@ -1,0 +1,189 @@
+//! The rewriter: it turns the options into a plan of edits for each crate that they touch.
+//!
+//! It only adds the attributes and macros that a user could have written, and always within a line.
+//! A probed crate knows vprof as `__vprof`, a name that nothing of the user's will have.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+
+use super::crates::{self, Crate};
+use super::outline::{Function, SourceFile, tokens};
+use super::plan::{self, Edit, EditedFile, PlacedProbe, Plan};
+use super::probe_file::{self, Probe};
+use super::selection::{self, Attribute, Selection};
+use super::statements;
+use crate::workspace::{Package, Target, Workspace};
+
+/// rustc's own `recursion_limit`, and the factor by which it is raised. Each attribute on an
+/// `async fn` nests its future about twice as deep.
+const USUAL_LIMIT: usize = 128;
+const LIMIT_FACTOR: usize = 8;
+
+/// What the options ask for.
+pub struct Request<'a> {
+    pub selection: Selection,
+    pub probes: Vec<Probe<'a>>,
+    pub counts_allocations: bool,
+}
+
+impl Request<'_> {
+    /// Reads the members of the workspace, and the dependencies that an option names.
+    pub fn crates<'w>(&self, workspace: &'w Workspace) -> Vec<Crate<'w>> {
+        read_crates(workspace, |package, target| {
+            workspace.is_member(package)
+                || self.selection.names(package, target)
+                || self.probes.iter().any(|probe| probe.is_in(package))
+        })
+    }
+
+    /// The plan for each crate that must change, under the name of the crate's variable.
+    pub fn plans(
+        &self,
+        workspace: &Workspace,
+        crates: &[Crate],
+    ) -> Result<Vec<(String, Plan)>, String> {
+        let files = || crates.iter().flat_map(|krate| &krate.outline.files);
+        if let Some(probe) = self.probes.iter().find(|p| !files().any(|file| p.is_at(&file.path))) {
+            let problem = "that file is part of no crate that can be probed; build scripts and \
+                           proc macros cannot";
+            return Err(probe_file::refusal(probe.option, problem));
+        }
+        let has_allocator = |krate: &&Crate| {
+            krate.is_member && krate.outline.files.iter().any(|file| !file.allocators.is_empty())
+        };
+        let allocators = crates.iter().filter(has_allocator).map(|krate| krate.target.crate_name());
+        let allocators = self.counts_allocations.then(|| Vec::from_iter(allocators));
+
+        // A future is as deep in the crate that awaits it, though that crate may have no probe.
+        let probed_async = selection::functions(crates).filter(|&(krate, function)| {
+            function.is_async && !self.attributes(krate, function).is_empty()
+        });
+        let deepened = probed_async.map(|(krate, _)| krate.package.id.as_str()).collect();
+        let deepened = workspace.with_dependents(deepened);
+        let known = HashSet::<&str>::from_iter(crates.iter().map(|krate| &*krate.package.id));
+        let awaiting = read_crates(workspace, |package, _| {
+            deepened.contains(&*package.id) && !known.contains(&*package.id)
+        });
+
+        let mut plans = stand_ins_for_vprof(workspace);
+        for krate in crates.iter().chain(&awaiting) {
+            let allocators = allocators.clone().filter(|_| krate.is_member);
+            let plan = self.plan(krate, allocators, deepened.contains(&*krate.package.id))?;
+            plans.extend(plan.map(|plan| (variable(krate.target), plan)));
+        }
+        Ok(plans)
+    }
+
+    /// The attributes that `function` gets from us.
+    fn attributes(&self, krate: &Crate, function: &Function) -> Vec<Attribute> {
+        let mut attributes = self.selection.attributes(krate, function);
+        attributes.retain(|attribute| !function.by_hand.iter().any(|own| own == attribute.name()));
+        attributes
+    }
+
+    /// The plan for `krate`, unless it can stay as it is.
+    fn plan(
+        &self,
+        krate: &Crate,
+        allocators: Option<Vec<String>>,
+        is_deepened: bool,
+    ) -> Result<Option<Plan>, String> {
+        let files = &krate.outline.files;
+        let mut plan = Plan { allocators, ..Plan::default() };
+        let mut edits = vec![Vec::new(); files.len()];
+
+        // A set, because a file can be more than one module.
+        let mut attributes = BTreeSet::new();
+        for function in &krate.outline.functions {
+            let Ok(at) = function.attribute_at else { continue };
+            let own = self.attributes(krate, function).into_iter();
+            attributes.extend(own.map(|attribute| (function.file, at, attribute)));
+        }
+        for (file, at, attribute) in attributes {
+            edits[file].push(Edit::insert(at, attribute_text(attribute)));
+        }
+        for (file, edits) in files.iter().zip(&mut edits) {
+            for Probe { option, .. } in self.probes.iter().filter(|probe| probe.is_at(&file.path)) {
+                let (typed, statement) = (option.typed.clone(), option.statement());
+                let placed = statements::insert_before(&file.text, option.line, &statement);
+                edits.extend(placed.map_err(|problem| probe_file::refusal(option, &problem))?);
+                plan.probes.push(PlacedProbe { typed, statement });
+            }
+            if plan.allocators.is_some() {
+                let text = || "::__vprof_macros::__wrap_allocator".to_owned();
+                edits.extend(
+                    file.allocators.iter().map(|at| Edit { bytes: at.clone(), text: text() }),
+                );
+            }
+        }
+
+        let is_touched = edits.iter().any(|edits| !edits.is_empty());
+        if files.is_empty() || !(is_touched || is_deepened || plan.allocators.is_some()) {
+            return Ok(None);
+        }
+        // These come first, since an inner attribute must precede an outer one at the same place.
+        edits[0].splice(0..0, raised_limit(&files[0]));
+        // Edition 2015 looks for these names at the crate's root.
+        let names = "\nextern crate __vprof; extern crate __vprof_macros;\n";
+        edits[0].push(Edit::insert(files[0].text.len(), names));
+
+        let folders = files.iter().filter_map(|file| Some(file.path.parent()?.to_owned()));
+        plan.folders = BTreeSet::from_iter(folders).into_iter().collect();
+        for (file, mut edits) in files.iter().zip(edits).filter(|(_, edits)| !edits.is_empty()) {
+            edits.sort_by_key(|edit| edit.bytes.start);
+            let (path, digest) = (file.path.clone(), plan::digest(&file.text));
+            plan.files.push(EditedFile { path, digest, edits });
+        }
+        Ok(Some(plan))
+    }
+}
+
+fn read_crates<'w>(
+    workspace: &'w Workspace,
+    is_wanted: impl Fn(&Package, &Target) -> bool,
+) -> Vec<Crate<'w>> {
+    workspace
+        .targets()
+        .filter(|(package, target)| crates::can_be_probed(workspace, package, target))
+        .filter(|(package, target)| is_wanted(package, target))
+        .map(|(package, target)| Crate::read(workspace, package, target))
+        .collect()
+}
+
+fn variable(target: &Target) -> String {
+    plan::variable(&target.crate_name(), &target.root)
+}
+
+/// It is marked as a group's attribute is, so that one of the user's own takes its place.
+fn attribute_text(attribute: Attribute) -> String {
+    let adaptive = if attribute == Attribute::Time { "__adaptive, " } else { "" };
+    format!(" #[::__vprof::{}(__inherited, {adaptive}crate = ::__vprof)] ", attribute.name())
+}
+
+fn raised_limit(root: &SourceFile) -> Vec<Edit> {
+    let raised =
+        |limit: usize| format!("\"{}\"", limit.max(USUAL_LIMIT).saturating_mul(LIMIT_FACTOR));
+    let own = root.recursion_limits.iter();
+    let own = own.map(|(bytes, limit)| Edit { bytes: bytes.clone(), text: raised(*limit) });
+    let edits = Vec::from_iter(own);
+    if !edits.is_empty() {
+        return edits;
+    }
+    let attribute = format!("#![recursion_limit = {}] ", raised(USUAL_LIMIT));
+    vec![Edit::insert(tokens::preamble(&root.text), attribute)]
+}
+
+/// Turns each vprof that the build has of its own into another name for ours. So the probes in the
+/// source record into the same profile, whether or not their vprof has the feature `enabled`.
+fn stand_ins_for_vprof(workspace: &Workspace) -> Vec<(String, Plan)> {
+    let stand_in = |(_, target): (_, &Target)| {
+        let original = fs::read_to_string(&target.root).ok()?;
+        let text = "#![no_std]\npub use __vprof::*;\n".to_owned();
+        let edits = vec![Edit { bytes: 0..original.len(), text }];
+        let file = EditedFile { path: target.root.clone(), digest: plan::digest(&original), edits };
+        let folders = vec![target.root.parent()?.to_owned()];
+        Some((variable(target), Plan { files: vec![file], folders, ..Plan::default() }))
+    };
+    let copies = workspace.targets().filter(|(package, target)| crates::is_vprof(package, target));
+    copies.filter_map(stand_in).collect()
+}

@@ -1,0 +1,70 @@
+//! `--allocs`, with each owner of the global allocator.
+
+use super::project::Project;
+
+const MAIN: &str = "
+    fn boxes() { for n in 0..3_u64 { std::hint::black_box(Box::new(n)); } }
+    fn main() { boxes(); check() }";
+
+/// An allocator with a method of its own, which only runs with the feature `own`.
+const ALLOCATOR: &str = r#"
+    use std::alloc::{GlobalAlloc, Layout, System};
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    struct Own(AtomicBool);
+    impl Own { fn was_used(&self) -> bool { self.0.load(Relaxed) } }
+    unsafe impl GlobalAlloc for Own {
+        unsafe fn alloc(&self, l: Layout) -> *mut u8 { self.0.store(true, Relaxed); unsafe { System.alloc(l) } }
+        unsafe fn dealloc(&self, p: *mut u8, l: Layout) { unsafe { System.dealloc(p, l) } }
+    }
+    #[cfg_attr(feature = "own", global_allocator)]
+    static OWN: Own = Own(AtomicBool::new(false));
+    pub fn check() { assert_eq!(OWN.was_used(), cfg!(feature = "own")) }"#;
+const FEATURE: &str = "[features]\nown = []";
+
+fn boxes(project: &Project, command: &[&str]) -> (String, String) {
+    let report = project.profile(&[&["--allocs", "--calls", "*::boxes"], command].concat());
+    (report.rows("time", &["allocs", "bytes"]).concat(), report.stderr)
+}
+
+#[test]
+fn an_allocator_is_added_or_wrapped_as_the_features_decide() {
+    let project = Project::new("allocating", FEATURE);
+    project.write("src/main.rs", &format!("{ALLOCATOR}{MAIN}"));
+    for command in [&["run"][..], &["run", "--features", "own"]] {
+        let (figures, stderr) = boxes(&project, command);
+        assert_eq!(figures, "3 24");
+        assert!(!stderr.contains("allocator"), "{stderr}");
+    }
+}
+
+#[test]
+fn a_members_allocator_is_wrapped_and_a_dependencys_is_named() {
+    for (name, folder, expected) in [("member", "heap", "3 24"), ("outsider", "../heap", " ")] {
+        let manifest =
+            format!("[dependencies]\nheap = {{ path = '{folder}', features = ['own'] }}");
+        let project = Project::new(name, &manifest);
+        project.package(folder, "heap", "2021", FEATURE);
+        project.write(&format!("{folder}/src/lib.rs"), ALLOCATOR);
+        project.write("src/main.rs", &format!("use heap::check;{MAIN}"));
+        // The second run compiles nothing, and must still say so.
+        for _ in 0..2 {
+            let (figures, stderr) = boxes(&project, &["run"]);
+            assert_eq!(figures, expected);
+            assert_eq!(
+                stderr.contains("is in the dependency heap"),
+                name == "outsider",
+                "{stderr}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_allocator_that_counts_already_does_not_count_twice() {
+    let vprof = format!("path = '{}', default-features = false", env!("CARGO_MANIFEST_DIR"));
+    let manifest = format!("[dependencies]\nvprof = {{ {vprof}, features = ['std'] }}");
+    let project = Project::new("counting", &manifest);
+    let allocator = "type A = vprof::Alloc; #[global_allocator] static OWN: A = A::system();";
+    project.write("src/main.rs", &format!("{allocator} fn check() {{}} {MAIN}"));
+    assert_eq!(boxes(&project, &["run"]).0, "3 24");
+}
