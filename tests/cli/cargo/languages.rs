@@ -30,7 +30,7 @@ fn paths_that_leave_the_package_find_what_they_always_found() {
 #[test]
 fn a_strict_library_of_edition_2015_with_crlf_takes_every_option() {
     let project = Project::new("modern", "[dependencies]\nancient.path = 'ancient'");
-    project.write("src/main.rs", "fn main() { assert_eq!(ancient::sum::async(4), Ok(2)) }");
+    project.write("src/main.rs", "fn main() { assert_eq!(ancient::sum::r#async(4), Ok(2)) }");
     let library = "\u{feff}//! Old.
 #![no_std]
 #![forbid(unsafe_code)]
