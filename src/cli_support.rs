@@ -22,6 +22,7 @@ pub use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Register
 pub use crate::stats::series::{Quantile, Series, Spread, Unit};
 pub use crate::stats::summary::{Precision, Summary, Totals};
 pub use crate::sys::file::replace as replace_file;
+pub use crate::sys::period;
 
 use crate::profile::grouping::Grouping;
 use crate::{Entry, KeyEntry, Kind, Profile};
@@ -44,11 +45,6 @@ pub fn settled(merged: Model) -> Profile {
 /// [`Profile::since`], or the reason why nothing can be subtracted.
 pub fn since(later: &Profile, earlier: &Profile) -> Result<Profile, String> {
     later.checked_since(earlier).map_err(|mismatch| mismatch.to_string())
-}
-
-/// Whether `later` is a later snapshot of the same processes as `earlier`.
-pub fn follows(later: &Profile, earlier: &Profile) -> bool {
-    later.follows(earlier)
 }
 
 /// The parts of `entry`.

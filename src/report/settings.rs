@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::render::Format;
+use crate::sys::period;
 use crate::sys::stream::Stream;
-
-/// The least period of `VPROF_EVERY`.
-const LEAST_PERIOD: Duration = Duration::from_millis(1);
 
 /// Where the report goes.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,19 +105,7 @@ fn switch(text: &str) -> Option<bool> {
 }
 
 fn period(text: &str) -> Option<Option<Duration>> {
-    if switch(text) == Some(false) {
-        return Some(None);
-    }
-    let (number, unit) = text.split_at(text.find(|letter: char| letter.is_alphabetic())?);
-    let seconds = match unit {
-        "ms" | "msec" | "millis" | "millisecond" | "milliseconds" => 0.001,
-        "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
-        "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
-        "h" | "hr" | "hour" | "hours" => 3600.0,
-        _ => return None,
-    };
-    let period = Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * seconds).ok()?;
-    (period >= LEAST_PERIOD).then_some(Some(period))
+    if switch(text) == Some(false) { Some(None) } else { period::parse(text).map(Some) }
 }
 
 fn destination() -> Destination {

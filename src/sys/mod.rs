@@ -1,6 +1,7 @@
 //! What the profiler needs from the platform, behind safe functions.
 
 pub mod file;
+pub mod period;
 
 #[cfg(feature = "enabled")]
 pub mod background;

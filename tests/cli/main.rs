@@ -23,3 +23,4 @@ mod run;
 mod show;
 mod since;
 mod source_root;
+mod watch;

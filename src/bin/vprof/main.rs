@@ -13,6 +13,7 @@ mod output;
 mod run;
 mod show;
 mod source;
+mod watch;
 mod workspace;
 
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ Examples:
   vprof show before.json -o report.html         open it in a browser
   vprof diff before.json after.json             see what a change did
   vprof annotate before.json                    read counts beside the source
+  vprof watch live/                             follow VPROF_EVERY=1s VPROF_OUT=live/
 
 Exit status: 0, or 1 for a failed gate, or 2 for bad input or usage. `run` passes on its command's.";
 
@@ -56,6 +58,9 @@ enum Command {
     /// Run a command and show one report for all its processes
     #[command(after_help = run::EXAMPLES)]
     Run(run::Arguments),
+    /// Follow running programs, and show what they are doing now
+    #[command(after_help = watch::EXAMPLES)]
+    Watch(watch::Arguments),
     #[command(hide = true)]
     Cargo(cargo::Arguments),
     #[command(hide = true)]
@@ -71,6 +76,7 @@ fn main() -> ExitCode {
         Command::Hist(arguments) => hist::hist(&arguments).map(success),
         Command::Annotate(arguments) => annotate::annotate(&arguments).map(success),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Watch(arguments) => watch::watch(arguments).map(success),
         Command::Cargo(arguments) => cargo::cargo_vprof(arguments),
         Command::CargoRustc(arguments) => cargo::wrapper::wrap(arguments),
     };

@@ -54,12 +54,6 @@ impl Profile {
         })
     }
 
-    /// Whether this is a later snapshot of the same processes as `earlier`.
-    #[cfg(feature = "cli")]
-    pub(crate) fn follows(&self, earlier: &Profile) -> bool {
-        window_runs(&self.model, &earlier.model).is_ok()
-    }
-
     /// The window after `earlier`, or why there is none.
     pub(crate) fn checked_since(&self, earlier: &Profile) -> Result<Profile, Mismatch> {
         Ok(Profile::new(window(&self.model, &earlier.model)?, self.grouping))
@@ -243,7 +237,7 @@ fn listed<'a>(sites: impl Iterator<Item = &'a Site>) -> Option<String> {
     let first = Vec::from_iter(names.iter().copied().take(NAMES_IN_NOTE)).join(", ");
     match names.len() {
         0 => None,
-        ..=NAMES_IN_NOTE => Some(first),
+        1..=NAMES_IN_NOTE => Some(first),
         all => Some(format!("{first} and {} more", all - NAMES_IN_NOTE)),
     }
 }

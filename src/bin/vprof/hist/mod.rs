@@ -53,7 +53,8 @@ fn place(entry: &Entry) -> String {
     format!("{}:{}", __cli::file_path::shown(entry.file()), entry.line())
 }
 
-fn draw(page: &mut Page, entry: &Entry, typed: Option<&Typed>) -> Result<(), String> {
+/// Writes the distribution of `entry`, between the `typed` bounds or else ones that suit it.
+pub fn draw(page: &mut Page, entry: &Entry, typed: Option<&Typed>) -> Result<(), String> {
     let data = __cli::data(entry);
     let name = Cell::new(text::joined(entry.name()), Style::Heading);
     let place = Cell::new(place(entry), Style::Faint);
