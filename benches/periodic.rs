@@ -1,0 +1,115 @@
+//! What `VPROF_EVERY=1s` costs a service that has 200 probes on 16 threads.
+//!
+//! `cargo bench --bench periodic -- [FILTER]`. Each measurement is a process of its own, in which
+//! every thread goes on hitting every probe. The figure is the processor time of the thread that
+//! writes the reports, as a share of the time that passes. That needs Linux's `/proc`.
+
+use std::path::PathBuf;
+use std::process::{self, Command};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use fastrand::Rng;
+use vprof::{hprof, kprof, tprof, vprof};
+
+const THREADS: u64 = 16;
+const PROBES: usize = 200;
+/// Long enough for the threads to have filled their buckets. Reports come on the whole seconds.
+const WARM_UP: Duration = Duration::from_millis(1500);
+const MEASURED: Duration = Duration::from_secs(5);
+
+/// A name, and a function that hits each of its probes once.
+type Case = (&'static str, fn(&mut Rng));
+
+const CASES: [Case; 2] = [("mixed", mixed), ("latencies", latencies)];
+const FORMATS: [&str; 3] = ["json", "prom", "txt"];
+
+/// Repeats a statement for each of the tokens before it, which makes as many sites.
+macro_rules! sites {
+    ([$($token:tt)*] $statement:tt) => { $(sites!(@one $token $statement);)* };
+    (@one $token:tt $statement:tt) => { $statement };
+}
+
+/// Ten sites for each of the tokens.
+macro_rules! tens {
+    ($tokens:tt $statement:tt) => { sites!($tokens { sites!([0 1 2 3 4 5 6 7 8 9] $statement); }) };
+}
+
+/// A number below 2^`bits`, each power of two as likely as any other.
+fn size(random: &mut Rng, bits: u32) -> u64 {
+    random.u64(..1 << bits) >> random.u32(..bits)
+}
+
+/// From 16 µs to 1 s.
+fn latency(random: &mut Rng) -> Duration {
+    Duration::from_nanos(16_000 + size(random, 30))
+}
+
+fn mixed(random: &mut Rng) {
+    tens!([0 1 2 3] { vprof!(random.bool()); });
+    tens!([0 1 2 3] { vprof!(size(random, 8)); });
+    tens!([0 1 2] { vprof!(size(random, 20)); });
+    tens!([0 1 2] { vprof!(latency(random)); });
+    tens!([0] { vprof!(random.f64()); });
+    tens!([0] { hprof!(size(random, 20), [10, 100, 1000, 10_000]); });
+    tens!([0] { kprof!(random.u8(..50)); });
+    tens!([0] { kprof!(random.u8(..8), latency(random)); });
+    tens!([0 1] { tprof!("scope"); });
+}
+
+fn latencies(random: &mut Rng) {
+    tens!([0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9] { vprof!(latency(random)); });
+}
+
+fn main() {
+    let arguments: Vec<String> = env::args().skip(1).filter(|text| text != "--bench").collect();
+    if let [name, _] = &arguments[..] {
+        return measure(CASES.iter().find(|case| case.0 == name).expect("the name of a case").1);
+    }
+    // The parent's own probes are never hit.
+    vprof::stop("*");
+    let (filter, folder) =
+        (arguments.first().map_or("", String::as_str), tempfile::tempdir().unwrap());
+    println!("{PROBES} probes on {THREADS} threads, with a report every second");
+    for (name, _) in CASES {
+        for format in FORMATS.iter().filter(|format| format!("{name}.{format}").contains(filter)) {
+            let file = folder.path().join(format!("{name}.{format}"));
+            let mut child = Command::new(env::current_exe().unwrap());
+            child.args([name, "child"]).env("VPROF_EVERY", "1s").env("VPROF_OUT", &file);
+            let output = child.output().unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            let share: f64 = String::from_utf8(output.stdout).unwrap().trim().parse().unwrap();
+            let kib = fs::metadata(&file).unwrap().len() / 1024;
+            println!("  {name:<10}{format:<5}{:>6.2}% of one core  {kib:>6} KiB", 100.0 * share);
+        }
+    }
+}
+
+/// Prints the share of one core that the reports take.
+fn measure(hit_all: fn(&mut Rng)) {
+    let tasks = fs::read_dir("/proc/self/task").expect("Linux's /proc");
+    let mut tasks = tasks.map(|task| task.unwrap().path());
+    let reporter: PathBuf = tasks.find(|task| !task.ends_with(process::id().to_string())).unwrap();
+    let busy_nanos = || -> f64 {
+        let figures = fs::read_to_string(reporter.join("schedstat")).unwrap();
+        figures.split(' ').next().unwrap().parse().unwrap()
+    };
+    for seed in 0..THREADS {
+        thread::spawn(move || {
+            let mut random = Rng::with_seed(seed);
+            loop {
+                (0..100).for_each(|_| hit_all(&mut random));
+                // Like a service that keeps up, it leaves the reporter a core to run on.
+                thread::sleep(Duration::from_millis(5));
+            }
+        });
+    }
+    thread::sleep(WARM_UP);
+    let (start, before) = (Instant::now(), busy_nanos());
+    thread::sleep(MEASURED);
+    println!("{}", (busy_nanos() - before) / start.elapsed().as_nanos() as f64);
+    assert_eq!(
+        vprof::snapshot().by_site().iter().filter(|entry| entry.count() > 0).count(),
+        PROBES
+    );
+}
