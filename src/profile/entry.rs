@@ -114,6 +114,23 @@ impl EntryData {
         self.recorded.pairs.first().copied().map(Correlation)
     }
 
+    /// The values of a value or histogram probe, or those of all a key probe's keys if each key has
+    /// a distribution.
+    #[cfg(feature = "cli")]
+    pub fn all_values(&self) -> Option<Cow<'_, Series>> {
+        self.series().map(Cow::Borrowed).or_else(|| self.key_counts()?.series().map(Cow::Owned))
+    }
+
+    /// A timed probe's calls in the runs that counted allocations.
+    pub fn counted_calls(&self) -> u64 {
+        self.summary.count.saturating_sub(self.recorded.calls_without_allocs)
+    }
+
+    /// A timed probe's allocations or their bytes for each [counted](Self::counted_calls) call.
+    pub fn per_call(&self, amount: u64) -> Option<f64> {
+        (self.counted_calls() > 0).then(|| amount as f64 / self.counted_calls() as f64)
+    }
+
     /// A timed probe's total time, with that of its scopes held across an `.await`.
     pub fn total_nanos(&self) -> u64 {
         // A thread that is running can have added to its self time since its total was read.

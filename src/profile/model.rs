@@ -212,7 +212,8 @@ impl Model {
         sum_outside(&self.runs)
     }
 
-    /// A copy with only the sites that `keep` accepts.
+    /// A copy with only the sites that `keep` accepts. If it loses a timed function, it also loses
+    /// the allocations outside them, since the rest would no longer add up to the process's.
     pub fn retaining(&self, mut keep: impl FnMut(&Site) -> bool) -> Model {
         let mut sites: Vec<Site> = Vec::new();
         let mut place = |site: &Site| {
@@ -224,12 +225,11 @@ impl Model {
         let places: Vec<Option<usize>> = self.sites.iter().map(&mut place).collect();
         let mut tree = Tree::default();
         tree.merge(&self.tree, |site| places[site]);
-        Model {
-            runs: self.runs.clone(),
-            sources: self.sources.clone(),
-            sites,
-            tree,
-            notes: self.notes.clone(),
+        let mut runs = self.runs.clone();
+        if self.sites.iter().zip(&places).any(|(site, at)| site.kind == Kind::Time && at.is_none())
+        {
+            runs.iter_mut().for_each(|run| run.outside = None);
         }
+        Model { runs, sources: self.sources.clone(), sites, tree, notes: self.notes.clone() }
     }
 }

@@ -1,6 +1,5 @@
 //! Comma-separated values: a header, then a row for each probe and each key.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 
 use super::{Options, classic, figure, remarks, text};
@@ -11,7 +10,7 @@ use crate::stats::deviation::Deviation;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
-use crate::stats::recorded::AuxCounter;
+use crate::stats::recorded::{AuxCounter, Cost};
 use crate::stats::series::{Quantile, Series, Unit};
 use crate::stats::summary::Precision;
 
@@ -48,7 +47,26 @@ pub fn render(profile: &Profile, options: &Options) -> String {
             pair_columns(&mut csv, entry.correlation());
         }
     }
+    if let Some(outside) = profile.model.outside() {
+        let row = outside_row(csv.0.lines().next().unwrap_or_default(), outside, &notes);
+        csv.0.extend(["\n", &row]);
+    }
     csv.0 + "\n"
+}
+
+/// The allocations outside all timed functions. The row has a kind of its own, so that the rows of
+/// `time` add up as they always did, and a line and a count, since every other row has.
+fn outside_row(header: &str, outside: Cost, profile_note: &str) -> String {
+    let cell = |title| match title {
+        "kind" => "outside".to_owned(),
+        "name" => remarks::OUTSIDE.to_owned(),
+        "line" | "count" => "0".to_owned(),
+        "allocs" => outside.allocs.to_string(),
+        "bytes" => outside.bytes.to_string(),
+        "profile_note" => text::csv_cell(profile_note),
+        _ => String::new(),
+    };
+    Vec::from_iter(header.split(',').map(cell)).join(",")
 }
 
 struct Row<'a> {
@@ -187,20 +205,8 @@ impl Csv {
         self.number(float.map(Number::Float));
     }
 
-    /// Users' text. Line feeds and tabs are kept, since quoting makes them harmless.
+    /// Users' text.
     fn text(&mut self, cell: &str) {
-        let mut cell =
-            text::escape(cell, |letter| text::is_unsafe(letter) && !matches!(letter, '\n' | '\t'));
-        let formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        if formula || cell.starts_with(['\t', '\n']) {
-            cell = Cow::Owned(format!("'{cell}"));
-        }
-        self.0.push(',');
-        // Some spreadsheets split at semicolons and tabs too, and some readers trim bare cells.
-        if cell.contains([',', '"', '\n', '\t', ';']) || cell.trim() != cell {
-            self.0.extend(["\"", &cell.replace('"', "\"\""), "\""]);
-        } else {
-            self.0.push_str(&cell);
-        }
+        self.0.extend([",", &text::csv_cell(cell)]);
     }
 }

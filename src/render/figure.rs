@@ -243,6 +243,17 @@ impl Scale {
         }
     }
 
+    /// The range of bucket number `at` of a histogram with these `bounds`.
+    pub fn bucket(self, bounds: &[Number], at: usize) -> String {
+        let bound = |at: usize| bounds.get(at).map(|&bound| self.bound(bound));
+        match (at.checked_sub(1).and_then(bound), bound(at)) {
+            (Some(low), Some(high)) => format!("{low} .. {high}"),
+            (None, Some(high)) => format!("< {high}"),
+            (Some(low), None) => format!(">= {low}"),
+            (None, None) => "all".to_owned(),
+        }
+    }
+
     /// The mean, which for bools is their [`rate`]. Empty if there are no values.
     pub fn mean(self, summary: &Summary) -> String {
         match (self.unit, summary.totals, large_mean(summary)) {

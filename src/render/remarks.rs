@@ -17,6 +17,8 @@ pub const ESTIMATE: &str = "~ marks an estimate, within 1%";
 /// What the marks on the extremes of a window mean.
 pub const EXTREMES: &str =
     "In a window, ~ marks a min or max that is estimated within 1%, and ? one that is not known.";
+/// The name of the row of allocations that were made while no timed function was running.
+pub const OUTSIDE: &str = "(outside timed functions)";
 /// What the column `slack` of a key probe means.
 pub const SLACK: &str = "slack is the most hits of that key that may be under (other)";
 
@@ -99,11 +101,13 @@ pub fn focus(pattern: &str) -> String {
 /// Whether anything reached the probe, even a NaN, a timer's end without a begin, or the rest of a
 /// call that began before a restart or a capture.
 pub fn was_hit(entry: &EntryData) -> bool {
-    let Recorded { auxiliary, total_nanos, own, .. } = &*entry.recorded;
-    entry.summary.count > 0
-        || *auxiliary != AuxCounts::default()
-        || *total_nanos > 0
-        || *own != Cost::default()
+    entry.summary.count > 0 || has_traces(&entry.recorded)
+}
+
+/// Whether a probe or a site shows that it [was hit](was_hit), even if its count is 0.
+pub fn has_traces(recorded: &Recorded) -> bool {
+    let Recorded { auxiliary, total_nanos, own, .. } = recorded;
+    *auxiliary != AuxCounts::default() || *total_nanos > 0 || *own != Cost::default()
 }
 
 /// Short phrases on what the probe's figures leave out or have changed.

@@ -30,6 +30,22 @@ pub fn escape(text: &str, chosen: impl Fn(char) -> bool) -> Cow<'_, str> {
     Cow::Owned(escaped)
 }
 
+/// `text` as one cell of csv, which no spreadsheet runs as a formula. Line feeds and tabs are kept,
+/// since quoting makes them harmless.
+pub fn csv_cell(text: &str) -> String {
+    let mut cell =
+        escape(text, |letter| is_unsafe(letter) && !matches!(letter, '\n' | '\t')).into_owned();
+    let formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if formula || cell.starts_with(['\t', '\n']) {
+        cell.insert(0, '\'');
+    }
+    // Some spreadsheets split at semicolons and tabs too, and some readers trim bare cells.
+    if cell.contains([',', '"', '\n', '\t', ';']) || cell.trim() != cell {
+        return format!("\"{}\"", cell.replace('"', "\"\""));
+    }
+    cell
+}
+
 /// Source code on one line: each line break and the indentation around it becomes one space.
 pub fn joined(code: &str) -> String {
     code.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")

@@ -151,6 +151,9 @@ pub struct Recorded {
     pub total_nanos: u64,
     /// What a timed function used itself.
     pub own: Cost,
+    /// After a merge, those of a timed function's calls that were made in runs which counted no
+    /// allocations. It is 0 if no run counted them.
+    pub calls_without_allocs: u64,
     /// Values, by rising unit. Only a site in generic code can have more than one.
     pub series: Vec<Series>,
     /// Keys, by rising unit.
@@ -202,6 +205,8 @@ impl Recorded {
         self.count = self.count.saturating_add(other.count);
         self.total_nanos = self.total_nanos.saturating_add(other.total_nanos);
         self.own.merge(&other.own);
+        self.calls_without_allocs =
+            self.calls_without_allocs.saturating_add(other.calls_without_allocs);
         self.auxiliary.merge(&other.auxiliary);
         self.registers.merge(&other.registers);
         self.zeroings = self.zeroings.saturating_add(other.zeroings);

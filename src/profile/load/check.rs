@@ -41,6 +41,9 @@ fn suits_its_kind(site: &Site) -> Checked<()> {
     only(&[Calls, Time, Block], *count == 0, "only a function or a block has a `count` itself")?;
     let untimed = *total_nanos == 0 && *own == Cost::default();
     only(&[Time], untimed, "only a site of the kind `time` has times and allocations")?;
+    let uncounted = site.recorded.calls_without_allocs;
+    only(&[Time], uncounted == 0, "only a site of the kind `time` has `calls_without_allocs`")?;
+    require(uncounted <= *count, "`calls_without_allocs` is more than `count`")?;
     let rising = series.is_sorted_by(|a, b| a.unit < b.unit)
         && keys.is_sorted_by(|a, b| a.unit < b.unit)
         && pairs.is_sorted_by(|a, b| a.units() < b.units());

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use super::Profile;
 use super::grouping::Grouping;
 use super::model::{Age, Model, Site, Source};
+use crate::stats::kind::Kind;
 use runs::Runs;
 use sites::{Sites, digest};
 
@@ -42,7 +43,12 @@ pub struct Merger {
 
 impl Merger {
     /// Adds `model`.
-    pub fn add(&mut self, model: Model) {
+    pub fn add(&mut self, mut model: Model) {
+        if !model.has_allocations() {
+            for site in model.sites.iter_mut().filter(|site| site.kind == Kind::Time) {
+                site.recorded.calls_without_allocs = site.recorded.count;
+            }
+        }
         let newest = model.age();
         let digests: Vec<u64> = model.sites.iter().map(digest).collect();
         let layouts = layouts(&model, &digests);
@@ -75,6 +81,9 @@ impl Merger {
             model.sources.push(Source { package, path, fingerprint, age });
         }
         (model.sites, model.tree) = self.sites.finish(|source| places[source]);
+        if !model.has_allocations() {
+            model.sites.iter_mut().for_each(|site| site.recorded.calls_without_allocs = 0);
+        }
         if model.sites.iter().any(is_saturated) {
             self.notes.insert(SATURATED.to_owned());
         }

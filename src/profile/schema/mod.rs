@@ -109,6 +109,7 @@ members!(Recorded {
     optional "count" => count,
     optional "total_ns" => total_nanos,
     flatten => own,
+    optional "calls_without_allocs" => calls_without_allocs,
     optional "series" => series,
     optional "keys" => keys,
     optional "pairs" => pairs,

@@ -44,6 +44,9 @@ impl Recorded {
             count: self.count.saturating_sub(earlier.count),
             total_nanos: self.total_nanos.saturating_sub(earlier.total_nanos),
             own: self.own.since(&earlier.own),
+            calls_without_allocs: self
+                .calls_without_allocs
+                .saturating_sub(earlier.calls_without_allocs),
             series: series.collect(),
             keys: keys.collect(),
             pairs: Vec::new(),

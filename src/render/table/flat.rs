@@ -92,16 +92,21 @@ impl Table<'_> {
     }
 
     pub(super) fn allocations(&mut self) {
-        if !self.in_focus(Kind::Time).iter().any(|entry| entry.allocations) {
+        let mut whole = self.whole_cost();
+        let outside = self.profile.model.outside().inspect(|outside| whole.merge(outside));
+        let outside = outside.filter(|outside| outside.allocs > 0 && self.focus.is_none());
+        if outside.is_none() && !self.in_focus(Kind::Time).iter().any(|entry| entry.allocations) {
             return;
         }
-        let whole = self.whole_cost();
         let (mut entries, none): (Vec<_>, Vec<_>) =
             self.eligible(Kind::Time).into_iter().partition(|entry| entry.recorded.own.allocs > 0);
         entries.sort_by_key(|entry| Reverse(entry.recorded.own.bytes));
         match self.options.sort {
             Some(Sort::Count) => entries.sort_by_key(|entry| Reverse(entry.recorded.own.allocs)),
-            Some(Sort::Mean) => entries.sort_by(|a, b| per_call(b).total_cmp(&per_call(a))),
+            Some(Sort::Mean) => {
+                let mean = |entry| per_call(entry).unwrap_or(0.0);
+                entries.sort_by(|a, b| mean(b).total_cmp(&mean(a)));
+            }
             Some(Sort::Name) => entries.sort_by(|a, b| order::natural(&a.name, &b.name)),
             _ => {}
         }
@@ -115,23 +120,26 @@ impl Table<'_> {
             ("where", Place),
         ])
         .indented();
+        let amounts = |Cost { allocs, bytes, .. }| {
+            [figure::rough_share(bytes, whole.bytes), figure::count(bytes), figure::count(allocs)]
+                .map(Cell::from)
+        };
         for entry in entries {
-            let Cost { allocs, bytes, .. } = entry.recorded.own;
-            grid.row([
-                figure::rough_share(bytes, whole.bytes).into(),
-                figure::count(bytes).into(),
-                figure::count(allocs).into(),
-                figure::float(per_call(entry), 2).into(),
-                label::name(entry).into(),
-                label::place(entry),
-            ]);
+            let per_call = per_call(entry).map(|it| figure::float(it, 2)).unwrap_or_default();
+            let rest = [per_call.into(), label::name(entry).into(), label::place(entry)];
+            grid.row(amounts(entry.recorded.own).into_iter().chain(rest));
+        }
+        if let Some(outside) = outside {
+            let rest = [Cell::default(), Cell::from(remarks::OUTSIDE).phrase()];
+            grid.row(amounts(outside).into_iter().chain(rest));
         }
         let facts = vec![counted(whole.bytes, "byte"), counted(whole.allocs, "allocation")];
         self.heading("ALLOCATIONS", facts, None);
         grid.write(&mut self.page);
         self.say_left_out(cut, "function");
-        if !none.is_empty() {
-            let sentence = format!("{} allocated nothing", counted(none.len(), "function"));
+        let none = none.iter().filter(|entry| entry.counted_calls() > 0).count();
+        if none > 0 {
+            let sentence = format!("{} allocated nothing", counted(none, "function"));
             self.page.sentence(GAP, Style::Faint, &sentence);
         }
         if let Some(sentence) = remarks::partial_allocations(&self.profile.model) {
@@ -141,6 +149,6 @@ impl Table<'_> {
 }
 
 /// A function's own allocations for each call.
-fn per_call(entry: &EntryData) -> f64 {
-    entry.recorded.own.allocs as f64 / entry.summary.count.max(1) as f64
+fn per_call(entry: &EntryData) -> Option<f64> {
+    entry.per_call(entry.recorded.own.allocs)
 }

@@ -46,18 +46,11 @@ pub fn totals(unit: Unit, summary: &Summary) -> [String; 2] {
 fn buckets(bounds: &[Number], scale: Scale, counts: &[u64], grid: &mut Grid) {
     let total = counts.iter().copied().fold(0, u64::saturating_add);
     let most = counts.iter().copied().max().unwrap_or(0);
-    let bound = |at: usize| bounds.get(at).map(|&bound| scale.bound(bound));
     let mut running: u64 = 0;
     for (at, &count) in counts.iter().enumerate() {
         running = running.saturating_add(count);
-        let range = match (at.checked_sub(1).and_then(bound), bound(at)) {
-            (Some(low), Some(high)) => format!("{low} .. {high}"),
-            (None, Some(high)) => format!("< {high}"),
-            (Some(low), None) => format!(">= {low}"),
-            (None, None) => "all".to_owned(),
-        };
         grid.row([
-            range.into(),
+            scale.bucket(bounds, at).into(),
             figure::count(count).into(),
             figure::share(count, total).into(),
             Cell::new(figure::share(running, total), Style::Faint),

@@ -8,9 +8,10 @@ pub fn rows(csv: &str) -> Vec<Vec<String>> {
     reader.into_deserialize().map(Result::unwrap).collect()
 }
 
-/// A csv may gain columns at the end.
+/// A csv may gain columns at the end, and a last row for the allocations outside timed functions.
 #[track_caller]
 pub fn same_csv(now: &[Vec<String>], released: &[Vec<String>]) {
+    let now = &now[..now.len() - usize::from(now.last().is_some_and(|row| row[0] == "outside"))];
     for (now, released) in now.iter().zip(released) {
         assert_eq!(now[..released.len()], *released);
     }
