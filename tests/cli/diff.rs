@@ -1,10 +1,13 @@
 //! `vprof diff`.
 
-use vprof::__cli::{Site, Unit};
+use vprof::__cli::{KeyText, KeyType, Site, Unit};
 use vprof::Kind;
 
-use crate::command::{Outcome, Scratch, cells};
-use crate::models::{calls, counter, keys, saved, values, values_in};
+use crate::command::{Outcome, Scratch, cells, columns};
+use crate::models::{
+    allocating, calls, counter, counting, histogram, keyed, keys, pairs, rate, saved, values,
+    values_in,
+};
 
 fn diff(old: impl Into<Vec<Site>>, new: impl Into<Vec<Site>>, options: &str) -> Outcome {
     let line = format!("diff old.json new.json {options}");
@@ -18,7 +21,7 @@ fn list<'a>(listing: &'a str, title: &str) -> Vec<Vec<&'a str>> {
 }
 
 #[test]
-fn the_largest_changes_come_first_and_then_what_came_and_went() {
+fn the_largest_parts_of_the_whole_come_first_and_then_what_came_and_went() {
     let old = [calls("a", 1, 1000), calls("b", 2, 10), calls("same", 3, 4), calls("gone", 4, 6)];
     let new = [calls("a", 11, 1100), calls("b", 12, 2), calls("same", 13, 4), values("n", 4, &[1])];
     let expected = [
@@ -29,8 +32,8 @@ fn the_largest_changes_come_first_and_then_what_came_and_went() {
         &["hits", "-", "1"],
         &[],
         &["CHANGED", "figure", "old", "new", "change", "where"],
-        &["b", "calls", "10", "2", "-80%", "src/a.rs:12"],
         &["a", "calls", "1,000", "1,100", "+10%", "src/a.rs:11"],
+        &["b", "calls", "10", "2", "-80%", "src/a.rs:12"],
         &[],
         &["NEW", "kind", "count", "where"],
         &["n", "value", "1", "src/a.rs:4"],
@@ -87,10 +90,8 @@ fn time_is_listed_and_never_gated_but_its_calls_and_allocations_are() {
         [site, values_in(Unit::Nanos, "wait", 2, &[nanos])]
     };
     let slower = diff(timed(1, 1000, 0), timed(1, 9000, 0), "--fail-above 0").quiet();
-    assert_eq!(
-        list(&slower, "TIMES")[0],
-        ["wait", "sum", "1.00 µs", "9.00 µs", "+800%", "src/a.rs:2"]
-    );
+    let sum = vec!["wait", "sum", "1.00 µs", "9.00 µs", "+800%", "src/a.rs:2"];
+    assert!(list(&slower, "TIMES").contains(&sum), "{slower}");
     assert_eq!(diff(timed(1, 1000, 0), timed(2, 1000, 0), "--fail-above 0").status, Some(1));
 
     let counted = |allocs| saved(timed(1, 1, allocs)).replace(":false", ":true");
@@ -130,13 +131,16 @@ fn means_and_extremes_are_listed_and_never_gated() {
     let both = |list, flags| [values("v", 1, list), values_in(Unit::Bool, "b", 2, flags)];
     let (old, new) = (both(&[4, 4, 4, 4], &[1, 0, 0, 0]), both(&[3, 12], &[1, 0]));
     let listing = diff(old, new, "--fail-above 0").quiet();
-    let expected = [
+    let values = list(&listing, "VALUES");
+    for row in [
         ["v", "max", "4", "12", "+200%", "src/a.rs:1"],
-        ["b", "% true", "25", "50", "+100%", "src/a.rs:2"],
-        ["v", "avg", "4", "7.5", "+87.5%", "src/a.rs:1"],
+        ["b", "rate", "25%", "50%", "+100%", "src/a.rs:2"],
+        ["v", "mean", "4", "7.5", "+87.5%", "src/a.rs:1"],
+        ["v", "p90", "4", "12", "+200%", "src/a.rs:1"],
         ["v", "min", "4", "3", "-25%", "src/a.rs:1"],
-    ];
-    assert_eq!(cells(listing.split_once("VALUES").unwrap().1)[1..5], expected);
+    ] {
+        assert!(values.contains(&row.to_vec()), "{listing}");
+    }
 }
 
 #[test]
@@ -172,7 +176,7 @@ fn totals_come_first_and_only_the_largest_changes_of_time_are_listed() {
         saved(Vec::from_iter(sites)).replace(":false", ":true")
     };
     let scratch = Scratch::new();
-    let listing = scratch.write("a", run(0)).write("b", run(500)).run("diff a b").quiet();
+    let listing = scratch.write("a", run(0)).write("b", run(500)).run("diff a b --top 5").quiet();
     let totals = [
         ["calls", "80", "80", "same"],
         ["blocks", "7", "7", "same"],
@@ -207,4 +211,114 @@ fn functions_keep_their_own_names_and_expressions_their_start_beside_long_paths(
     for name in ["scan_next_line_or_lazy_continuation ", "\nbyte == u8::MAX "] {
         assert!(listing.contains(name), "{listing}");
     }
+}
+
+#[test]
+fn a_small_probe_does_not_lead_however_much_it_grew() {
+    let run = |rare: &[u64], busy| [values("rare", 1, rare), calls("busy", 2, busy)];
+    let listing = diff(run(&[1; 3], 1_000_000), run(&[9; 4], 1_050_000), "").quiet();
+    assert_eq!(list(&listing, "CHANGED")[0][0], "busy");
+}
+
+#[test]
+fn buckets_and_the_mean_or_rate_of_each_key_are_compared() {
+    let run = |small, size, hits| {
+        [
+            histogram("size", 1, 16, [small, 100 - small]),
+            keyed(Unit::Plain, "len", 2, &[("a", &[size]), ("b", &[7])]),
+            keyed(Unit::Bool, "hit", 3, &[("l1", hits)]),
+        ]
+    };
+    let csv = diff(run(90, 10, &[1, 1]), run(40, 30, &[1, 0]), "--format csv").quiet();
+    let rows = columns(&csv, &["list", "name", "key", "figure", "old", "new"]);
+    for row in [
+        "values size < 16 count 90 40",
+        "values size >= 16 count 10 60",
+        "values len a mean 10 30",
+        "values hit l1 rate 1 0.5",
+    ] {
+        assert!(rows.iter().any(|found| found == row), "{row}: {rows:#?}");
+    }
+    assert!(!rows.iter().any(|row| row.contains("len b")), "{rows:#?}");
+}
+
+#[test]
+fn deviations_the_quantiles_of_keys_and_correlations_are_compared() {
+    let run = |spread: &[u64], y| {
+        [
+            values("len", 1, spread),
+            keyed(Unit::Plain, "by depth", 2, &[("a", spread), ("b", &[5])]),
+            pairs("cost", 3, &[[0.0, 0.0], [2.0, y]]),
+        ]
+    };
+    let csv = diff(run(&[4, 6], 4.0), run(&[1, 9], -6.0), "--format csv").quiet();
+    let rows = columns(&csv, &["name", "key", "figure", "old", "new"]);
+    for row in [
+        "len  sd 1 4",
+        "by depth a p90 6 9",
+        "by depth a sd 1 4",
+        "cost  slope 2 -3",
+        "cost  sd y 2 3",
+    ] {
+        assert!(rows.iter().any(|found| found == row), "{row}: {rows:#?}");
+    }
+    assert!(rows.iter().any(|row| row.starts_with("cost  r ")), "{rows:#?}");
+    assert!(
+        !rows.iter().any(|row| row.contains("mean x") || row.contains("len  mean")),
+        "{rows:#?}"
+    );
+}
+
+#[test]
+fn a_location_key_matches_between_two_checkouts() {
+    let run = |checkout: &str, hits| {
+        let mut site = keys("caller", 1, &[("", hits)]);
+        let keys = &mut site.recorded.keys[0].keys;
+        let (_, count) = keys.pop_first().unwrap();
+        let text = format!("{checkout}/lexer/src/lib.rs:3:9");
+        keys.insert(KeyText { key_type: KeyType::Location, text }, count);
+        [site]
+    };
+    let csv = diff(run("/base", 10), run("/head", 12), "--format csv").quiet();
+    let keyed =
+        columns(&csv, &["key", "old", "new"]).into_iter().filter(|row| row.starts_with('/'));
+    assert_eq!(Vec::from_iter(keyed), ["/head/lexer/src/lib.rs:3:9 10 12"]);
+}
+
+#[test]
+fn a_pass_names_what_it_did_not_gate() {
+    let old = counting([allocating("parse", 1, 10, 10), rate("cache hit", 2, 90, 100)]);
+    let new = counting([
+        allocating("parse", 1, 10, 10),
+        rate("cache hit", 2, 10, 100),
+        allocating("copy", 3, 1, 830),
+    ]);
+    let scratch = Scratch::new();
+    let listing = scratch.write("a", old).write("b", new).run("diff a b --fail-above 5").quiet();
+    let expected = [
+        "PASS: no gated figure rose by more than 5%",
+        "not gated: the totals rose (calls +10%, allocs +8,300%, bytes +8,300%)",
+        "not gated: 1 new probe rose from 0, led by copy (1 hit, 830 allocations)",
+        "not gated: 1 rate fell, led by cache hit (rate -88.9%)",
+        "to gate these, use vprof check",
+    ];
+    assert_eq!(Vec::from_iter(listing.lines().take(5)), expected);
+    assert_eq!(list(&listing, "NEW"), [["copy", "time", "1", "830", "6,640", "src/a.rs:3"]]);
+}
+
+#[test]
+fn markdown_leads_with_the_verdict_folds_the_rest_and_quotes_users_text() {
+    let name = "a | b `c` <img> @me";
+    let run = |n: u64| Vec::from_iter((1..=7).map(|line| calls(name, line, n * u64::from(line))));
+    let scratch = Scratch::new();
+    scratch.write("a", saved(run(1))).write("b", saved(run(2)));
+    assert_eq!(scratch.run("diff a b --fail-above 5 -o comment.md").status, Some(1));
+    let comment = scratch.read("comment.md");
+    let (shown, folded) = comment.split_once("<details>").unwrap();
+    let verdict =
+        "**FAIL**: 7 figures rose by more than 5%, led by `` a | b `c` <img> @me `` (calls";
+    assert!(shown.starts_with(verdict), "{comment}");
+    let row = "\n| `` a \\| b `c` <img> @me `` | calls | ";
+    assert_eq!([shown, folded].map(|part| part.matches(row).count()), [5, 2], "{comment}");
+    assert!(scratch.run("diff a b -o a").refusal().contains("would replace a"));
 }

@@ -1,10 +1,12 @@
 //! Tests of the `vprof` command and of saved profiles.
 
+mod allocations;
 mod annotate;
 mod bad_input;
 mod builds;
 #[cfg(unix)]
 mod cargo;
+mod check;
 mod command;
 mod diff;
 mod exports_html;

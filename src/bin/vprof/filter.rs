@@ -45,3 +45,9 @@ pub fn names(typed: &str, entry: &Entry) -> bool {
     let letters = |name| str::split_whitespace(name).flat_map(str::chars);
     letters(typed).eq(letters(entry.name()))
 }
+
+/// The globs of `pattern` that include, as a pattern.
+pub fn including(pattern: &str) -> String {
+    let globs = Vec::from_iter(__cli::globs(pattern).filter(|glob| !glob.starts_with('-')));
+    if globs.is_empty() { "*".to_owned() } else { globs.join(",") }
+}

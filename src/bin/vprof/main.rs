@@ -2,6 +2,8 @@
 
 mod annotate;
 mod cargo;
+mod check;
+mod compare;
 mod diff;
 mod export;
 mod filter;
@@ -31,6 +33,7 @@ Examples:
   VPROF_OUT=before.json ./app                   save a profile
   vprof show before.json -o report.html         open it in a browser
   vprof diff before.json after.json             see what a change did
+  vprof check after.json 'max(depth) <= 64'     fail a CI job on a figure
   vprof annotate before.json                    read counts beside the source
   vprof watch live/                             follow VPROF_EVERY=1s VPROF_OUT=live/
 
@@ -46,7 +49,10 @@ enum Command {
     /// Add profiles up into one file
     #[command(after_help = merge::EXAMPLES)]
     Merge(merge::Arguments),
-    /// List what changed between two profiles, largest first
+    /// Judge a profile by rules, as a gate in CI
+    #[command(after_help = check::EXAMPLES)]
+    Check(check::Arguments),
+    /// List what changed between two profiles, with what matters most first
     #[command(after_help = diff::EXAMPLES)]
     Diff(diff::Arguments),
     /// Draw one probe's distribution
@@ -72,6 +78,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Show(arguments) => show::show(&arguments).map(success),
         Command::Merge(arguments) => merge::merge(&arguments).map(success),
+        Command::Check(arguments) => check::check(&arguments),
         Command::Diff(arguments) => diff::diff(&arguments),
         Command::Hist(arguments) => hist::hist(&arguments).map(success),
         Command::Annotate(arguments) => annotate::annotate(&arguments).map(success),

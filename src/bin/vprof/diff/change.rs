@@ -1,22 +1,36 @@
-//! The figures that differ between two readings of one probe.
+//! The figures that differ between two readings of one probe, and how much each change matters.
+//!
+//! A change's *weight* is its size as a part of the whole profile. That of a count is its difference
+//! over all the counts of its sort. That of any other figure is its relative change, times the share
+//! that its probe or key has of all hits, or of all time if it is a time.
 
 use std::collections::HashMap;
 
-use vprof::__cli::{self, KeyRow, Summary, Unit};
+use vprof::__cli::figure::Scale;
+use vprof::__cli::{self, KeyRow, Series, Summary, Unit};
 use vprof::{Entry, Kind, Number};
 
-/// The part of a float sum that the order of its terms can change.
-const ROUNDING: f64 = 1e-12;
+use super::scales::Scales;
+use crate::compare::reading::{self, Accuracy, Measure, Reading};
+
+const QUANTILES: [(&str, f64); 3] = [("p50", 0.5), ("p90", 0.9), ("p99", 0.99)];
+/// What a quantile or a deviation weighs beside a mean. They often move with it, and the several of
+/// one probe should not crowd out the mean of the next.
+const SPREAD: f64 = 0.5;
+/// The same for a min or a max, which tells of one hit only.
+const EXTREME: f64 = 0.1;
 
 /// One figure that differs.
 pub struct Change<'a> {
     /// The probe, in the new profile.
     pub entry: &'a Entry,
-    pub key: Option<&'a str>,
+    /// The key or the bucket, if the figure is not the whole probe's.
+    pub part: Option<String>,
     pub figure: &'static str,
-    pub old: Number,
-    pub new: Number,
+    pub old: Reading,
+    pub new: Reading,
     pub nature: Nature,
+    pub weight: f64,
 }
 
 /// Whether a figure can fail the gate, and why not.
@@ -27,122 +41,240 @@ pub enum Nature {
     Time,
     /// Of a key that only one side has, or whose count is not exact. The probe's totals are gated.
     LooseKey,
-    /// A mean or an extreme, which says how values changed and not how much work there was.
+    /// Such as a mean or a quantile, which says how values changed and not how much work there was.
     Shape,
 }
 
-/// `new - old`, which is exact for integers however large they are.
-fn difference(old: Number, new: Number) -> Number {
-    match old.as_i128().zip(new.as_i128()) {
-        Some((old, new)) => new.saturating_sub(old).into(),
-        None => (new.as_f64() - old.as_f64()).into(),
-    }
-}
-
-/// The rise in percent of the old magnitude. From zero it is infinite.
-pub fn percent(old: Number, new: Number) -> f64 {
-    let (difference, old) = (difference(old, new).as_f64(), old.as_f64().abs());
-    // Multiplying first keeps a rise of exactly 7% from being rounded to just above it.
-    let ways = [difference * 100.0 / old, difference / old * 100.0];
-    let finite = ways.into_iter().find(|percent| percent.is_finite());
-    finite.unwrap_or(f64::INFINITY.copysign(difference))
-}
-
 impl Change<'_> {
-    /// How far the figure moved, up or down.
-    pub fn size(&self) -> f64 {
-        difference(self.old, self.new).as_f64().abs()
-    }
-
     pub fn percent(&self) -> f64 {
-        percent(self.old, self.new)
+        reading::percent(self.old.value, self.new.value)
     }
 
     /// Whether it is of a count or a sum, which the same work always gives alike.
     pub fn is_count(&self) -> bool {
         matches!(self.nature, Nature::Gated | Nature::LooseKey)
     }
-
-    fn is_real(&self) -> bool {
-        let exact = difference(self.old, self.new).as_i128().is_some();
-        self.old != self.new && (exact || self.percent().abs() > 100.0 * ROUNDING)
-    }
 }
 
-/// The unit of the values of `entry`, if it has any.
-pub fn unit(entry: &Entry) -> Option<Unit> {
-    let data = __cli::data(entry);
-    data.series().map(|series| series.unit).or(data.key_counts().and_then(|keys| keys.unit))
+/// The unit of the values of `entry`, if it has any. A timed function has none.
+pub fn value_unit(entry: &Entry) -> Option<Unit> {
+    entry.unit().filter(|_| entry.kind() != Kind::Time)
 }
 
 /// What differs between `old` and `new`.
-pub fn changes<'a>(old: &'a Entry, new: &'a Entry) -> Vec<Change<'a>> {
-    let mut changes = Vec::new();
-    let mut compare = |key, figure, old, new_figure, nature| {
-        let change = Change { entry: new, key, figure, old, new: new_figure, nature };
-        changes.extend(Some(change).filter(Change::is_real));
+pub fn changes<'a>(old: &'a Entry, new: &'a Entry, scales: &Scales) -> Vec<Change<'a>> {
+    let unit = match (value_unit(old), value_unit(new)) {
+        (Some(was), Some(is)) => Some(is).filter(|_| was == is),
+        (None, unit) => unit.filter(|_| old.count() == 0),
+        (unit, None) => unit.filter(|_| new.count() == 0),
     };
-    let (sum_unit, comparable) = match (unit(old), unit(new)) {
-        (Some(old), Some(new)) => (Some(new), old == new),
-        (None, unit) => (unit, old.count() == 0),
-        (unit, None) => (unit, new.count() == 0),
-    };
-    let mut summaries = |key, old: &Summary, new: &Summary, nature| {
-        compare(key, "count", old.count.into(), new.count.into(), nature);
-        let [old, new] = [old, new].map(|summary| summary.sum().unwrap_or(Number::Int(0)));
-        match sum_unit.filter(|_| comparable) {
-            Some(Unit::Nanos) => compare(key, "sum", old, new, Nature::Time),
-            Some(Unit::Bool) => compare(key, "true", old, new, nature),
-            Some(_) => compare(key, "sum", old, new, nature),
-            None => {}
-        }
-    };
-    let (before, after) = (__cli::data(old), __cli::data(new));
-    summaries(None, &before.summary, &after.summary, Nature::Gated);
+    let mut found = Comparison { entries: [old, new], unit, scales, changes: Vec::new() };
+    let summaries = [old, new].map(|entry| &__cli::data(entry).summary);
+    found.summaries(None, summaries, Nature::Gated);
+    let series = [old, new].map(|entry| __cli::data(entry).all_values());
+    found.spread(None, summaries, series.each_ref().map(Option::as_deref));
+    found.pairs();
+    found.keys();
+    found.buckets();
+    found.costs();
+    found.changes
+}
 
-    let rows = |entry: &'a Entry| entry.keys().iter().map(__cli::key_row);
-    let exact = |row: &KeyRow| row.key.is_some() && row.slack == 0;
-    let mut unmatched: HashMap<_, &KeyRow> = rows(old).map(|row| (&row.key, row)).collect();
-    for row in rows(new) {
-        let was = unmatched.remove(&row.key);
-        let gated = exact(row) && was.is_some_and(exact);
-        let nature = if gated { Nature::Gated } else { Nature::LooseKey };
-        let was = was.map(|was| was.summary).unwrap_or_default();
-        summaries(Some(&*row.text), &was, &row.summary, nature);
-    }
-    for row in rows(old).filter(|row| unmatched.contains_key(&row.key)) {
-        summaries(Some(&*row.text), &row.summary, &Summary::default(), Nature::LooseKey);
+/// One probe's changes, while they are being collected. Each pair is the old side and the new.
+struct Comparison<'a, 'b> {
+    entries: [&'a Entry; 2],
+    /// The unit of the values, if there are any and the two sides can be compared.
+    unit: Option<Unit>,
+    scales: &'b Scales,
+    changes: Vec<Change<'a>>,
+}
+
+impl<'a> Comparison<'a, '_> {
+    /// Adds a figure if it differs. `weigh` is given the size of the difference.
+    fn add(
+        &mut self,
+        (part, figure): (Option<&str>, &'static str),
+        [old, new]: [Reading; 2],
+        nature: Nature,
+        weigh: impl FnOnce(f64) -> f64,
+    ) {
+        if reading::differs(old.value, new.value) {
+            let weight = weigh(reading::difference(old.value, new.value).as_f64().abs());
+            let weight = if weight.is_nan() { 0.0 } else { weight };
+            let (entry, part) = (self.entries[1], part.map(str::to_owned));
+            self.changes.push(Change { entry, part, figure, old, new, nature, weight });
+        }
     }
 
-    let means = old.mean().zip(new.mean()).filter(|_| comparable);
-    match (sum_unit, means) {
-        (Some(Unit::Bool), Some((was, is))) => {
-            compare(None, "% true", (was * 100.0).into(), (is * 100.0).into(), Nature::Shape);
+    /// Adds a figure that describes the values of `summaries`, if both sides have it. It weighs
+    /// `importance` times as much as their mean would.
+    fn add_shape(
+        &mut self,
+        name: (Option<&str>, &'static str),
+        readings: [Option<Reading>; 2],
+        summaries: [&Summary; 2],
+        importance: f64,
+    ) {
+        let known = readings.map(|it| it.filter(|it| it.accuracy != Accuracy::AtMost));
+        let [Some(old), Some(new)] = known else { return };
+        let (nature, share) = match new.measure {
+            Measure::Nanos => (Nature::Time, larger(summaries.map(sum)) / self.scales.nanos),
+            _ => (Nature::Shape, larger(summaries.map(|it| it.count.into())) / self.scales.hits),
+        };
+        // The change of a rate is already a part of the hits.
+        let size = if new.measure == Measure::Rate { 1.0 } else { larger([old.value, new.value]) };
+        let share = share * importance;
+        self.add(name, [old, new], nature, |difference| (difference / size).min(1.0) * share);
+    }
+
+    /// The count, the sum and the mean of the probe, or of one `key`.
+    fn summaries(&mut self, key: Option<&str>, summaries: [&Summary; 2], nature: Nature) {
+        let (kind, scales) = (self.entries[1].kind(), self.scales);
+        let count = match kind {
+            Kind::Calls | Kind::Time => "calls",
+            Kind::Block => "block",
+            _ => "count",
+        };
+        let counts = summaries.map(|summary| Reading::count(summary.count));
+        self.add((key, count), counts, nature, |difference| difference / scales.of_count(kind));
+
+        let Some(unit) = self.unit else { return };
+        let measure = Measure::of(unit);
+        let sums = summaries.map(|summary| Reading::exact(sum(summary), measure));
+        let share = larger(self.entries.map(|entry| entry.count().into())) / scales.hits;
+        let (figure, nature, whole) = match unit {
+            Unit::Nanos => ("sum", Nature::Time, scales.nanos),
+            Unit::Bool => ("true", nature, scales.hits),
+            _ => ("sum", nature, larger(self.entries.map(Entry::sum)) / share),
+        };
+        self.add((key, figure), sums, nature, |difference| (difference / whole).min(1.0));
+
+        let (figure, measure) =
+            if unit == Unit::Bool { ("rate", Measure::Rate) } else { ("mean", measure) };
+        let means = summaries.map(|summary| Some(Reading::exact(summary.mean()?, measure)));
+        self.add_shape((key, figure), means, summaries, 1.0);
+    }
+
+    /// The quantiles, the deviation and the extremes of the probe, or of one `key`.
+    fn spread(
+        &mut self,
+        key: Option<&str>,
+        summaries: [&Summary; 2],
+        series: [Option<&Series>; 2],
+    ) {
+        // For bools, and for values that never varied, these would only repeat the mean.
+        let Some(unit) = self.unit.filter(|&unit| unit != Unit::Bool) else { return };
+        if summaries.iter().all(|summary| summary.range().is_none_or(|(min, max)| min == max)) {
+            return;
         }
-        (Some(Unit::Plain), Some((was, is))) => {
-            compare(None, "avg", was.into(), is.into(), Nature::Shape);
-            for (figure, extreme) in [("min", Entry::min as fn(_) -> _), ("max", Entry::max)] {
-                if let Some((was, is)) = extreme(old).zip(extreme(new)) {
-                    compare(None, figure, was, is, Nature::Shape);
-                }
+        for (figure, fraction) in QUANTILES {
+            let quantiles = series.map(|series| Reading::quantile(series?, fraction));
+            self.add_shape((key, figure), quantiles, summaries, SPREAD);
+        }
+        self.add_shape((key, "sd"), series.map(|it| Reading::deviation(it?)), summaries, SPREAD);
+        let [was, is] = summaries.map(|summary| Reading::extremes(summary, unit));
+        self.add_shape((key, "min"), [was[0], is[0]], summaries, EXTREME);
+        self.add_shape((key, "max"), [was[1], is[1]], summaries, EXTREME);
+    }
+
+    /// The correlation of a pair probe, and the mean and the deviation of each side.
+    fn pairs(&mut self) {
+        let [Some(old), Some(new)] = self.entries.map(Entry::correlation) else { return };
+        if old.units() != new.units() {
+            return;
+        }
+        let share = larger(self.entries.map(|entry| entry.count().into())) / self.scales.hits;
+        let nature = if new.units().contains(&Unit::Nanos) { Nature::Time } else { Nature::Shape };
+        let [x, y] = new.units().map(Measure::of);
+        for (figure, values, measure) in [
+            ("r", [old, new].map(|it| it.r()), Measure::Plain),
+            ("slope", [old, new].map(|it| it.slope()), Measure::Plain),
+            ("mean x", [old, new].map(|it| Some(it.means()[0])), x),
+            ("mean y", [old, new].map(|it| Some(it.means()[1])), y),
+            ("sd x", [old, new].map(|it| it.sds()[0]), x),
+            ("sd y", [old, new].map(|it| it.sds()[1]), y),
+        ] {
+            let [Some(was), Some(is)] = values else { continue };
+            // The range of r is fixed, so its change is measured against 1.
+            let (size, importance) =
+                if figure == "r" { (1.0, 1.0) } else { (was.abs().max(is.abs()), SPREAD) };
+            let readings = [was, is].map(|value| Reading::exact(value, measure));
+            self.add((None, figure), readings, nature, |by| {
+                (by / size).min(1.0) * share * importance
+            });
+        }
+    }
+
+    fn keys(&mut self) {
+        let [old, new] = self.entries;
+        let rows = |entry: &'a Entry| entry.keys().iter().map(__cli::key_row);
+        let exact = |row: &KeyRow| row.key.is_some() && row.slack == 0;
+        let mut unmatched: HashMap<_, &KeyRow> =
+            rows(old).map(|row| (row.identity(), row)).collect();
+        for row in rows(new) {
+            let was = unmatched.remove(&row.identity());
+            let gated = exact(row) && was.is_some_and(exact);
+            let nature = if gated { Nature::Gated } else { Nature::LooseKey };
+            let summaries = [&was.map(|was| was.summary).unwrap_or_default(), &row.summary];
+            self.summaries(Some(&row.text), summaries, nature);
+            self.spread(Some(&row.text), summaries, [was.and_then(KeyRow::series), row.series()]);
+        }
+        for row in rows(old).filter(|row| unmatched.contains_key(&row.identity())) {
+            self.summaries(Some(&row.text), [&row.summary, &Summary::default()], Nature::LooseKey);
+        }
+    }
+
+    /// The buckets of a histogram whose share of the hits moved. Where all only grew with the count,
+    /// that has said it.
+    fn buckets(&mut self) {
+        let [old, new] = self.entries;
+        let (Some(unit), Some(was), Some(is)) = (self.unit, old.buckets(), new.buckets()) else {
+            return;
+        };
+        if old.bounds() != new.bounds() {
+            return;
+        }
+        let share = larger(self.entries.map(|entry| entry.count().into())) / self.scales.hits;
+        for (at, (&was, &is)) in was.iter().zip(is).enumerate() {
+            let moved = (is as f64 / new.count() as f64 - was as f64 / old.count() as f64).abs();
+            if moved > 0.0 {
+                let range = Scale::of(unit).bucket(new.bounds(), at);
+                let counts = [was, is].map(Reading::count);
+                let nature = if unit == Unit::Nanos { Nature::Time } else { Nature::Shape };
+                self.add((Some(&range), "count"), counts, nature, |_| moved * share);
             }
         }
-        _ => {}
     }
 
-    if new.kind() == Kind::Time {
-        let (was, is) = (before.recorded.own, after.recorded.own);
+    /// A timed function's own time and allocations.
+    fn costs(&mut self) {
+        let (entries, scales) = (self.entries, self.scales);
+        let [Some(was), Some(is)] = entries.map(Entry::self_time) else { return };
         // A total would repeat each change for every caller, but a scope that is held across an
         // `.await` has nothing else.
-        if was.nanos == 0 && is.nanos == 0 {
-            compare(None, "total", old.sum(), new.sum(), Nature::Time);
-        } else {
-            compare(None, "self", was.nanos.into(), is.nanos.into(), Nature::Time);
-        }
-        if before.allocations && after.allocations {
-            compare(None, "allocs", was.allocs.into(), is.allocs.into(), Nature::Gated);
-            compare(None, "bytes", was.bytes.into(), is.bytes.into(), Nature::Gated);
+        let (figure, times) = match was.is_zero() && is.is_zero() {
+            true => ("total", entries.map(Entry::sum)),
+            false => ("self", [was, is].map(|time| Number::Int(time.as_nanos() as i128))),
+        };
+        let times = times.map(|time| Reading::exact(time, Measure::Nanos));
+        self.add((None, figure), times, Nature::Time, |difference| difference / scales.nanos);
+        for (figure, amounts, whole) in [
+            ("allocs", entries.map(Entry::allocs), scales.allocs),
+            ("bytes", entries.map(Entry::bytes), scales.bytes),
+        ] {
+            if let [Some(was), Some(is)] = amounts {
+                let amounts = [was, is].map(Reading::count);
+                self.add((None, figure), amounts, Nature::Gated, |difference| difference / whole);
+            }
         }
     }
-    changes
+}
+
+fn sum(summary: &Summary) -> Number {
+    summary.sum().unwrap_or(Number::Int(0))
+}
+
+/// The larger magnitude of two.
+fn larger(numbers: [Number; 2]) -> f64 {
+    numbers[0].as_f64().abs().max(numbers[1].as_f64().abs())
 }

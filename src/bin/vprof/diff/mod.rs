@@ -1,30 +1,34 @@
 //! `vprof diff`: what changed between two profiles.
 
 mod change;
-mod listing;
-mod pairing;
-mod totals;
+mod gate;
+mod report;
+mod scales;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use vprof::__cli::page::{GAP, Page, Style};
-use vprof::__cli::{self, figure};
-use vprof::Profile;
+use vprof::__cli::Cost;
+use vprof::{Entry, Profile};
 
+use crate::compare::listing::{Sentence, Verdict};
+use crate::compare::reading::{Measure, Reading};
+use crate::compare::whole::Whole;
+use crate::compare::{self, Destination, Input, pairing};
 use crate::filter::Filter;
-use crate::output::{Output, warn};
-use crate::{BAD_INPUT, FAILED_GATE, input};
-use change::{Change, Nature};
-use pairing::Pairing;
+use crate::output::warn;
+use crate::show;
+use change::Change;
+use gate::Gate;
+use scales::Scales;
 
 pub const EXAMPLES: &str = "\
 Examples:
   vprof diff before.json after.json
-  vprof diff baseline.json profiles/ --filter 'app::parser::*' --fail-above 5";
+  vprof diff before.json after.json --top 5 -o comment.md
+  vprof diff baseline.json profiles/ --filter 'app::parser::*' --fail-above 5
 
-/// The changes of time that are listed. Every time differs between two runs.
-const TIMES: usize = 5;
+For a gate on rates, quantiles, new functions or the whole profile, see vprof check --help.";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,10 +38,15 @@ pub struct Arguments {
     new: PathBuf,
     #[command(flatten)]
     filter: Filter,
-    /// Exit with 1 if a count or a sum rose by more than this, and with 2 if there was nothing to
-    /// compare. Times never count
+    /// Show the N changes of each list that matter most
+    #[arg(long, value_name = "N", value_parser = show::top)]
+    top: Option<usize>,
+    /// Exit with 1 if a count or a sum that both profiles have rose by more than this, and with 2 if
+    /// there was nothing to compare. Times never count
     #[arg(long, value_name = "PERCENT", value_parser = percent, allow_hyphen_values = true)]
     fail_above: Option<f64>,
+    #[command(flatten)]
+    destination: Destination,
 }
 
 fn percent(typed: &str) -> Result<f64, &'static str> {
@@ -47,116 +56,100 @@ fn percent(typed: &str) -> Result<f64, &'static str> {
 }
 
 pub fn diff(arguments: &Arguments) -> Result<ExitCode, String> {
-    let (old, new) = (load(&arguments.old)?, load(&arguments.new)?);
-    arguments.filter.unmatched(&[&old, &new]).inspect(|advice| warn(advice));
-    let [old, new] = [old, new].map(|profile| arguments.filter.apply(profile));
-    let pairing = pairing::pair(&old, &new);
-    let (changes, changed) = compare(&pairing);
-    let fails = |change: &Change<'_>| {
-        change.nature == Nature::Gated
-            && arguments.fail_above.is_some_and(|limit| change.percent() > limit)
+    let Arguments { old, new, filter, top, destination, .. } = arguments;
+    destination.check([old, new])?;
+    let (old, new) = (Input::load(old)?, Input::load(new)?);
+    let mut notes = compare::notes(&[&old, &new]);
+    let unmatched = filter.unmatched(&[&old.profile, &new.profile]);
+    notes.extend(unmatched.map(|advice| Sentence::default().quoted(advice)));
+    let [old, new] = [old, new].map(|input| filter.apply(input.profile));
+    let diff = Diff::of(&old, &new, &mut notes);
+    let gate = arguments.fail_above.map(|limit| Gate { limit });
+    let listing = || report::listing(&diff, gate, *top);
+    destination.write(&notes, listing, || report::csv(&diff, gate, *top))?;
+
+    let Some((verdict, reason)) = gate.map(|gate| gate.verdict(&diff)) else {
+        return Ok(ExitCode::SUCCESS);
     };
-    let failures: Vec<&Change<'_>> = changes.iter().filter(|change| fails(change)).collect();
-    let verdict = arguments.fail_above.map(|limit| Verdict::of(&pairing, &failures, limit));
-
-    let mut page = Page::new(Output::Stdout.has_colour());
-    if let Some(Verdict { word, reason, .. }) = &verdict {
-        page.sentence(0, Style::Heading, &format!("{word}: {reason}"));
+    if verdict != Verdict::Pass {
+        warn(&reason.text());
     }
-    let [gone, came] = &pairing.single;
-    let tally = format!(
-        "counts and sums: {} changed, {} unchanged, {} new, {} gone",
-        figure::counted(changed, "probe"),
-        figure::count((pairing.pairs.len() - changed) as u64),
-        figure::count(came.len() as u64),
-        figure::count(gone.len() as u64),
-    );
-    page.sentence(0, Style::Plain, &tally);
-    listing::write_grid(&mut page, totals::grid(&old, &new));
-    listing::write_changes(&mut page, "CHANGED", changes.iter().filter(|it| it.is_count()), fails);
-    let of_nature = |nature| changes.iter().filter(move |change| change.nature == nature);
-    listing::write_changes(&mut page, "VALUES", of_nature(Nature::Shape), fails);
-    listing::write_probes(&mut page, "NEW", came);
-    listing::write_probes(&mut page, "GONE", gone);
-    write_times(&mut page, of_nature(Nature::Time).collect());
-    Output::Stdout.write(page.finish().as_bytes())?;
+    Ok(verdict.status())
+}
 
-    match verdict {
-        Some(Verdict { status: status @ 1.., reason, .. }) => {
-            warn(&reason);
-            Ok(status.into())
+/// All that differs between two profiles. Each list starts with what matters most.
+pub struct Diff<'a> {
+    totals: Vec<Total>,
+    changes: Vec<Change<'a>>,
+    came: Vec<&'a Entry>,
+    gone: Vec<&'a Entry>,
+    /// The probes that both profiles have.
+    shared: usize,
+    /// Those of them with a count or a sum that changed.
+    changed: usize,
+    /// Whether any of them was hit on either side.
+    any_hit: bool,
+}
+
+/// One total of the two profiles. A side that does not measure it has `None`.
+struct Total {
+    name: &'static str,
+    old: Option<Reading>,
+    new: Option<Reading>,
+}
+
+impl<'a> Diff<'a> {
+    /// Compares two profiles, and adds to `notes` what could not be compared.
+    fn of(old: &'a Profile, new: &'a Profile, notes: &mut Vec<Sentence>) -> Diff<'a> {
+        let pairing::Pairing { pairs, single: [mut gone, mut came] } = pairing::pair(old, new);
+        let wholes = [Whole::of(old, Some(new)), Whole::of(new, Some(old))];
+        let scales = Scales::new([old, new], &wholes);
+        let (mut changes, mut changed) = (Vec::new(), 0);
+        for &[old, new] in &pairs {
+            let found = change::changes(old, new, &scales);
+            changed += usize::from(found.iter().any(Change::is_count));
+            changes.extend(found);
+            notes.extend(incomparable(old, new));
         }
-        _ => Ok(ExitCode::SUCCESS),
-    }
-}
-
-/// Every change by falling percentage, and the number of probes whose counts or sums changed.
-fn compare<'a>(pairing: &Pairing<'a>) -> (Vec<Change<'a>>, usize) {
-    let (mut changes, mut changed) = (Vec::new(), 0);
-    for &[old, new] in &pairing.pairs {
-        let found = change::changes(old, new);
-        changed += usize::from(found.iter().any(Change::is_count));
-        changes.extend(found);
-        if change::unit(old).zip(change::unit(new)).is_some_and(|(old, new)| old != new) {
-            warn(&format!("{} has another unit now, so its sum is not compared", new.name()));
+        changes.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        for probes in [&mut came, &mut gone] {
+            probes.sort_by(|a, b| scales.weigh(b).total_cmp(&scales.weigh(a)));
         }
-    }
-    changes.sort_by(|a, b| {
-        b.percent().abs().total_cmp(&a.percent().abs()).then(b.size().total_cmp(&a.size()))
-    });
-    (changes, changed)
-}
-
-/// The answer to `--fail-above`.
-struct Verdict {
-    word: &'static str,
-    status: u8,
-    reason: String,
-}
-
-impl Verdict {
-    fn of(pairing: &Pairing<'_>, failures: &[&Change<'_>], limit: f64) -> Verdict {
-        if pairing.pairs.iter().flatten().all(|entry| entry.count() == 0) && failures.is_empty() {
-            let cause = match pairing.pairs.is_empty() {
-                true => "the two profiles have no probe in common",
-                false => "no probe that the two profiles share was hit",
-            };
-            let reason = format!("{cause}, so --fail-above compared nothing");
-            return Verdict { word: "ERROR", status: BAD_INPUT, reason };
-        }
-        let Some(worst) = failures.first() else {
-            let reason = format!("no count or sum rose by more than {limit}%");
-            return Verdict { word: "PASS", status: 0, reason };
-        };
-        let reason = format!(
-            "{} rose by more than {limit}%, led by {} ({} {})",
-            figure::counted(failures.len(), "figure"),
-            listing::label(worst),
-            worst.figure,
-            listing::percent_text([worst.old, worst.new]),
-        );
-        Verdict { word: "FAIL", status: FAILED_GATE, reason }
+        let any_hit = pairs.iter().flatten().any(|entry| entry.count() > 0);
+        Diff { totals: totals(&wholes), changes, came, gone, shared: pairs.len(), changed, any_hit }
     }
 }
 
-fn write_times(page: &mut Page, mut times: Vec<&Change<'_>>) {
-    times.sort_by(|a, b| b.size().total_cmp(&a.size()));
-    let smaller = times.split_off(times.len().min(TIMES)).len();
-    listing::write_changes(page, "TIMES", times.into_iter(), |_| false);
-    if smaller > 0 {
-        let smaller = figure::counted(smaller, "smaller change");
-        page.sentence(
-            GAP,
-            Style::Faint,
-            &format!("{smaller} left out; choose probes with --filter"),
-        );
-    }
+/// Why some figures of a probe are not compared, if so.
+fn incomparable(old: &Entry, new: &Entry) -> Option<Sentence> {
+    let units =
+        |entry: &Entry| entry.correlation().map(|it| it.units()).or(entry.unit().map(|it| [it; 2]));
+    let why = if units(old).zip(units(new)).is_some_and(|(old, new)| old != new) {
+        " has another unit now, so its values are not compared"
+    } else if old.buckets().and(new.buckets()).is_some() && old.bounds() != new.bounds() {
+        " has other bounds now, so its buckets are not compared"
+    } else {
+        return None;
+    };
+    Some(Sentence::default().quoted(new.name()).words(why))
 }
 
-fn load(path: &PathBuf) -> Result<Profile, String> {
-    let profile = input::profile(std::slice::from_ref(path))?;
-    for note in &__cli::model(&profile).notes {
-        warn(&format!("{}: {note}", path.display()));
-    }
-    Ok(profile)
+/// Each total that either profile has.
+fn totals([old, new]: &[Whole; 2]) -> Vec<Total> {
+    let total = |name, measure, totals: [Option<i128>; 2]| {
+        let [old, new] = totals.map(|total| Some(Reading::exact(total?, measure)));
+        old.or(new).map(|_| Total { name, old, new })
+    };
+    let outside = |part: fn(Cost) -> u64| [old, new].map(|it| Some(part(it.outside?).into()));
+    let totals = [
+        total("calls", Measure::Plain, [old.calls, new.calls]),
+        total("blocks", Measure::Plain, [old.blocks, new.blocks]),
+        total("hits", Measure::Plain, [old.hits, new.hits]),
+        total("allocs", Measure::Plain, [old.allocs, new.allocs]),
+        total("bytes", Measure::Plain, [old.bytes, new.bytes]),
+        total("allocs outside", Measure::Plain, outside(|cost| cost.allocs)),
+        total("bytes outside", Measure::Plain, outside(|cost| cost.bytes)),
+        total("time", Measure::Nanos, [old.time, new.time]),
+    ];
+    totals.into_iter().flatten().collect()
 }

@@ -1,0 +1,176 @@
+//! A comparison as people read it, before it is laid out as a table or as markdown.
+
+use std::process::ExitCode;
+
+use vprof::__cli::grid::{Column, Grid};
+use vprof::__cli::page::{Cell, GAP, Page, Style, WIDTH};
+use vprof::__cli::{self, Naming, file_path, text};
+use vprof::{Entry, Kind};
+
+use crate::{BAD_INPUT, FAILED_GATE};
+
+/// The answer of a gate, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Pass,
+    Fail,
+    /// Nothing could be judged, which is never a pass.
+    Error,
+}
+
+impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Verdict::Pass => "PASS",
+            Verdict::Fail => "FAIL",
+            Verdict::Error => "ERROR",
+        }
+    }
+
+    pub fn status(self) -> ExitCode {
+        match self {
+            Verdict::Pass => ExitCode::SUCCESS,
+            Verdict::Fail => FAILED_GATE.into(),
+            Verdict::Error => BAD_INPUT.into(),
+        }
+    }
+}
+
+/// Our own words, with the user's text kept apart from them so that markdown can quote it.
+#[derive(Clone, Default)]
+pub struct Sentence(pub Vec<Piece>);
+
+#[derive(Clone)]
+pub enum Piece {
+    Words(String),
+    Quoted(String),
+}
+
+impl Sentence {
+    pub fn new(words: impl Into<String>) -> Sentence {
+        Sentence::default().words(words)
+    }
+
+    pub fn words(mut self, words: impl Into<String>) -> Sentence {
+        self.0.push(Piece::Words(words.into()));
+        self
+    }
+
+    /// Adds text that comes from a profile or a rule.
+    pub fn quoted(mut self, text: impl Into<String>) -> Sentence {
+        self.0.push(Piece::Quoted(text.into()));
+        self
+    }
+
+    pub fn text(&self) -> String {
+        self.0.iter().map(|(Piece::Words(text) | Piece::Quoted(text))| text.as_str()).collect()
+    }
+}
+
+/// All that `diff` or `check` has to say.
+pub struct Listing {
+    pub verdict: Option<(Verdict, Sentence)>,
+    /// What follows the verdict, before the lists.
+    pub summary: Vec<Sentence>,
+    pub lists: Vec<List>,
+}
+
+/// Rows under titles. A column with nothing in it is left out, and so is a list with no rows.
+pub struct List {
+    /// What markdown calls the list when it is folded.
+    pub caption: &'static str,
+    /// The columns of a [`Column::Function`] or a [`Column::Place`] hold the user's text, and so does
+    /// the one that is titled [`RULE`].
+    pub columns: Vec<(&'static str, Column)>,
+    pub rows: Vec<Row>,
+    /// What follows the rows, such as how many were left out.
+    pub footer: Option<String>,
+}
+
+/// The title of the column of rules.
+pub const RULE: &str = "rule";
+/// The columns that a page of the usual width has for rules.
+const USUAL_RULE: usize = 24;
+
+pub struct Row {
+    pub cells: Vec<Cell>,
+    /// A sentence under the row, which may hold the user's text.
+    pub remark: Option<String>,
+    /// Whether markdown hides it until the reader asks.
+    pub is_folded: bool,
+}
+
+impl Row {
+    pub fn new(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Row {
+        Row { cells: cells.into_iter().map(Into::into).collect(), remark: None, is_folded: false }
+    }
+}
+
+impl Listing {
+    /// What the mark on an estimate means, if a figure has it.
+    pub fn legend(&self) -> Option<&'static str> {
+        let has_estimate = |list: &List| {
+            let mut cells = list.rows.iter().flat_map(|row| row.cells.iter().zip(&list.columns));
+            cells
+                .any(|(cell, &(_, column))| column == Column::Right && cell.text().starts_with('~'))
+        };
+        let legend = "~ marks an estimate: within 1% for a quantile, min or max, and 10% for sd";
+        self.lists.iter().any(has_estimate).then_some(legend)
+    }
+
+    /// The listing as aligned text.
+    pub fn table(self, page: Page) -> String {
+        // A rule is never shortened, and a long one must not squeeze the names beside it.
+        let rules = self.lists.iter().filter_map(|list| {
+            let at = list.columns.iter().position(|&(title, _)| title == RULE)?;
+            list.rows.iter().map(|row| row.cells[at].width()).max()
+        });
+        let width = page.width().max(WIDTH + rules.max().unwrap_or(0).saturating_sub(USUAL_RULE));
+        let (mut page, legend) = (page.widened(Some(width)), self.legend());
+        if let Some((verdict, reason)) = &self.verdict {
+            page.sentence(0, Style::Heading, &format!("{}: {}", verdict.word(), reason.text()));
+        }
+        self.summary.iter().for_each(|sentence| page.sentence(0, Style::Plain, &sentence.text()));
+        for list in self.lists.into_iter().filter(|list| !list.rows.is_empty()) {
+            let mut grid = Grid::new(&list.columns);
+            for Row { cells, remark, .. } in list.rows {
+                grid.row(cells);
+                remark.into_iter().for_each(|remark| grid.sentence(Style::Warning, remark));
+            }
+            page.section();
+            grid.write(&mut page);
+            list.footer.inspect(|footer| page.sentence(GAP, Style::Faint, footer));
+        }
+        legend.inspect(|legend| page.sentence(GAP, Style::Faint, legend));
+        page.finish()
+    }
+}
+
+/// The name of `entry` on one line, followed by one of its keys or buckets if `part` is given.
+pub fn label(entry: &Entry, part: Option<&str>) -> String {
+    let name = text::joined(entry.name());
+    part.map_or(name.clone(), |part| format!("{name} [{part}]"))
+}
+
+/// The [`label`] for a column of functions, where other names are shortened in another way.
+pub fn name_cell(entry: &Entry, part: Option<&str>) -> Cell {
+    let is_function = matches!(entry.kind(), Kind::Calls | Kind::Time | Kind::Block)
+        && __cli::data(entry).naming == Naming::Code;
+    let cell = Cell::from(label(entry, part));
+    if is_function { cell } else { cell.phrase() }
+}
+
+pub fn place_cell(entry: &Entry) -> Cell {
+    Cell::new(format!("{}:{}", file_path::shown(entry.file()), entry.line()), Style::Faint)
+}
+
+/// The csv columns that [`csv_cells`] fills.
+pub const CSV_TITLES: [&str; 4] = ["kind", "name", "file", "line"];
+
+/// What tells which probe a row of csv is about. The cells are empty for the whole profile.
+pub fn csv_cells(entry: Option<&Entry>) -> [String; 4] {
+    entry.map_or_else(Default::default, |entry| {
+        let [name, file] = [entry.name(), entry.file()].map(text::csv_cell);
+        [__cli::kind_word(entry.kind()).to_owned(), name, file, entry.line().to_string()]
+    })
+}

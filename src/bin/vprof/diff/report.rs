@@ -1,0 +1,199 @@
+//! The lists that `diff` prints, for people and as csv.
+
+use vprof::__cli::grid::Column;
+use vprof::__cli::page::{Cell, Style};
+use vprof::__cli::{self, figure, text};
+use vprof::Entry;
+
+use super::Diff;
+use super::change::{Change, Nature};
+use super::gate::Gate;
+use crate::compare::listing::{self, List, Listing, Row, Sentence, Verdict};
+use crate::compare::reading::{self, Reading};
+
+/// The rows of a list, unless `--top` is given.
+const ROWS: usize = 20;
+/// The same for times, of which every one differs between two runs.
+const TIMES: usize = 8;
+/// The changed counts and sums, and the new probes, that markdown shows without folding.
+const UNFOLDED: usize = 5;
+
+/// One list of changes.
+struct Changes<'a> {
+    title: &'static str,
+    caption: &'static str,
+    changes: Vec<&'a Change<'a>>,
+}
+
+/// The changes of counts and sums, of values and of times. Those that fail the gate come first.
+fn lists<'a>(diff: &'a Diff<'a>, gate: Option<Gate>) -> [Changes<'a>; 3] {
+    let list = |title, caption, belongs: fn(&Change<'_>) -> bool| {
+        let mut changes = Vec::from_iter(diff.changes.iter().filter(|change| belongs(change)));
+        changes.sort_by_key(|change| !fails(gate, change));
+        Changes { title, caption, changes }
+    };
+    [
+        list("CHANGED", "Counts and sums", |change| change.is_count()),
+        list("VALUES", "Means, rates and distributions", |change| change.nature == Nature::Shape),
+        list("TIMES", "Times", |change| change.nature == Nature::Time),
+    ]
+}
+
+fn fails(gate: Option<Gate>, change: &Change<'_>) -> bool {
+    gate.is_some_and(|gate| gate.fails(change))
+}
+
+pub fn listing(diff: &Diff<'_>, gate: Option<Gate>, top: Option<usize>) -> Listing {
+    let verdict = gate.map(|gate| gate.verdict(diff));
+    let passed = gate.filter(|_| matches!(verdict, Some((Verdict::Pass, _))));
+    let mut summary = passed.map(|gate| gate.blind_spots(diff)).unwrap_or_default();
+    summary.push(Sentence::new(format!(
+        "counts and sums: {} changed, {} unchanged, {} new, {} gone",
+        figure::counted(diff.changed, "probe"),
+        figure::count((diff.shared - diff.changed) as u64),
+        figure::count(diff.came.len() as u64),
+        figure::count(diff.gone.len() as u64),
+    )));
+    let [counts, values, times] = lists(diff, gate);
+    let room = top.unwrap_or(ROWS);
+    let unfolded = |mut list: List| {
+        list.rows.iter_mut().take(UNFOLDED).for_each(|row| row.is_folded = false);
+        list
+    };
+    let lists = vec![
+        totals(diff),
+        unfolded(changes(counts, room, gate)),
+        changes(values, room, gate),
+        unfolded(probes(("NEW", "New probes"), &diff.came, room)),
+        probes(("GONE", "Probes that are gone"), &diff.gone, room),
+        changes(times, top.unwrap_or(TIMES), gate),
+    ];
+    Listing { verdict, summary, lists }
+}
+
+/// The old figure, the new one and the change. `-` marks a side that has none.
+fn figures(old: Option<Reading>, new: Option<Reading>, limit: Option<f64>) -> [String; 3] {
+    let beside = |one: Option<Reading>, other: Option<Reading>| {
+        one.map_or("-".to_owned(), |one| one.text_beside(other.map(|other| other.value)))
+    };
+    let change = old.zip(new).map(|(old, new)| reading::percent_text(old.value, new.value, limit));
+    [beside(old, new), beside(new, old), change.unwrap_or_default()]
+}
+
+fn totals(diff: &Diff<'_>) -> List {
+    let rows = diff.totals.iter().map(|total| {
+        Row::new([total.name.to_owned()].into_iter().chain(figures(total.old, total.new, None)))
+    });
+    let columns = vec![
+        ("TOTALS", Column::Left),
+        ("old", Column::Right),
+        ("new", Column::Right),
+        ("change", Column::Right),
+    ];
+    List { caption: "Totals", columns, rows: rows.collect(), footer: None }
+}
+
+fn changes(list: Changes<'_>, room: usize, gate: Option<Gate>) -> List {
+    let row = |change: &&Change<'_>| {
+        let name = listing::name_cell(change.entry, change.part.as_deref());
+        let figures = figures(Some(change.old), Some(change.new), gate.map(|gate| gate.limit));
+        let verdict = Cell::new(if fails(gate, change) { "FAIL" } else { "" }, Style::Warning);
+        let cells = [name, change.figure.into()].into_iter().chain(figures.map(Cell::from));
+        Row {
+            is_folded: true,
+            ..Row::new(cells.chain([verdict, listing::place_cell(change.entry)]))
+        }
+    };
+    let columns = vec![
+        (list.title, Column::Function),
+        ("figure", Column::Left),
+        ("old", Column::Right),
+        ("new", Column::Right),
+        ("change", Column::Right),
+        ("", Column::Left),
+        ("where", Column::Place),
+    ];
+    let rows = list.changes.iter().take(room).map(row).collect();
+    List {
+        caption: list.caption,
+        columns,
+        rows,
+        footer: footer(list.changes.len(), room, "change"),
+    }
+}
+
+fn probes((title, caption): (&'static str, &'static str), probes: &[&Entry], room: usize) -> List {
+    let row = |entry: &&Entry| {
+        let kind = __cli::kind_word(entry.kind()).into();
+        let amounts =
+            amounts(entry).map(|(_, it)| it.map(figure::count).unwrap_or_default().into());
+        let cells = [listing::name_cell(entry, None), kind].into_iter().chain(amounts);
+        Row { is_folded: true, ..Row::new(cells.chain([listing::place_cell(entry)])) }
+    };
+    let columns = vec![
+        (title, Column::Function),
+        ("kind", Column::Left),
+        ("count", Column::Right),
+        ("allocs", Column::Right),
+        ("bytes", Column::Right),
+        ("where", Column::Place),
+    ];
+    let rows = probes.iter().take(room).map(row).collect();
+    List { caption, columns, rows, footer: footer(probes.len(), room, "probe") }
+}
+
+/// What is shown of a probe that only one side has.
+fn amounts(entry: &Entry) -> [(&'static str, Option<u64>); 3] {
+    [("count", Some(entry.count())), ("allocs", entry.allocs()), ("bytes", entry.bytes())]
+}
+
+fn footer(all: usize, room: usize, noun: &str) -> Option<String> {
+    let rest = figure::counted(all.saturating_sub(room), &format!("smaller {noun}"));
+    (all > room).then(|| format!("{rest} left out; --top {all} lists them all"))
+}
+
+/// A header, and a row for each figure of each list. Only `--top` cuts a list short.
+pub fn csv(diff: &Diff<'_>, gate: Option<Gate>, top: Option<usize>) -> Vec<Vec<String>> {
+    let titles = ["list"].into_iter().chain(listing::CSV_TITLES).chain(["key", "figure"]);
+    let titles = titles.chain(reading::CSV_TITLES).chain(["verdict"]);
+    let mut rows = vec![Vec::from_iter(titles.map(str::to_owned))];
+    let mut add = |list: &str, entry, [key, figure, verdict]: [&str; 3], old, new| {
+        let cells = [list.to_lowercase()].into_iter().chain(listing::csv_cells(entry));
+        let cells = cells.chain([key_cell(key), figure.to_owned()]);
+        rows.push(cells.chain(reading::csv_cells(old, new)).chain([verdict.to_owned()]).collect());
+    };
+    for total in &diff.totals {
+        add("totals", None, ["", total.name, ""], total.old, total.new);
+    }
+    let room = top.unwrap_or(usize::MAX);
+    for Changes { title, changes, .. } in lists(diff, gate) {
+        for change in changes.into_iter().take(room) {
+            let verdict = match gate.filter(|_| change.nature == Nature::Gated) {
+                Some(gate) if gate.fails(change) => Verdict::Fail.word(),
+                Some(_) => Verdict::Pass.word(),
+                None => "",
+            };
+            let words = [change.part.as_deref().unwrap_or(""), change.figure, verdict];
+            add(title, Some(change.entry), words, Some(change.old), Some(change.new));
+        }
+    }
+    for (list, probes) in [("new", &diff.came), ("gone", &diff.gone)] {
+        for &entry in probes.iter().take(room) {
+            for (figure, amount) in amounts(entry).into_iter().filter(|(_, it)| it.is_some()) {
+                let amount = amount.map(Reading::count);
+                let (old, new) = if list == "new" { (None, amount) } else { (amount, None) };
+                add(list, Some(entry), ["", figure, ""], old, new);
+            }
+        }
+    }
+    rows
+}
+
+/// A negative integer is no formula, so it needs no guard.
+fn key_cell(key: &str) -> String {
+    key.parse::<i128>()
+        .ok()
+        .map(|int| int.to_string())
+        .filter(|it| it == key)
+        .unwrap_or_else(|| text::csv_cell(key))
+}
