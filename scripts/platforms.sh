@@ -9,6 +9,7 @@
 #   i686      runs them as a 32-bit program
 #   wine      runs the ways in which a Windows program can end
 #   wasm      takes a report from a wasm32 module in Node.js
+#   wasi      runs the ways in which a wasm32-wasip1 command can end, in Node.js
 #   oldest    runs the tests with the manifest's rust-version
 #   workflow  checks the GitHub workflow
 set -euo pipefail
@@ -88,8 +89,18 @@ wine() {
 wasm() {
     need node nodejs
     use_cross_rust
-    build_program wasm --target wasm32-unknown-unknown
+    build_program wasm --lib --target wasm32-unknown-unknown
     node scripts/platforms/wasm_report.cjs "$CARGO_TARGET_DIR/wasm32-unknown-unknown/debug/wasm.wasm"
+}
+
+wasi() {
+    local libc=/usr/lib/wasm32-wasi
+    need node nodejs
+    need $libc/libc.a wasi-libc
+    use_cross_rust
+    export CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS="-Clink-self-contained=no -L$libc -Clink-arg=$libc/crt1-command.o"
+    RUSTC_BOOTSTRAP=1 build_program wasm --bin command --target wasm32-wasip1 -Zbuild-std=std,panic_abort
+    node --no-warnings scripts/platforms/wasi_endings.cjs "$CARGO_TARGET_DIR/wasm32-wasip1/debug/command.wasm"
 }
 
 oldest() {
@@ -107,7 +118,7 @@ workflow() {
     actionlint .github/workflows/*.yml
 }
 
-steps=(check aarch64 i686 wine wasm oldest workflow)
+steps=(check aarch64 i686 wine wasm wasi oldest workflow)
 (($#)) || set -- "${steps[@]}"
 for step in "$@"; do
     if [[ " ${steps[*]} " != *" $step "* ]]; then

@@ -19,7 +19,9 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (Some(folder), Some(name)) = (target.parent(), target.file_name()) else {
         return Err(io::ErrorKind::IsADirectory.into());
     };
-    let old = fs::metadata(&target).ok().map(|old| old.permissions());
+    // WASI has no permissions. There std takes every file for read-only, and cannot change that.
+    let old = fs::metadata(&target).ok().filter(|_| !cfg!(target_os = "wasi"));
+    let old = old.map(|old| old.permissions());
     // Renaming would succeed whatever the file's own permissions.
     if old.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
