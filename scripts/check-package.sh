@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packages both crates, then uses them from outside the checkout: once unpacked, and once through a
+# Packages the three crates, then uses them from outside the checkout: once unpacked, and once through a
 # git URL. Each time a new crate runs a probe and an attribute, and the command is installed and
 # reads that crate's profile.
 set -euo pipefail
@@ -37,12 +37,12 @@ RUST
 }
 
 version=$(cargo pkgid | sed 's/.*[#@]//')
-cargo package --quiet --workspace --exclude vprof-ecosystem-tests --allow-dirty
-for package in vprof vprof-macros; do
+cargo package --quiet --workspace --exclude={vprof-ecosystem-tests,vprof-mixed-example} --allow-dirty
+for package in vprof vprof-c vprof-macros; do
     tar -xzf "$CARGO_TARGET_DIR/package/$package-$version.crate" -C "$work"
     ls "$work/$package-$version"/LICENSE-{APACHE,MIT} >/dev/null
 done
-ls "$work/vprof-$version/README.md" >/dev/null
+ls "$work/vprof-$version/README.md" "$work/vprof-c-$version/include/vprof.h" >/dev/null
 
 # The repository is the working tree as it is now, so that a change can be checked before its commit.
 git init --quiet "$repository"

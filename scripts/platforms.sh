@@ -30,7 +30,7 @@ check() {
     export RUSTFLAGS=-Dwarnings
     local platform
     for platform in aarch64-apple-darwin x86_64-pc-windows-msvc {aarch64,i686}-unknown-linux-gnu; do
-        cargo check --quiet --locked --target "$platform" --all-features
+        cargo check --quiet --locked --target "$platform" --all-features --package={vprof,vprof-c}
     done
     cargo check --quiet --locked --target wasm32-unknown-unknown --features load
     # Only a caller has the sections that list the sites, and only code generation checks them.
@@ -46,6 +46,7 @@ check() {
 test_on() {
     CARGO_BUILD_TARGET=$1-unknown-linux-gnu VPROF_FORMAT=none \
         cargo test --quiet --locked --no-fail-fast --workspace --exclude vprof-macros \
+        --exclude vprof-c --exclude vprof-mixed-example \
         --features vprof/load --lib --test it --test ecosystem -- --skip flame_graph \
         --skip compile_errors --skip attributes::unchanged --skip callers --skip c_host "${@:2}"
 }

@@ -25,6 +25,7 @@ pub use crate::{
     __vprof_measure_argument as measure_argument, __vprof_measure_result as measure_result,
     __vprof_record_condition as record_condition, __vprof_start_loop as start_loop,
     __vprof_unused_argument as unused_argument, __vprof_value_sites as value_sites,
+    api::foreign,
     api::measure::{measure, observed, returned, returned_by},
     api::site::register,
     record::site::{Name, Origin, Site},

@@ -30,10 +30,11 @@ jobs:
           - cargo test --release --all-features --test it
           - scripts/check-package.sh
           - scripts/fuzz.sh
+          - scripts/probe-published-c.sh
           - scripts/probe-published-functions.sh
           - scripts/probe-published-values.sh
           - scripts/sanitizers.sh
-          - scripts/platforms.sh check wasm workflow
+          - scripts/platforms.sh check wasm wasi workflow
           - scripts/platforms.sh aarch64
           - scripts/platforms.sh i686
           - scripts/platforms.sh wine

@@ -1,5 +1,5 @@
-# Shared by check-exports.sh and check-html.sh, which source it. It moves to the repository's root,
-# builds the command as $VPROF, and saves the sample's profile in $WORK, a temporary folder.
+# Shared by the check-*.sh scripts that source it. It moves to the repository's root, builds the
+# command as $VPROF, and saves the sample's profile in $WORK, a temporary folder.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")

@@ -24,6 +24,8 @@ pub mod alloc;
 pub mod bounds;
 pub mod control;
 pub mod counter;
+#[cfg(feature = "enabled")]
+pub mod foreign;
 pub mod function;
 pub mod hook;
 #[cfg(feature = "enabled")]

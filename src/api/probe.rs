@@ -26,7 +26,7 @@ const BOUND_LIMIT: usize = 1024;
 /// counted together in one row. A `Probe` is passed as a pointer in the C ABI.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Probe(&'static Site);
+pub struct Probe(pub(super) &'static Site);
 
 /// What a probe points to in a build without probes, so that its ABI is the same.
 #[cfg(not(feature = "enabled"))]
@@ -53,23 +53,7 @@ impl Probe {
     /// ```
     #[track_caller]
     pub fn with_bounds<B: Value>(name: &str, bounds: &[B]) -> Result<Probe, BoundsError> {
-        if !(1..=BOUND_LIMIT).contains(&bounds.len()) {
-            return Err(BoundsError(Problem::Count(bounds.len())));
-        }
-        let bounds = bounds.iter().map(|bound| Bound::new(bound.sample().primitive.number()));
-        let mut previous: Option<Bound> = None;
-        for (index, bound) in bounds.clone().enumerate() {
-            if !bound.follows(previous) {
-                let previous = previous.filter(|_| bound.follows(None));
-                return Err(BoundsError(Problem::Order {
-                    index,
-                    bound: bound.number,
-                    previous: previous.map(|bound| bound.number),
-                }));
-            }
-            previous = Some(bound);
-        }
-        Ok(Probe::made(name, bounds))
+        Ok(Probe::made(name, checked_bounds(bounds)?))
     }
 
     #[track_caller]
@@ -118,6 +102,29 @@ impl Probe {
     pub fn as_ptr(self) -> *const c_void {
         core::ptr::from_ref(self.0).cast()
     }
+}
+
+/// `bounds`, if a probe can have them.
+pub(super) fn checked_bounds<B: Value>(
+    bounds: &[B],
+) -> Result<impl ExactSizeIterator<Item = Bound> + Clone, BoundsError> {
+    if !(1..=BOUND_LIMIT).contains(&bounds.len()) {
+        return Err(BoundsError(Problem::Count(bounds.len())));
+    }
+    let bounds = bounds.iter().map(|bound| Bound::new(bound.sample().primitive.number()));
+    let mut previous: Option<Bound> = None;
+    for (index, bound) in bounds.clone().enumerate() {
+        if !bound.follows(previous) {
+            let previous = previous.filter(|_| bound.follows(None));
+            return Err(BoundsError(Problem::Order {
+                index,
+                bound: bound.number,
+                previous: previous.map(|bound| bound.number),
+            }));
+        }
+        previous = Some(bound);
+    }
+    Ok(bounds)
 }
 
 impl fmt::Debug for Probe {

@@ -5,6 +5,7 @@
 
 mod file_name;
 mod memory;
+mod notes;
 mod output;
 mod panic_hook;
 mod settings;
@@ -60,6 +61,15 @@ pub fn claim_file() {
     if let Some(Settings { destination: Destination::Path { base, path }, .. }) = SETTINGS.get() {
         file_name::claim(base, path);
     }
+}
+
+/// Has the report say that `mistake` was made, and then its `outcome`. A mistake is noted only once.
+///
+/// A C linker takes from an archive only the objects that something refers to. `vprof-c` calls this
+/// function, and so brings in this module's object, with the code that runs at start and exit.
+#[inline(never)]
+pub fn note(mistake: &str, outcome: &str) {
+    notes::add(mistake, outcome);
 }
 
 fn exit() {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use super::settings::{Destination, Settings};
-use super::{file_name, memory, sources, watcher};
+use super::{file_name, memory, notes, sources, watcher};
 use crate::profile::Profile;
 use crate::profile::grouping::Grouping;
 use crate::record::registry;
@@ -61,6 +61,7 @@ impl Writer {
         }
 
         let mut profile = Profile::new(snapshot::everything(), Grouping::ByName);
+        profile.model_mut().notes.extend(notes::all());
         if let Some(pattern) = &settings.filter {
             let subjects = Vec::from_iter(registry::sites().map(|site| site.subject()));
             let note = |advice| format!("VPROF_FILTER in {}: {advice}", process::program());
