@@ -3,8 +3,8 @@
 use vprof::__cli::{self, Site};
 use vprof::{Format, Profile};
 
-use crate::command::{Scratch, columns};
-use crate::models::{calls, keys, snapshot_of, values};
+use crate::command::{Scratch, cells, columns};
+use crate::models::{calls, keys, pairs, snapshot_of, values};
 
 /// The sites of a process that has had these values so far.
 fn sites(seen: &[u64]) -> [Site; 3] {
@@ -131,4 +131,30 @@ fn half_a_hit_is_carried_and_any_number_of_windows_add_up() {
             assert!(outcome.status == Some(0), "{command} {file}: {outcome:?}");
         }
     }
+}
+
+#[test]
+fn the_pairs_of_a_window_have_their_own_correlation() {
+    let seen = [[1.0, 10.0], [2.0, 20.0], [9.0, 90.0], [1.0, 5.0], [2.0, 3.0], [3.0, 1.0]];
+    let scratch = Scratch::new();
+    scratch.write("a.json", snapshot_of(7, 10, [pairs("fit", 1, &seen[..3])]));
+    scratch.write("b.json", snapshot_of(7, 11, [pairs("fit", 1, &seen)]));
+    let table = scratch.run("show b.json --since a.json").quiet();
+    let row = cells(&table).into_iter().find(|row| row.first() == Some(&"fit")).unwrap();
+    assert_eq!(row[..6], ["fit", "3", "3", "-1.000", "-2", "2"]);
+
+    let metrics = scratch.run("show b.json --since a.json --format prometheus").quiet();
+    for (term, expected) in [("x", 6.0), ("y", 9.0), ("xx", 14.0), ("yy", 35.0), ("xy", 14.0)] {
+        let (_, rest) = metrics.split_once(&format!("term=\"{term}\"}} ")).unwrap();
+        let sum: f64 = rest.lines().next().unwrap().parse().unwrap();
+        assert!((sum - expected).abs() < 1e-9, "{term} {sum}");
+    }
+
+    let far = [[0.0, 0.0], [1e15, 1.0], [1.0, 1.0], [2.0, 2.0]];
+    scratch.write("a.json", snapshot_of(7, 10, [pairs("fit", 1, &far[..2])]));
+    scratch.write("b.json", snapshot_of(7, 11, [pairs("fit", 1, &far)]));
+    scratch.run("show b.json --since a.json -o window.json");
+    let outcome = scratch.run("show window.json --format csv");
+    assert_eq!(columns(&outcome.stdout, &["count", "r"]), ["2 "]);
+    assert!(outcome.stderr.contains("rounding hides this window's sd and r"), "{outcome:?}");
 }

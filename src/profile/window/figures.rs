@@ -12,7 +12,9 @@
 
 use crate::stats::distribution::Distribution;
 use crate::stats::float_sum::FloatSum;
+use crate::stats::key_counts::KeyCounts;
 use crate::stats::number::Number;
+use crate::stats::pairs::Pairs;
 use crate::stats::recorded::{AuxCounter, Cost, Recorded};
 use crate::stats::series::{Series, Spread};
 use crate::stats::summary::{Precision, Summary, Totals};
@@ -22,18 +24,6 @@ impl Recorded {
     ///
     /// Registers are left out, because a hook may keep anything in them.
     pub(super) fn since(&self, earlier: &Recorded) -> Recorded {
-        let series = self.series.iter().filter_map(|later| {
-            match earlier.series.iter().find(|earlier| earlier.unit == later.unit) {
-                Some(earlier) => later.since(earlier),
-                None => Some(later.clone()),
-            }
-        });
-        let keys = self.keys.iter().filter_map(|later| {
-            match earlier.keys.iter().find(|earlier| earlier.unit == later.unit) {
-                Some(earlier) => later.since(earlier),
-                None => Some(later.clone()),
-            }
-        });
         let mut auxiliary = self.auxiliary;
         for (count, earlier) in auxiliary.0.iter_mut().zip(earlier.auxiliary.0) {
             *count = count.saturating_sub(earlier);
@@ -47,9 +37,9 @@ impl Recorded {
             calls_without_allocs: self
                 .calls_without_allocs
                 .saturating_sub(earlier.calls_without_allocs),
-            series: series.collect(),
-            keys: keys.collect(),
-            pairs: Vec::new(),
+            series: by_unit(&self.series, &earlier.series, |series| series.unit, Series::since),
+            keys: by_unit(&self.keys, &earlier.keys, |keys| keys.unit, KeyCounts::since),
+            pairs: by_unit(&self.pairs, &earlier.pairs, Pairs::units, Pairs::since),
             auxiliary,
             registers: Default::default(),
             zeroings: self.zeroings.saturating_sub(earlier.zeroings),
@@ -60,8 +50,23 @@ impl Recorded {
     pub(super) fn hits(&self) -> u64 {
         let values = self.series.iter().map(|series| series.summary.count);
         let keys = self.keys.iter().map(|keys| keys.total().count);
-        values.chain(keys).fold(self.count, u64::saturating_add)
+        let pairs = self.pairs.iter().map(|pairs| pairs.count);
+        values.chain(keys).chain(pairs).fold(self.count, u64::saturating_add)
     }
+}
+
+/// What is left of each of `later` `since` the one of `earlier` that has its unit.
+fn by_unit<T: Clone, U: PartialEq>(
+    later: &[T],
+    earlier: &[T],
+    unit: fn(&T) -> U,
+    since: fn(&T, &T) -> Option<T>,
+) -> Vec<T> {
+    let window = |now: &T| match earlier.iter().find(|then| unit(then) == unit(now)) {
+        Some(then) => since(now, then),
+        None => Some(now.clone()),
+    };
+    later.iter().filter_map(window).collect()
 }
 
 impl Cost {

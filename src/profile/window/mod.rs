@@ -3,6 +3,7 @@
 
 mod figures;
 mod keys;
+mod pairs;
 mod paths;
 
 use std::borrow::Cow;
@@ -14,6 +15,7 @@ use super::Profile;
 use super::model::{Model, Naming, Run, Site};
 use super::tree::Tree;
 use crate::stats::kind::Kind;
+use crate::stats::pairs::Pairs;
 use crate::stats::recorded::{Recorded, Registers};
 
 /// The names of probes that a note lists.
@@ -127,6 +129,13 @@ fn window(later: &Model, earlier: &Model) -> Result<Model, Mismatch> {
     notes.extend(listed(names).map(|names| match runs.len() {
         1 => format!("zeroed during this window, so only the hits after that are shown: {names}"),
         _ => format!("zeroed during this window in some process, and so left out: {names}"),
+    }));
+    let blurred = sites.iter().filter(|site| site.recorded.pairs.iter().any(Pairs::lacks_squares));
+    notes.extend(listed(blurred).map(|names| {
+        format!(
+            "earlier values lay so far apart that rounding hides this window's sd and r, and can \
+             shift its means: {names}"
+        )
     }));
     let hooked = later.sites.iter().filter(|site| has_values(&site.recorded.registers));
     notes.extend(listed(hooked).map(|names| {
