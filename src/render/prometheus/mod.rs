@@ -11,16 +11,18 @@ use crate::profile::Profile;
 use crate::profile::entry::EntryData;
 use crate::profile::grouping::Grouping;
 use crate::profile::model::Naming;
-use crate::stats::distribution::Distribution;
 use crate::stats::kind::Kind;
+use crate::stats::number::Number;
 use crate::stats::recorded::AuxCounter;
 use crate::stats::series::{Series, Spread, Unit};
-use crate::stats::summary::{Summary, Totals};
+use crate::stats::summary::Totals;
 use bounds::Bounds;
 use exposition::{Exposition, Family, Labels};
 
 /// The most frequent keys of a probe, which get counters.
 const COUNTED_KEYS: usize = 256;
+/// Those of them that also get a histogram of their values.
+const HISTOGRAM_KEYS: usize = 32;
 
 macro_rules! families {
     ($($constant:ident $name:literal $help:literal;)*) => {
@@ -36,6 +38,9 @@ families! {
     KEY_HITS "key_hits_total" "Hits of one key.";
     KEY_VALUE_TOTAL "key_values_total" "The sum of one key's values.";
     KEY_SECONDS_TOTAL "key_seconds_total" "The sum of one key's durations.";
+    KEY_VALUE "key_value" "The values of one key.";
+    KEY_DURATION "key_duration_seconds" "The durations of one key.";
+    PAIR_SUMS "pair_sums_total" "The sum of x, y, or a product of two of them, over a probe's pairs.";
     UNLISTED "unlisted_key_hits" "Hits of the keys that have no series of their own.";
     CALLS "calls_total" "Calls of a counted or timed function or scope.";
     TIME "time_seconds_total" "Time in a function or scope, with its callees.";
@@ -79,6 +84,7 @@ pub fn render(profile: &Profile) -> String {
                 out.add(HITS, &labels.with("kind", kind.word()), count, Unit::Plain);
                 values(&mut out, &labels, entry);
                 keys(&mut out, &labels, entry);
+                pairs(&mut out, &labels, entry);
             }
         }
     }
@@ -106,48 +112,75 @@ fn values(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
             out.add(NON_FINITE, labels, count, Unit::Plain);
         }
     }
-    let Some(Series { unit, summary, spread }) = entry.series() else { return };
-    let family = if *unit == Unit::Nanos { DURATION } else { VALUE };
+    if let Some(series) = entry.series() {
+        histogram(out, [VALUE, DURATION], labels, series, &entry.bounds);
+    }
+}
+
+/// Adds `series` to the first family, or to the second if it has durations.
+fn histogram(
+    out: &mut Exposition,
+    [of_numbers, of_durations]: [Family; 2],
+    labels: &Labels,
+    Series { unit, summary, spread }: &Series,
+    chosen_bounds: &[Number],
+) {
+    let family = if *unit == Unit::Nanos { of_durations } else { of_numbers };
     match spread {
         Spread::Auto(distribution) => {
-            automatic(out, family, labels, distribution, (summary, *unit))
+            let bounds = Cow::Borrowed(Bounds::automatic(*unit, distribution));
+            let buckets = distribution.buckets.iter().copied();
+            out.add_histogram(family, labels, bounds, buckets, (summary, *unit));
         }
         Spread::Bounded(counts) => {
             let of_floats = matches!(summary.totals, Totals::Float { .. });
-            let bounds = Cow::Owned(Bounds::chosen(&entry.bounds, *unit, of_floats));
+            let bounds = Cow::Owned(Bounds::chosen(chosen_bounds, *unit, of_floats));
             let buckets = (0..).zip(counts.iter().copied());
             out.add_histogram(family, labels, bounds, buckets, (summary, *unit));
         }
     }
 }
 
-fn automatic(
-    out: &mut Exposition,
-    family: Family,
-    labels: &Labels,
-    distribution: &Distribution,
-    values: (&Summary, Unit),
-) {
-    let bounds = Cow::Borrowed(Bounds::automatic(values.1, distribution));
-    out.add_histogram(family, labels, bounds, distribution.buckets.iter().copied(), values);
-}
-
 fn keys(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
     let Some(counts) = entry.key_counts() else { return };
     let rows = entry.keys.iter().map(|key| &key.0).filter(|row| row.key.is_some());
     let mut unlisted = entry.summary.count;
-    for row in rows.take(COUNTED_KEYS) {
+    for (rank, row) in rows.take(COUNTED_KEYS).enumerate() {
         let labels = labels.with("key", &row.text);
         unlisted = unlisted.saturating_sub(row.summary.count);
         out.add(KEY_HITS, &labels, row.summary.count, Unit::Plain);
         let Some((unit, sum)) = counts.unit.zip(row.summary.sum()) else { continue };
         let total = if unit == Unit::Nanos { KEY_SECONDS_TOTAL } else { KEY_VALUE_TOTAL };
         out.add(total, &labels, sum, unit);
+        if let Some(series) = row.series().filter(|_| rank < HISTOGRAM_KEYS) {
+            histogram(out, [KEY_VALUE, KEY_DURATION], &labels, series, &[]);
+        }
     }
     // This is a gauge because it falls when a key joins the listed ones. Prometheus would take the
     // fall of a counter for a restart.
     if unlisted > 0 {
         out.add(UNLISTED, labels, unlisted, Unit::Plain);
+    }
+}
+
+/// Plain sums add up across processes and subtract over time, which r and the means would not.
+fn pairs(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
+    let Some(pairs) = entry.recorded.pairs.first() else { return };
+    let count = pairs.count as f64;
+    let [(x, per_x), (y, per_y)] = [pairs.x, pairs.y].map(|side| {
+        let per_unit = if side.unit == Unit::Nanos { 1e9 } else { 1.0 };
+        (side.mean() / per_unit, per_unit)
+    });
+    let mut sums = vec![("x", count * x), ("y", count * y)];
+    if pairs.sd(&pairs.x).and(pairs.sd(&pairs.y)).is_some() {
+        sums.extend([
+            ("xx", pairs.x.squares / (per_x * per_x) + count * x * x),
+            ("yy", pairs.y.squares / (per_y * per_y) + count * y * y),
+            ("xy", pairs.products / (per_x * per_y) + count * x * y),
+        ]);
+    }
+    for (term, sum) in sums {
+        out.add(PAIR_SUMS, &labels.with("term", term), sum, Unit::Plain);
     }
 }
 
