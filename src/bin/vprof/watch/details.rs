@@ -79,9 +79,12 @@ fn described(profile: &Profile, entry: &Entry, width: usize) -> String {
             places.iter().any(|place| std::ptr::eq(site, &whole.sites[place.site]))
         })
     };
-    // The screen has the notes already.
+    // The screen has the notes already, and says what the first paragraph would.
     model.notes.clear();
     let mut text = __cli::render(&__cli::profile(model), Format::Table, &options);
+    if whole.window_length().is_some() || whole.processes() > 1 {
+        text.drain(..text.find("\n\n").map_or(0, |end| end + 2));
+    }
     let mut page = Page::new(false).widened(Some(width));
     if entry.kind() == Kind::Value
         && entry.count() > 0

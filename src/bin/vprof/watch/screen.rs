@@ -162,11 +162,15 @@ fn columns(state: &State, rows: &[&Row]) -> Vec<Column> {
     columns
 }
 
-/// The columns that fit in `width`, with shortened names. That of `sort` always stays.
+/// The columns that have text and fit in `width`, with shortened names. That of `sort` always stays.
 fn fitted(mut columns: Vec<Column>, width: usize, sort: usize) -> Vec<Column> {
     let room_for_names = |columns: &[Column]| {
         width.saturating_sub(columns[1..].iter().map(|column| GAP + column.width()).sum())
     };
+    columns.retain(|column| {
+        let is_needed = [Some(sort), Some(BY_NAME)].contains(&column.sort);
+        is_needed || column.cells.iter().any(|cell| !cell.is_empty())
+    });
     for title in DROPPED {
         // Whole names are worth more than places.
         let wanted = columns[0].width().min(if title == "where" { width / 2 } else { LEAST_NAME });

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use vprof::__cli::figure::{self, Scale};
-use vprof::__cli::{self, Naming, Series, Spread, Unit, text};
+use vprof::__cli::{self, KeyCounts, Naming, Series, Unit, pair_figures, text};
 use vprof::{Entry, Kind, Profile};
 
 use super::writers::Writers;
@@ -124,9 +124,15 @@ impl Row {
         let per_second = per_second.map(|value| Figure { value, text: figure::frequency(value) });
         let count = Some(Figure { value: count as f64, text: figure::count(count) });
         let mean = entry.mean().map(|value| Figure { value, text: mean_text(entry, value) });
-        let values = all_values(entry).filter(|series| series.unit != Unit::Bool);
-        let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|fraction| quantile(values.as_ref()?, fraction));
-        let name = match __cli::data(entry).naming {
+        // A pair probe has two means, and its one figure is r.
+        let r = entry.correlation().and_then(|pairs| pairs.r());
+        let mean =
+            mean.or(r.map(|value| Figure { value, text: format!("r {}", pair_figures::r(value)) }));
+        let data = __cli::data(entry);
+        let of_keys = data.key_counts().and_then(KeyCounts::series);
+        let values = data.series().or(of_keys.as_ref()).filter(|series| series.unit != Unit::Bool);
+        let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|fraction| quantile(values?, fraction));
+        let name = match data.naming {
             Naming::Code => text::joined(entry.name()),
             _ => entry.name().to_owned(),
         };
@@ -142,24 +148,12 @@ impl Row {
 
 /// `mean` in the unit of `entry`.
 pub fn mean_text(entry: &Entry, mean: f64) -> String {
-    let data = __cli::data(entry);
-    let of_values = data.series().map(|series| series.unit);
-    match of_values.or_else(|| data.key_counts()?.unit) {
+    match entry.unit() {
         // The table's rule, that a rate is never rounded to 0% or 100%, needs whole numbers.
         Some(Unit::Bool) => figure::rate((mean * 1e18) as u64, 10_u64.pow(18)),
         Some(Unit::Nanos) | None => figure::duration(mean),
         Some(_) => figure::float(mean, figure::DIGITS),
     }
-}
-
-/// The values of a probe, or those of all its keys together.
-fn all_values(entry: &Entry) -> Option<Series> {
-    let data = __cli::data(entry);
-    let Some(keys) = data.key_counts() else { return data.series().cloned() };
-    let mut distributions = keys.keys.values().map(|key| key.distribution.as_ref());
-    let mut all = distributions.next().filter(|_| keys.has_distributions())??.clone();
-    distributions.flatten().for_each(|distribution| all.merge(distribution));
-    Some(Series { unit: keys.unit?, summary: data.summary, spread: Spread::Auto(all) })
 }
 
 fn quantile(series: &Series, fraction: f64) -> Option<Figure> {
