@@ -54,7 +54,9 @@ pub fn take_over(signature: &mut Signature, body: &TokenStream) -> TokenStream {
             let conditions = conditions(&attributes);
             argument.attrs = Attribute::parse_outer.parse2(conditions.clone()).unwrap_or_default();
             rebindings.extend(quote!(#conditions let mut #name = #name;));
-            rebindings.extend(quote!(#all let #pattern = #name;));
+            rebindings.extend(
+                quote!(#all #[allow(clippy::no_effect_underscore_binding)] let #pattern = #name;),
+            );
         }
     }
     mentions.reverse();
@@ -63,7 +65,7 @@ pub fn take_over(signature: &mut Signature, body: &TokenStream) -> TokenStream {
 
 fn mention(attributes: &[Attribute], name: &impl ToTokens) -> TokenStream {
     let conditions = conditions(attributes);
-    quote_spanned!(Span::mixed_site()=> #conditions let _ = &#name;)
+    quote_spanned!(Span::mixed_site()=> #conditions #[allow(clippy::used_underscore_binding)] let _ = &#name;)
 }
 
 /// The `cfg` attributes for a statement that must exist exactly when an argument does.

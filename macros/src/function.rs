@@ -4,7 +4,7 @@ use crate::header::Header;
 use crate::options::{Kind, Options};
 use crate::{blocks, body, future, values};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{Error, Result};
 
 /// The function as it is compiled when probes record.
@@ -13,16 +13,25 @@ pub fn instrument(function: &Header, options: &Options) -> Result<TokenStream> {
     let probe = match options.kind {
         Kind::Calls => "count_call",
         Kind::Time => "time_call",
-        Kind::Values => return values::instrument(function, body, options),
+        Kind::Values => {
+            let lints = [
+                "redundant_else",
+                "if_not_else",
+                "branches_sharing_code",
+                "use_self",
+                "semicolon_if_nothing_returned",
+                "implicit_return",
+            ];
+            return Ok(allowing(&lints, values::instrument(function, body, options)?));
+        }
         Kind::Blocks => {
             let body = blocks::instrument(body, options)?;
-            // These would take the counters for statements of the user's.
-            let lints = quote!(clippy::single_match_else, clippy::branches_sharing_code);
-            return Ok(quote!(#[allow(#lints)] #(#head)* #body));
+            let lints = ["single_match_else", "branches_sharing_code", "implicit_return"];
+            return Ok(allowing(&lints, quote!(#(#head)* #body)));
         }
     };
     if let Some(instrumented) = future::instrument(function, body, options)? {
-        return Ok(instrumented);
+        return Ok(allowing(&["implicit_return"], instrumented));
     }
     if let Some(created) = options.created
         && !options.inherited
@@ -38,6 +47,12 @@ pub fn instrument(function: &Header, options: &Options) -> Result<TokenStream> {
     let probe = options.invoke(probe, variant, function.name_span());
     let body = body::prepend(body, quote!(#probe;));
     Ok(quote!(#(#head)* #body))
+}
+
+/// `function` without these lints of clippy's, which would take the inserted code for the user's.
+fn allowing(lints: &[&str], function: TokenStream) -> TokenStream {
+    let lints = lints.iter().map(|lint| format_ident!("{lint}"));
+    quote!(#[allow(#(clippy::#lints),*)] #function)
 }
 
 /// The function with this attribute moved behind its others, if it must see what they make.

@@ -55,6 +55,7 @@ macro_rules! __vprof_measure_argument {
 #[macro_export]
 macro_rules! __vprof_unused_argument {
     ($argument:tt) => {{
+        #[allow(clippy::shadow_unrelated)]
         let $argument = 0;
     }};
 }

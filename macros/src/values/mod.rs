@@ -34,9 +34,7 @@ pub fn instrument(function: &Header, body: &Group, options: &Options) -> Result<
 
     let declarations = sites.declarations;
     let body = refill(body, quote!(#inner_attributes #declarations #statements));
-    // These would take the `else` that counts a false condition for one of the user's.
-    let lints = quote!(clippy::redundant_else, clippy::if_not_else, clippy::branches_sharing_code);
-    Ok(quote!(#[allow(#lints)] #head #body))
+    Ok(quote!(#head #body))
 }
 
 /// The sites of one function.
