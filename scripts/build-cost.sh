@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Measures what vprof adds to a build. Run it on an idle machine. With no argument it does both.
+# Measures what vprof adds to a build. Run it on an idle machine. With no argument it does all.
 #
-#   scripts/build-cost.sh [cold] [sites]
+#   scripts/build-cost.sh [cold] [sites] [large]
 #
 #   cold   the crates and the cold debug build of a program with hotpath and with vprof's features
 #   sites  compile time and code size for each site, at 100 and at 1,000 sites
+#   large  the release build of one large function: a match under #[vprof::blocks], and a loop of kprof!
 set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
@@ -82,12 +83,50 @@ ITEMS
     done
 }
 
-(($#)) || set -- cold sites
+# optimise: prints the CPU seconds of the quickest of three release builds of the library on stdin.
+optimise() {
+    cat >"$work/large.rs"
+    for _ in 1 2 3; do
+        timed rustc --edition 2024 --crate-type lib --emit obj -Copt-level=3 "$work/large.rs" \
+            --extern "vprof=$target/release/libvprof.rlib" -L "$target/release/deps" --out-dir "$work"
+    done | awk '{ print $2 }' | sort -n | head -n 1
+}
+
+# interpreter ATTRIBUTE: a match of 256 arms, each with an `if`, in a loop.
+interpreter() {
+    local arm
+    echo "$1 pub fn run(code: &[u8], slots: &mut [u64; 256]) -> u64 {"
+    echo 'let mut top = 1_u64; for &op in code { match op {'
+    for ((arm = 0; arm < 256; arm++)); do
+        echo "$arm => if top > slots[$arm] { top = top.wrapping_mul($((2 * arm + 3))) } else { slots[$((arm * 7 % 256))] ^= top },"
+    done
+    echo '} } top }'
+}
+
+# probes PROBE: a loop with 100 of PROBE, where @ stands for the number.
+probes() {
+    local number
+    echo 'pub fn run(rows: &[[&str; 100]]) { for row in rows {'
+    for ((number = 0; number < 100; number++)); do echo "${1//@/$number};"; done
+    echo '} }'
+}
+
+large() {
+    local target=$root/target/build-cost
+    cargo build --quiet --target-dir "$target" --release
+    {
+        echo "$(interpreter '#[vprof::blocks]' | optimise) $(interpreter '' | optimise) 256 arms under #[vprof::blocks], and plain"
+        echo "$(probes 'vprof::kprof!(row[@])' | optimise) $(probes 'vprof::vprof!(row[@].len())' | optimise) 100 kprof! of a string, and 100 vprof!"
+    } | awk 'BEGIN { print "  CPU s   CPU s   ratio" }
+             { figures = sprintf("%7.2f %7.2f %7.1f", $1, $2, $1 / $2); $1 = $2 = ""; print figures $0 }'
+}
+
+(($#)) || set -- cold sites large
 for part in "$@"; do
     case $part in
-    cold | sites) ("$part") ;;
+    cold | sites | large) ("$part") ;;
     *)
-        echo "there is no part '$part'; the parts are cold and sites" >&2
+        echo "there is no part '$part'; the parts are cold, sites and large" >&2
         exit 2
         ;;
     esac

@@ -14,22 +14,23 @@ pub use crate::api::site::At;
 pub use crate::api::timer::{keyed_timer, timer, with_timer};
 pub use crate::api::value::{begin, bounded, end, key, key_and_value, value};
 pub use crate::stats::{bound::Bound, kind::Kind};
-pub use crate::{
-    __vprof_count_block as count_block, __vprof_count_call as count_call,
-    __vprof_function_site as function_site, __vprof_instrumented as instrumented,
-    __vprof_time_call as time_call,
-};
 #[cfg(feature = "enabled")]
 pub use crate::{
-    __vprof_count_iteration as count_iteration, __vprof_function_of_values as function_of_values,
-    __vprof_measure_argument as measure_argument, __vprof_measure_result as measure_result,
-    __vprof_record_condition as record_condition, __vprof_start_loop as start_loop,
-    __vprof_unused_argument as unused_argument, __vprof_value_sites as value_sites,
+    __vprof_block_site as block_site, __vprof_block_sites as block_sites,
+    __vprof_count_block as count_block, __vprof_count_iteration as count_iteration,
+    __vprof_function_of_values as function_of_values, __vprof_measure_argument as measure_argument,
+    __vprof_measure_result as measure_result, __vprof_record_condition as record_condition,
+    __vprof_start_loop as start_loop, __vprof_unused_argument as unused_argument,
+    __vprof_value_sites as value_sites,
     api::foreign,
     api::measure::{measure, observed, returned, returned_by},
-    api::site::register,
+    api::site::{register, register_all},
     record::site::{Name, Origin, Site},
     sys::clock::manual as manual_clock,
+};
+pub use crate::{
+    __vprof_count_call as count_call, __vprof_function_site as function_site,
+    __vprof_instrumented as instrumented, __vprof_time_call as time_call,
 };
 
 /// The type of a name, which a caller's own `str` cannot shadow.

@@ -16,3 +16,9 @@ pub extern "C" fn register(site: &'static Site) {
         crate::report::watch_panics();
     }
 }
+
+/// [`register`] for the first `len` of `sites`.
+#[cfg(feature = "enabled")]
+pub fn register_all(sites: &'static [Site], len: usize) {
+    sites.iter().take(len).for_each(|site| register(site));
+}

@@ -111,11 +111,3 @@ macro_rules! __vprof_time_call {
         let __vprof_timer = $crate::__private::timer($crate::__vprof_site!(Value, Function));
     };
 }
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __vprof_count_block {
-    ($block:expr) => {
-        $crate::__private::count($crate::__vprof_site!(Block, Function, $block))
-    };
-}

@@ -11,6 +11,7 @@
 //! - A rule that reports a mistake matches `expr`s and not `tt`s. Otherwise it would take half-typed
 //!   code such as `s.` away from the rule that it was meant for.
 
+mod blocks;
 mod bounds;
 mod every_value;
 mod functions;

@@ -12,23 +12,23 @@ macro_rules! __vprof_formatted_name {
     };
 }
 
-/// An `At` for a new site: its kind, its name, and optionally its block number or its bounds.
+/// An `At` for a new site: its kind, its name, and optionally its bounds.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __vprof_site {
-    ($kind:ident, Function $(, $block:expr)?) => {{
+    ($kind:ident, Function) => {{
         enum __VprofMarker {}
-        $crate::__vprof_static!($kind, Function($crate::__private::type_name::<__VprofMarker>), 0 $(+ $block)?)
+        $crate::__vprof_static!($kind, Function($crate::__private::type_name::<__VprofMarker>))
     }};
     ($kind:ident, Expression($text:expr) $(, $bounds:expr)?) => {
-        $crate::__vprof_static!($kind, Expression($text), 0 $(, $bounds)?)
+        $crate::__vprof_static!($kind, Expression($text) $(, $bounds)?)
     };
     // Given a variable as the name, the compiler's advice is about the outermost constant context.
     // For an item it would be to edit this macro; for a block it is to make the variable `const`.
     ($kind:ident, $naming:ident($name:expr) $(, $bounds:expr)?) => {
         const {
             const __VPROF_NAME: $crate::__private::Text = $name;
-            $crate::__vprof_static!($kind, $naming(__VPROF_NAME), 0 $(, $bounds)?)
+            $crate::__vprof_static!($kind, $naming(__VPROF_NAME) $(, $bounds)?)
         }
     };
 }
@@ -37,18 +37,18 @@ macro_rules! __vprof_site {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __vprof_static {
-    ($kind:ident, $naming:ident($name:expr), $block:expr) => {
-        $crate::__vprof_static!($kind, $naming($name), $block, &[])
+    ($kind:ident, $naming:ident($name:expr)) => {
+        $crate::__vprof_static!($kind, $naming($name), &[])
     };
-    ($kind:ident, $naming:ident($name:expr), $block:expr, $bounds:expr) => {{
+    ($kind:ident, $naming:ident($name:expr), $bounds:expr) => {{
         static __VPROF_SITE: $crate::__private::Site = $crate::__private::Site::new(
             $crate::__private::Kind::$kind,
             $crate::__private::Name::$naming($name),
             &$crate::__vprof_origin!(),
-            [$crate::__private::line!(), $crate::__private::column!(), $block],
+            [$crate::__private::line!(), $crate::__private::column!(), 0],
             $bounds,
         );
-        $crate::__vprof_before_main!($naming, __VPROF_SITE);
+        $crate::__vprof_before_main!($naming, $crate::__private::register(&__VPROF_SITE));
         $crate::__private::At(&__VPROF_SITE)
     }};
 }
@@ -79,17 +79,17 @@ macro_rules! __vprof_static {
     }};
 }
 
-/// Registers a site from the platform's list of constructors, where there is one. Elsewhere a site
+/// Runs `$register` from the platform's list of constructors, where there is one. Elsewhere a site
 /// is known from its first hit. The `ctor` crate would add an `allow(unsafe_code)`, which callers
 /// may forbid. These `cfg`s name the target, which is the same for the caller as for this crate.
 #[cfg(feature = "enabled")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __vprof_before_main {
-    (Late, $site:ident) => {};
-    ($naming:ident, $site:ident) => {
+    (Late, $register:expr) => {};
+    ($naming:ident, $register:expr) => {
         extern "C" fn __vprof_register() {
-            $crate::__private::register(&$site);
+            $register;
         }
         #[used]
         #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]

@@ -1,4 +1,7 @@
 //! `blocks` on a function: puts a counter at the start of each block.
+//!
+//! The sites are one static array at the top of the body, with one constructor to register them
+//! all. That is much quicker to compile than a static and a constructor for each block.
 
 mod condition;
 
@@ -7,7 +10,7 @@ use crate::header::{inside, is_word, refill, split_attributes};
 use crate::options::Options;
 use crate::{body, fragments, written};
 use condition::Condition;
-use proc_macro2::{Group, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
@@ -15,29 +18,49 @@ use syn::{Arm, Block, Expr, ExprBlock, Pat, Result, Stmt, token};
 
 pub fn instrument(body: &Group, options: &Options) -> Result<Group> {
     let (inner_attributes, statements) = body::split(body);
+    let conditional = has_cfg(statements.clone());
     let mut block = Block {
         brace_token: token::Brace { span: body.delim_span() },
         stmts: Block::parse_within.parse2(fragments::protect(statements))?,
     };
-    let mut counters = Counters { options, next: 0, branched: false };
+    let mut counters = Counters { options, sites: Vec::new(), conditional, branched: false };
     written::with_users_body(&mut block, &mut |block| counters.count(block));
-    let statements = &block.stmts;
-    Ok(refill(body, quote!(#inner_attributes #(#statements)*)))
+
+    let (statements, sites) = (&block.stmts, &counters.sites);
+    let (len, registered) = (sites.len(), if conditional { 0 } else { sites.len() });
+    let sites = quote!(#len #registered [#(#sites),*]);
+    let sites = options.invoke("block_sites", sites, Span::call_site());
+    Ok(refill(body, quote!(#inner_attributes #sites; #(#statements)*)))
+}
+
+/// Whether there is a `cfg` or `cfg_attr` attribute among `tokens`, at any depth.
+fn has_cfg(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| {
+        let TokenTree::Group(group) = token else { return false };
+        let is_cfg = |name| is_word(&name, "cfg") || is_word(&name, "cfg_attr");
+        let name = || fragments::flatten(group.stream()).into_iter().next();
+        group.delimiter() == Delimiter::Bracket && name().is_some_and(is_cfg)
+            || has_cfg(group.stream())
+    })
 }
 
 struct Counters<'a> {
     options: &'a Options,
-    /// The number of the next block, in the order of the source.
-    next: u32,
+    /// The site of each block so far, in the order of the source.
+    sites: Vec<TokenStream>,
+    /// Whether `cfg` may remove some blocks. Each counter then registers its own site, so that a
+    /// block that is not compiled is not reported.
+    conditional: bool,
     /// Whether the statement being visited has branched or looped so far.
     branched: bool,
 }
 
 impl Counters<'_> {
     fn counter(&mut self, span: Span) -> TokenStream {
-        let number = Literal::u32_unsuffixed(self.next).into_token_stream();
-        self.next += 1;
-        let counter = self.options.invoke("count_block", number, span);
+        let number = Literal::usize_unsuffixed(self.sites.len());
+        self.sites.push(self.options.invoke("block_site", quote!(#number), span));
+        let register = self.conditional.then(|| quote!(register));
+        let counter = self.options.invoke("count_block", quote!(#number #register), span);
         quote!(#counter;)
     }
 
