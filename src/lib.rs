@@ -137,6 +137,7 @@ pub const ENABLED: bool = cfg!(feature = "enabled");
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/cookbook.md")]
 #[doc = include_str!("../docs/reference.md")]
+#[doc = include_str!("../docs/compiler-errors.md")]
 mod manual {}
 
 /// The process that runs the doctests holds all their probes, and would list them as never hit.

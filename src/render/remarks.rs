@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::date;
 use super::figure::{self, counted};
 use crate::profile::entry::{Apart, EntryData};
-use crate::profile::model::{Model, Run};
+use crate::profile::model::{Model, Naming, Run};
 use crate::profile::tree::NODE_LIMIT;
 use crate::stats::key_counts::KEY_LIMIT;
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, PATH_LIMIT, Recorded, Registers};
@@ -131,6 +131,7 @@ pub fn of(entry: &EntryData) -> Vec<String> {
             counted(keys.floor, "hit"),
         ));
     }
+    remarks.extend(likely_mistake(entry).map(str::to_owned));
     remarks.extend(entry.apart.map(|apart| {
         let what = match apart {
             Apart::Kinds => "kinds",
@@ -140,6 +141,34 @@ pub fn of(entry: &EntryData) -> Vec<String> {
         format!("shown apart from another probe of this name, because their {what} differ")
     }));
     remarks
+}
+
+/// Advice for a probe that compiles, but whose name suggests that something else was meant.
+fn likely_mistake(entry: &EntryData) -> Option<&'static str> {
+    let name = entry.name.as_str();
+    let literal = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    match (entry.naming, literal.filter(|text| !text.contains('"'))) {
+        (Naming::Code, Some(_)) if entry.key_counts().is_some_and(|keys| keys.unit.is_some()) => {
+            Some("the key is a constant; for a probe with this name, write nkprof!")
+        }
+        (Naming::Code, Some(text)) if has_placeholder(text) => {
+            Some("braces in a key are not filled in; use the variable itself as the key")
+        }
+        (Naming::Event, _) if has_placeholder(name) => Some(
+            "braces in a name are not filled in; for a row for each value, make it a key of \
+             nkprof!, or use Probe::new",
+        ),
+        _ => None,
+    }
+}
+
+/// Whether `format!` would fill something into `text`, as for `{}`, `{depth}` or `{depth:?}`.
+fn has_placeholder(text: &str) -> bool {
+    let mut in_braces = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    in_braces.any(|inside| {
+        let variable = inside.split(':').next().unwrap_or_default();
+        variable.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    })
 }
 
 fn of_auxiliary(counter: AuxCounter, auxiliary: &AuxCounts) -> Option<String> {

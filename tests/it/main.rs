@@ -17,6 +17,7 @@ mod keys;
 mod live_reading;
 #[cfg(feature = "load")]
 mod merging;
+mod mistakes;
 mod places;
 mod prometheus;
 mod release;
