@@ -152,6 +152,11 @@ fn describe_sites(model: &mut Model, sites: &[&'static Site]) {
             kind: declared.kind,
             name: site.name().to_owned(),
             naming,
+            function: match declared.name {
+                Name::InFunction(_, suffix) => site.name().strip_suffix(suffix).unwrap_or_default(),
+                _ => "",
+            }
+            .to_owned(),
             module: module.to_owned(),
             source,
             line: declared.line,

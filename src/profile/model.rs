@@ -132,6 +132,8 @@ pub struct Site {
     pub kind: Kind,
     pub name: String,
     pub naming: Naming,
+    /// For a site of `#[vprof::values]`, the function's path, with which its name starts. Else empty.
+    pub function: String,
     pub module: String,
     /// An index into `Model::sources`.
     pub source: usize,
@@ -152,6 +154,7 @@ impl Default for Site {
             kind: Kind::Value,
             name: String::new(),
             naming: Naming::Code,
+            function: String::new(),
             module: String::new(),
             source: 0,
             line: 0,
@@ -166,10 +169,11 @@ impl Default for Site {
 
 impl Site {
     /// Whether every run of the build has this site, even if it is never hit. One that is made at run
-    /// time is known only from its first hit, and so is a probe in C, which has no module.
+    /// time is known only from its first hit. So is a site of `#[vprof::values]`, and a probe in C,
+    /// which has no module.
     #[cfg(feature = "load")]
     pub fn is_in_every_run(&self) -> bool {
-        self.naming != Naming::RunTime && !self.module.is_empty()
+        self.naming != Naming::RunTime && self.function.is_empty() && !self.module.is_empty()
     }
 }
 

@@ -37,6 +37,7 @@ fn suits_its_kind(site: &Site) -> Checked<()> {
     only(&[Value, Histogram], series.is_empty(), "only a value or a histogram has `series`")?;
     only(&[Key], keys.is_empty(), "only a site of the kind `key` has `keys`")?;
     only(&[Pair], pairs.is_empty(), "only a site of the kind `pair` has `pairs`")?;
+    only(&[Value], site.function.is_empty(), "only a site of the kind `value` has a `function`")?;
     only(&[Block], site.block == 0, "only a block has a `block` number")?;
     only(&[Calls, Time, Block], *count == 0, "only a function or a block has a `count` itself")?;
     let untimed = *total_nanos == 0 && *own == Cost::default();

@@ -95,6 +95,7 @@ members!(Site {
     required "kind" => kind,
     required "name" => name,
     required "naming" => naming,
+    optional "function" => function,
     required "module" => module,
     required "source" => source,
     required "line" => line,

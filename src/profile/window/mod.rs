@@ -230,7 +230,7 @@ impl<'a> Distinct<'a> {
 impl Site {
     fn with_figures(&self, recorded: Recorded) -> Site {
         let (name, module, bounds) = (self.name.clone(), self.module.clone(), self.bounds.clone());
-        Site { name, module, bounds, recorded, ..*self }
+        Site { name, function: self.function.clone(), module, bounds, recorded, ..*self }
     }
 }
 

@@ -3,6 +3,7 @@
 mod blocks;
 mod calls;
 mod flat;
+mod function_values;
 mod graph;
 mod histograms;
 mod keys;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Table, label, shape};
+use super::{Table, function_values, label, shape};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, Scale};
 use crate::render::file_path::ShortenablePlace;
@@ -197,21 +197,39 @@ fn quantile_grid(rows: &[Row], layout: &Layout, page_width: usize) -> Grid {
 
 impl Table<'_> {
     pub(super) fn values(&mut self) {
-        let entries = self.listed(Kind::Value);
-        if entries.is_empty() {
-            return;
+        let (in_functions, alone): (Vec<_>, Vec<_>) = (self.listed(Kind::Value).into_iter())
+            .partition(|entry| self.site_in_function(entry).is_some());
+        let mut estimates = !alone.is_empty() && self.value_grids(&alone, false);
+        estimates |= self.values_by_function(&in_functions);
+        if estimates {
+            self.page.sentence(GAP, Style::Faint, remarks::ESTIMATE);
         }
-        let row = |entry: &&EntryData| Row {
-            per_second: self.per_second(entry.summary.count).into(),
-            ..Row::new(entry)
-        };
-        let mut rows: Vec<Row> = entries.iter().map(row).collect();
+    }
+
+    fn value_row(&self, entry: &EntryData) -> Row {
+        let per_second = self.per_second(entry.summary.count).into();
+        let mut row = Row { per_second, ..Row::new(entry) };
+        if let Some(site) = self.site_in_function(entry) {
+            row.name = function_values::name_in_function(site);
+            if let Some(always) = function_values::constant(entry) {
+                (row.totals[1], row.spread) = (always, Default::default());
+            }
+        }
+        row
+    }
+
+    /// Writes the rows of `entries`, of which there is at least one, as sections or else
+    /// `under_heading`. Tells whether any figure in them is an estimate.
+    pub(super) fn value_grids(&mut self, entries: &[&EntryData], under_heading: bool) -> bool {
+        let mut rows: Vec<Row> = entries.iter().map(|entry| self.value_row(entry)).collect();
         let estimates = rows.iter().flat_map(|row| &row.spread).any(|q| q.text().starts_with('~'));
         let only_rates = rows.iter().all(|row| row.spread[0].width() == 0);
-        let layout = Layout::new(&rows, self.page.width());
+        let width = self.page.width() - if under_heading { GAP } else { 0 };
+        let layout = Layout::new(&rows, width);
+        let placed = |grid: Grid| if under_heading { grid.indented() } else { grid };
 
-        let mut grid = Grid::new(&[
-            ("VALUES", Name),
+        let mut grid = placed(Grid::new(&[
+            (if under_heading { "" } else { "VALUES" }, Name),
             ("count", Right),
             ("hits/s", Right),
             (TOTALS[0], Right),
@@ -222,21 +240,19 @@ impl Table<'_> {
             (SPREAD[2], Right),
             (SPREAD[3], Left),
             ("where", Place),
-        ]);
+        ]));
         for (at, (row, entry)) in rows.iter().zip(entries).enumerate() {
             layout.add(at, row.clone(), &mut grid);
             self.details(entry, &mut grid);
         }
         rows.iter_mut().zip(grid.fitted_names(&self.page)).for_each(|(row, name)| row.name = name);
-        let quantiles = quantile_grid(&rows, &layout, self.page.width());
-        self.page.section();
-        grid.write(&mut self.page);
-        if !quantiles.is_empty() {
-            self.page.section();
-            quantiles.write(&mut self.page);
+        let quantiles = placed(quantile_grid(&rows, &layout, width));
+        for grid in [grid, quantiles].into_iter().filter(|grid| !grid.is_empty()) {
+            if !under_heading {
+                self.page.section();
+            }
+            grid.write(&mut self.page);
         }
-        if estimates {
-            self.page.sentence(GAP, Style::Faint, remarks::ESTIMATE);
-        }
+        estimates
     }
 }

@@ -8,3 +8,4 @@ mod marks;
 mod rows;
 mod unchanged;
 mod values;
+mod values_report;
