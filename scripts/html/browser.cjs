@@ -7,6 +7,7 @@ const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
 
 const { CHROMIUM, VPROF, WORK } = process.env;
+let reports = 0;
 
 function launch() {
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
@@ -14,11 +15,16 @@ function launch() {
 }
 
 /** Exports NAME.json, after saving `profile` there if it is given. */
-function report(name, profile) {
-  const [saved, page] = ["json", "html"].map((ending) => `${WORK}/${name}.${ending}`);
+function report(name, profile, ...options) {
+  const [saved, page] = [`${WORK}/${name}.json`, `${WORK}/report${reports++}.html`];
   if (profile) writeFileSync(saved, JSON.stringify(profile));
-  writeFileSync(page, execFileSync(VPROF, ["show", saved, "--format", "html"], { maxBuffer: 1 << 28, stdio: "pipe" }));
+  writeFileSync(page, vprof("show", saved, "--format", "html", ...options));
   return pathToFileURL(page).href;
+}
+
+/** The output of the command. */
+function vprof(...words) {
+  return execFileSync(VPROF, words, { maxBuffer: 1 << 28, stdio: "pipe", encoding: "utf8" });
 }
 
 /** Runs `body` on the page, which must raise no error or dialog and request nothing but itself. */
@@ -29,7 +35,7 @@ async function visit(browser, url, body, options = {}) {
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => faults.push(message.text()));
   page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  page.on("request", (request) => request.url().split("#")[0] === url.split("#")[0] || faults.push(request.url()));
+  page.on("request", (request) => request.isNavigationRequest() && request.url().startsWith(`${pathToFileURL(WORK)}/report`) || faults.push(request.url()));
   try {
     await page.goto(url);
     await body(page);
@@ -60,4 +66,29 @@ async function openView(page, title) {
   await page.locator(`section[aria-label^="${title}"]`).waitFor();
 }
 
-module.exports = { launch, report, visit, rows, facts, openView };
+async function column(page, label, title) {
+  return (await rows(page, label)).map((row) => row[title]);
+}
+
+function filter(page, text) {
+  return page.locator("section:not([hidden]) input").fill(text);
+}
+
+/** Presses a button of the toolbar, or the title of a column. */
+function click(page, name) {
+  return page.getByRole("button", { name: new RegExp(`^${name}( [↑↓])?$`) }).first().click();
+}
+
+async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/** Goes back, and waits until the page has followed. */
+function goBack(page) {
+  return page.evaluate(() => new Promise((resolve) => {
+    addEventListener("hashchange", () => resolve(), { once: true });
+    history.back();
+  }));
+}
+
+module.exports = { launch, report, vprof, visit, rows, column, facts, openView, filter, click, press, goBack };

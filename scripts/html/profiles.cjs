@@ -2,7 +2,7 @@
 
 function profile(sources, sites, tree = [], more = {}) {
   const runs = [{ program: "app", pid: 7, time_ms: 0, allocations: false }];
-  return { format: "vprof", version: 1, runs, sources, sites, tree, notes: [], ...more };
+  return { format: "vprof", version: 2, runs, sources, sites, tree, notes: [], ...more };
 }
 
 function site(kind, name, source, line, more) {
@@ -39,4 +39,44 @@ function everywhere(text) {
   return profile([{ package: text, path: text }], sites, tree, { runs: [run], notes: [text] });
 }
 
-module.exports = { large, deep, everywhere };
+/** A chain of `depth` functions with long paths, whose last one calls `leaves` small ones. */
+function chain(depth, leaves) {
+  const all = Array.from({ length: depth + leaves }, (_, at) => at);
+  const name = (at) => `some_long_crate::some_long_module::Type::${at < depth ? `level${at}` : `leaf${at - depth}`}`;
+  const self = (at) => (at < depth ? 1 : 1_000_000);
+  const sites = all.map((at) => site("time", name(at), 0, at + 1, { count: 1, self_ns: self(at) }));
+  const tree = all.map((at) => ({ parent: at ? Math.min(at, depth) - 1 : undefined, site: at, calls: 1, self_ns: self(at) }));
+  return profile([{ package: "app", path: "/home/someone/work/some-long-crate/src/some_long_module.rs" }], sites, tree);
+}
+
+/** Two runs with all that can qualify a figure. `changed` is the path of a file that exists. */
+function troubled(changed) {
+  const run = { program: "app", pid: 7, time_ms: 0, allocations: false };
+  const runs = [run, { ...run, pid: 8, allocations: true, outside: { allocs: 30, bytes: 300 }, panic_frames: ["app::serve", "app::main"] }];
+  const sources = [{ package: "app", path: "gone.rs" }, { package: "vprof", path: changed, fingerprint: "1".repeat(32) }];
+  const sites = [
+    site("time", "app::main", 0, 1, { count: 2, self_ns: 100, total_ns: 1000, allocs: 4, bytes: 40 }),
+    site("time", "app::serve", 0, 5, { count: 7, self_ns: 600, total_ns: 600, allocs: 6, bytes: 60, started: 7, finished: 5, waiting_ns: 2_000_000 }),
+    site("value", "ratio", 0, 9, { nan: 3 }),
+    site("value", "unreached", 0, 10, {}),
+    site("key", "word", 1, 3, { keys: [{ rows: [{ type: "str", key: "the", count: 90, slack: 2 }], other: { count: 10 }, floor: 2 }] }),
+  ];
+  const tree = [
+    { site: 0, calls: 2, self_ns: 100, allocs: 4, bytes: 40 },
+    { parent: 0, site: 1, calls: 7, self_ns: 600, allocs: 6, bytes: 60 },
+    { parent: 0, calls: 11, self_ns: 300 },
+  ];
+  return profile(sources, sites, tree, { runs, notes: ["a note of the profile's own"] });
+}
+
+/** The profile at `seconds` into a run that records all the while. */
+function running(seconds) {
+  const runs = [{ program: "app", pid: 7, time_ms: seconds * 1000, allocations: false, started_us: 1, uptime_ns: seconds * 1e9 }];
+  // 0 and 5,000 come before the first second, and then 1,000 a hundred times in each.
+  const count = 100 * seconds;
+  const series = [{ unit: "number", count: count + 2, sum: 1000 * count + 5000, min: 0, max: 5000, buckets: [0, 1, 506, count, 796, 1] }];
+  const sites = [site("value", "size", 0, 1, { series }), site("value", "idle", 0, 2, {})];
+  return profile([{ package: "app", path: "gone.rs" }], sites, [], { runs });
+}
+
+module.exports = { large, deep, everywhere, chain, troubled, running };

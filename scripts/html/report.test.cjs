@@ -2,31 +2,28 @@
 
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { launch, report, visit, rows, facts, openView } = require("./browser.cjs");
+const { launch, report, visit, rows, column, facts, openView, filter, click, press } = require("./browser.cjs");
 const profiles = require("./profiles.cjs");
 
 const VIEWS = ["Probes", "Call tree", "Source", "Notes"];
 const sample = report("sample");
-const column = async (page, label, title) => (await rows(page, label)).map((row) => row[title]);
-const filter = (page, text) => page.locator("section:not([hidden]) input").fill(text);
-const sortBy = (page, name) => page.getByRole("button", { name: new RegExp(`^${name}`) }).first().click();
-
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-}
 
 test("the html report", async (suite) => {
   const browser = await launch();
   suite.after(() => browser.close());
   const check = (name, url, body, options) => suite.test(name, () => visit(browser, url, body, options));
 
+  for (const topic of ["address", "layout", "figures", "tree"]) await require(`./${topic}.cjs`)(check, sample);
+
   await check("wide figures are exact, and sort exactly", sample, async (page) => {
-    await sortBy(page, "max");
+    await click(page, "max");
     const [first, second] = await rows(page, "Probes");
     assert.deepEqual([first.probe, second.probe], ["widest", "just below"]);
-    assert.equal(second.total, (1000n * (2n ** 64n - 2n)).toLocaleString("en"));
-    assert.equal(second.mean, (2n ** 64n - 2n).toLocaleString("en"));
-    await sortBy(page, "max");
+    assert.deepEqual([second.mean, second.total], ["1.845e19", "1.845e22"]);
+    await page.getByRole("gridcell", { name: "just below" }).click();
+    const { mean, total } = await facts(page);
+    assert.deepEqual([mean, total], [2n ** 64n - 2n, 1000n * (2n ** 64n - 2n)].map((it) => it.toLocaleString("en")));
+    await click(page, "max");
     const rising = await column(page, "Probes", "probe");
     assert.equal(rising.indexOf("widest"), rising.indexOf("just below") + 1);
   });
@@ -39,13 +36,13 @@ test("the html report", async (suite) => {
     await filter(page, "no such probe");
     assert.ok(await page.getByText("Nothing matches.").first().isVisible());
     await filter(page, "");
-    await page.getByRole("button", { name: "Calls" }).click();
-    assert.deepEqual(await column(page, "Probes", "count"), ["1,000", "0"]);
+    await click(page, "Histograms");
+    assert.deepEqual(await column(page, "Probes", "count"), ["1,000"]);
   });
 
   await check("each kind of probe has its details", sample, async (page) => {
     await filter(page, "n % 10");
-    assert.deepEqual(await facts(page), { count: "1,000", mean: "4.5", total: "4,500", min: "0", max: "9", p50: "4", p90: "8", p99: "9" });
+    assert.deepEqual(await facts(page), { count: "1,000", mean: "4.5", total: "4,500", min: "0", max: "9", sd: "2.87", p50: "4", p90: "8", p99: "9" });
     await page.locator(".chart").press("End");
     assert.equal(await page.locator(".chart [aria-live]").textContent(), "9: 100 hits, 10.0%");
     await filter(page, "n % 4");
@@ -57,7 +54,6 @@ test("the html report", async (suite) => {
     await filter(page, "sine");
     assert.match(await page.locator(".facts .note").textContent(), /1 NaN/);
     await filter(page, "n % 12");
-    await sortBy(page, "key");
     assert.deepEqual((await column(page, "key", "max")).slice(0, 5), ["996", "997", "998", "999", "988"]);
     await filter(page, "::Lexer::new");
     assert.deepEqual(await column(page, "Callers and callees", "calls"), ["1", "1"]);
@@ -82,7 +78,7 @@ test("the html report", async (suite) => {
     const width = async (name) => (await page.locator(".frame", { hasText: name }).first().boundingBox()).width;
     await filter(page, "factorial");
     assert.deepEqual(await column(page, "Call tree", "calls"), ["", "1", "1", "4"]);
-    await press(page, "ArrowDown", "ArrowDown", "ArrowDown", "Enter");
+    await press(page, "ArrowDown", "Enter");
     assert.equal(await width("factorial"), await width("all threads"));
     await press(page, "ArrowLeft", "Escape");
     assert.equal((await rows(page, "Call tree")).length, 3);
@@ -134,7 +130,7 @@ test("the html report", async (suite) => {
   });
 
   await check("10,000 probes make few elements", report("large", profiles.large(10_000)), async (page) => {
-    await sortBy(page, "count");
+    await click(page, "count");
     assert.equal((await rows(page, "Probes"))[0].count, "320,000");
     await page.getByRole("grid", { name: "Probes" }).press("End");
     assert.equal(await page.locator(".facts h2").textContent(), (await rows(page, "Probes")).at(-1).probe);

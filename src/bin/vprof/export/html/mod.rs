@@ -4,7 +4,9 @@
 
 mod bins;
 mod data;
+mod json;
 mod notes;
+mod probe;
 
 use vprof::Profile;
 
@@ -22,9 +24,13 @@ const STYLE: &str = concat!(
 const SCRIPT: &str = concat!(
     include_str!("script/figures.js"),
     include_str!("script/elements.js"),
+    include_str!("script/address.js"),
+    include_str!("script/columns.js"),
     include_str!("script/grid.js"),
     include_str!("script/charts.js"),
+    include_str!("script/tables.js"),
     include_str!("script/details.js"),
+    include_str!("script/kinds.js"),
     include_str!("script/probes.js"),
     include_str!("script/tree.js"),
     include_str!("script/flame.js"),

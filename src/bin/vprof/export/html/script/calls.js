@@ -1,65 +1,67 @@
 // The view of the call tree: a flame graph above a table, with one selection between them.
 
 const MEASURES = { ns: "Time", allocs: "Allocations", bytes: "Bytes" };
-const MOST_INDENTS = 24;
+const INDENT = 12;
+// The part of the table's width that indentation may take. Deeper rows show their depth as a number.
+const INDENT_SHARE = 0.14;
 
-function callsView(section) {
+function callsView(section, changed) {
   const { root, nodes } = callTree();
   const flame = make("div.flame", { role: "img", "aria-label": "Flame graph of the call tree below" });
   const readout = make("p.readout");
-  const grid = new Grid({ label: "Call tree", role: "treegrid", onSelect: highlight, onKey, describe });
+  const grid = new Grid({ label: "Call tree", role: "treegrid", onSelect: highlight, onChoice: changed, onKey, describe });
   const closed = new Set();
-  let [measure, zoomed, matches, frames] = ["ns", root, null, new Map()];
-  // While there is a search: the matching nodes and their callers.
-  let found = null;
+  let [measure, zoomed, frames, drawnWidth] = [null, root, new Map(), 0];
+  // While there is a search: the matching nodes, with their callers and callees.
+  let [matches, found] = [null, null];
 
   const isOpen = (node) => node.children.length > 0 && !closed.has(node);
-  const share = (node) => percent(node.total[measure], root.total[measure]);
+  const total = (measure) => (node) => (node.recursion ? null : node.total[measure]);
+  const isMatch = (node) => node !== root && matches?.(node.name.toLowerCase());
 
   function describe(node) {
     return { "aria-level": node.depth + 1, "aria-expanded": node.children.length ? isOpen(node) : null };
   }
 
-  function nameCell(node) {
-    const indent = `margin-left: ${Math.min(node.depth, MOST_INDENTS)}rem`;
-    return [
-      make("span.twisty", { style: indent, "aria-hidden": true, onclick: () => setOpen(node, !isOpen(node)) },
+  function pathCell(node) {
+    const deepest = Math.floor((grid.room * INDENT_SHARE) / INDENT);
+    return make(`span.name.${isMatch(node) ? "match" : ""}`, { style: `padding-left: ${Math.min(node.depth, deepest) * INDENT}px` },
+      node.depth > deepest && make("span.depth", { title: "depth" }, node.depth),
+      make("span.twisty", { "aria-hidden": true, onclick: () => setOpen(node, !isOpen(node)) },
         node.children.length > 0 && (isOpen(node) ? "▾" : "▸")),
-      node.name,
-      node.recursion && make("span.faint", {}, "  recursion, counted above"),
-    ];
+      pathEnd(node.name));
   }
 
   function columns() {
-    const total = (measure) => (node) => (node.recursion ? null : node.total[measure]);
-    const site = (node) => node.probe?.sites[0];
+    const withCallees = { about: "With those of the callees" };
+    const time = timeColumn("total", total("ns"));
     return [
-      { title: "function", style: "code", width: 36, grow: 4, text: (node) => node.name, draw: nameCell },
+      { title: "function", style: "code", width: 56, grow: 4, text: (node) => node.name, draw: pathCell },
+      shareColumn("share", total(measure), root.total[measure], roughShare),
+      { ...time, text: (node) => (node.recursion ? "recursive" : time.text(node)) },
+      timeColumn("self", (node) => (node.recursion ? null : node.self)),
       figureColumn("calls", (node) => node.calls),
-      figureColumn("total", total("ns"), () => "ns"),
-      figureColumn("self", (node) => (node.recursion ? null : node.self), () => "ns"),
-      profile.allocations && figureColumn("allocations", total("allocs")),
-      profile.allocations && figureColumn("bytes", total("bytes")),
-      { title: "share", style: "figure", width: 8, text: (node) => (node.recursion ? "" : share(node)) },
-      { title: "", width: 12, text: () => "", draw: (node) => meter(node.total[measure], root.total[measure]) },
-      {
-        title: "where", upTo: 36, grow: 1,
-        text: (node) => (site(node) ? placeText(site(node)) : ""),
-        draw: (node) => site(node) && make("a", { href: placeLink(site(node)).hash, tabindex: -1 }, pathEnd(placeText(site(node)))),
-      },
+      profile.allocations && { ...figureColumn("allocations", total("allocs")), ...withCallees },
+      profile.allocations && { ...figureColumn("bytes", total("bytes")), ...withCallees },
+      meterColumn(total(measure), root.total[measure]),
+      placeColumn((node) => node.probe?.sites),
     ].filter(Boolean).map((column) => ({ ...column, value: null }));
   }
 
   function read(node) {
     if (!node) return fill(readout, " ");
-    const calls = node.calls == null ? "" : `, ${counted(node.calls, "call")}`;
-    const amount = inUnit(node.total[measure], measure) + { ns: "", allocs: " allocations", bytes: " bytes" }[measure];
-    fill(readout, make("span.code", {}, node.name), `   ${amount}, ${share(node)}${calls}`);
+    const amount = inUnit(node.total[measure] ?? 0, measure) + { ns: "", allocs: " allocations", bytes: " bytes" }[measure];
+    const cost = node.recursion ? "recursive" : `${amount}, ${percent(node.total[measure] ?? 0, root.total[measure])}`;
+    fill(readout,
+      make(node.probe ? "a.code" : "span.code", { href: node.probe && addressOf("probes", [node.probe.index], { kind: "time" }) }, pathEnd(node.name)),
+      make("span", {}, cost, node.calls != null && `, ${counted(node.calls, "call")}`));
   }
 
   function highlight(node) {
     flame.querySelector(".chosen")?.classList.remove("chosen");
-    frames.get(node)?.classList.add("chosen");
+    const frame = frames.get(node);
+    frame?.classList.add("chosen");
+    if (frame) flame.scrollTop = Math.min(frame.offsetTop, Math.max(flame.scrollTop, frame.offsetTop + FRAME_HEIGHT - flame.clientHeight));
     read(node);
   }
 
@@ -67,18 +69,29 @@ function callsView(section) {
     grid.setRows(descend(root, isOpen).filter((node) => !found || found.has(node)));
   }
 
-  function zoom(node) {
-    zoomed = node;
-    const graph = flameGraph({ zoomed, measure, matches, onPoint: read, onPick: pick });
+  function drawFlame() {
+    drawnWidth = flame.clientWidth;
+    const graph = flameGraph({ zoomed, measure, matches, pixels: drawnWidth, onPoint: read, onPick: pick });
     frames = graph.frames;
-    fill(flame, graph.element);
+    fill(flame, graph.element).scrollTop = 0;
     highlight(grid.selected);
   }
 
-  function pick(node) {
+  /** Selects `node`, unless the search hides it. */
+  function reveal(node) {
     ancestors(node).forEach((above) => closed.delete(above));
     drawRows();
     if (grid.rows.includes(node)) grid.select(node);
+  }
+
+  function zoom(node) {
+    zoomed = node;
+    drawFlame();
+    changed(true);
+  }
+
+  function pick(node) {
+    reveal(node);
     zoom(node);
     grid.element.focus();
   }
@@ -89,39 +102,75 @@ function callsView(section) {
   }
 
   function onKey(key, node) {
-    if (key === "ArrowRight") setOpen(node, true);
+    if (key === "ArrowRight" && closed.has(node)) setOpen(node, true);
     else if (key === "ArrowLeft" && isOpen(node)) setOpen(node, false);
     else if (key === "ArrowLeft") grid.select(node.parent ?? node);
     else if (key === "Enter") zoom(node);
-    else if (key === "Escape") zoom(root);
     else return false;
+    changed(false);
     return true;
   }
 
   function chooseMeasure(chosen) {
+    if (chosen === measure) return;
     measure = chosen;
-    for (const node of [root, ...nodes]) node.children.sort((a, b) => b.total[measure] - a.total[measure]);
-    drawRows();
-    zoom(zoomed);
+    buttons.press(measure);
+    for (const node of [root, ...nodes]) node.children.sort((a, b) => (b.total[measure] ?? 0) - (a.total[measure] ?? 0));
+    grid.setColumns(columns(), [root, ...nodes]);
   }
 
-  function search(test) {
-    matches = test;
-    found = test && new Set();
+  function find() {
+    matches = wordTest(search.value);
+    found = matches && new Set();
+    if (!matches) return;
     closed.clear();
-    for (const node of test ? nodes.filter((node) => test(node.name.toLowerCase())) : []) {
-      for (let above = node; above && !found.has(above); above = above.parent) found.add(above);
-    }
-    drawRows();
-    zoom(zoomed);
+    for (const node of nodes) if (isMatch(node) || found.has(node.parent)) found.add(node);
+    for (const node of nodes.toReversed()) if (found.has(node)) found.add(node.parent);
   }
 
+  function show([index], { zoom, by, filter = "" }) {
+    chooseMeasure(profile.allocations && Object.hasOwn(MEASURES, by) ? by : "ns");
+    [search.value, zoomed] = [filter, nodes[Number(zoom)] ?? root];
+    find();
+    reveal(nodes[index] ?? zoomed);
+    drawFlame();
+  }
+
+  function state() {
+    return [[grid.selected?.index], { zoom: zoomed.index, by: measure === "ns" ? null : measure, filter: search.value }];
+  }
+
+  const search = searchBox("Find a function", () => {
+    find();
+    drawRows();
+    grid.select(grid.rows.find(isMatch) ?? grid.selected);
+    drawFlame();
+    changed(false);
+  });
+  const buttons = choices("Width of a frame", Object.entries(MEASURES), (by) => {
+    const [place, options] = state();
+    show(place, { ...options, by });
+    changed(true);
+  });
+  const legend = [
+    profile.allocations ? "Total, allocations and bytes include the callees." : "Total includes the callees.",
+    nodes.some((node) => node.recursion) && "The cost of a recursive call is in the outer call.",
+    profile.partial_allocations,
+    profile.cut_tree,
+  ];
   flame.addEventListener("pointerleave", () => read(grid.selected));
-  const toolbar = make("div.toolbar", {},
-    searchBox("Find a function", search),
-    profile.allocations && choices("Width of a frame", Object.entries(MEASURES), chooseMeasure),
+  watchSize(flame, () => flame.clientWidth && flame.clientWidth !== drawnWidth && drawFlame());
+  const toolbar = make("div.toolbar", {}, search, profile.allocations && buttons.element,
     make("p", {}, "Click a frame or press Enter to zoom in, Escape to zoom out"));
-  fill(section, toolbar, flame, readout, grid.element);
-  grid.setColumns(columns(), [root, ...nodes]);
-  chooseMeasure(measure);
+  fill(section, toolbar, flame, readout, grid.element, make("p.legend", {}, legend.filter(Boolean).join(" ")));
+  return {
+    show,
+    state,
+    focus: () => grid.element.focus(),
+    escape() {
+      const wasZoomed = zoomed !== root;
+      if (wasZoomed) zoom(root);
+      return wasZoomed;
+    },
+  };
 }

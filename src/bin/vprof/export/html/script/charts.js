@@ -11,10 +11,10 @@ function tallest(counts) {
   return counts.reduce((most, count) => Math.max(most, Number(count)), 0);
 }
 
-/** The shape in a row of the table. */
+/** The shape of a probe or a key, for its row of a table. */
 function sparkline(probe) {
   if (probe.unit === "bool" && probe.kind === "value") return make("span.track", {}, meter(probe.sum, probe.count));
-  const counts = probe.bins?.map((bin) => bin[2]) ?? probe.buckets ?? probe.keys?.slice(0, 16).map((key) => key.count);
+  const counts = probe.keys?.slice(0, 64).map((key) => key.count) ?? probe.buckets ?? probe.shape ?? probe.bins?.map((bin) => bin[2]);
   if (!counts) return null;
   const [width, height, most] = [96, 18, tallest(counts)];
   const step = width / Math.max(counts.length, 2);
@@ -65,7 +65,7 @@ function levels(share) {
 }
 
 function ticks({ bins, unit }) {
-  const labels = bins.map(([low]) => inUnit(low, unit));
+  const labels = bins.map(([low]) => inBrief(low, unit));
   const room = Math.max(2, Math.min(12, Math.floor(80 / (tallest(labels.map((label) => label.length)) + 3))));
   const every = 2 ** Math.max(0, Math.ceil(Math.log2(bins.length / room)));
   // A label stands under the middle of a bin of one value, and else at the bin's lower edge.
@@ -88,54 +88,4 @@ function quantileMarks(probe) {
   }
   return marks.map(({ left, names }) =>
     make("span.quantile", { style: `left: ${left}%` }, make("span", {}, names.join(" "))));
-}
-
-/** A table of rows that have a `text` and a `count`, with a bar for each. */
-function barTable(title, rows, total, { more = [], sorts = false } = {}) {
-  const most = tallest(rows.map((row) => row.count));
-  const longest = tallest(rows.map((row) => row.text.length));
-  const columns = [
-    { title, style: "code", width: Math.min(48, Math.max(6, longest)), text: (row) => row.text, value: keyOrder(rows) },
-    figureColumn("count", (row) => row.count),
-    { title: "share", style: "figure", text: (row) => percent(row.count, total) },
-    ...more,
-    { title: "", width: 8, grow: 1, text: () => "", draw: (row) => meter(row.count, most) },
-  ];
-  if (!sorts) columns.forEach((column) => delete column.value);
-  return new Grid({ label: title }).setColumns(columns, rows).setRows(rows).element;
-}
-
-/** Integer keys sort by value, with any others last. */
-function keyOrder(rows) {
-  const isInteger = (row) => /^-?\d+$/.test(row.text);
-  if (!rows.every((row) => row.other || isInteger(row))) return (row) => row.text;
-  return (row) => (row.other ? null : BigInt(row.text));
-}
-
-function histogramTable({ bounds, buckets, count }) {
-  let running = 0n;
-  const rows = buckets.map((count, at) => {
-    const [low, high] = [bounds[at - 1], bounds[at]];
-    const text = low && high ? `${low} .. ${high}` : low ? `>= ${low}` : high ? `< ${high}` : "all";
-    return { text, count, running: (running += BigInt(count)) };
-  });
-  const more = [{ title: "so far", style: "figure", text: (row) => percent(row.running, count) }];
-  return barTable("range", rows, count, { more });
-}
-
-function rateTable({ sum, count }) {
-  const rows = [{ text: "true", count: sum }, { text: "false", count: String(BigInt(count) - BigInt(sum)) }];
-  return barTable("value", rows, count);
-}
-
-function keyTable({ keys, count, unit }) {
-  const more = [
-    { ...figureColumn("mean", (key) => key.mean, () => unit), text: (key) => meanOf(key, unit) },
-    figureColumn("min", (key) => key.min, () => unit),
-    figureColumn("max", (key) => key.max, () => unit),
-    figureColumn("total", (key) => key.sum, () => unit),
-    figureColumn("missed, at most", (key) => key.slack),
-  ];
-  const used = more.filter((column) => keys.some((key) => column.value(key) != null));
-  return barTable("key", keys, count, { more: used, sorts: true });
 }

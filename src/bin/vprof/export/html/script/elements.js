@@ -22,35 +22,34 @@ function fill(element, ...children) {
   return element;
 }
 
-/**
- * A box whose `onChange` gets a test of whether lower-case text has every typed word. Only a word
- * with a colon is also looked for among places, so that a bare number does not match line numbers.
- */
-function searchBox(label, onChange) {
-  const input = make("input", { type: "search", placeholder: `${label}  ( / )`, "aria-label": label });
-  input.addEventListener("input", () => {
-    const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const hasAll = (text, places = "") =>
-      words.every((word) => text.includes(word) || (word.includes(":") && places.includes(word)));
-    onChange(words.length ? hasAll : null);
-  });
-  input.addEventListener("keydown", (event) => {
+/** A box for a filter. Down and Enter move on to the table of its view. */
+function searchBox(label, oninput) {
+  function onkeydown(event) {
     if (event.key !== "ArrowDown" && event.key !== "Enter") return;
     event.preventDefault();
-    input.closest("section").querySelector(".grid").focus();
-  });
-  return input;
+    event.target.closest("section").querySelector(".grid").focus();
+  }
+  return make("input", { type: "search", placeholder: `${label}  ( / )`, "aria-label": label, oninput, onkeydown });
 }
 
-/** Buttons of which one is pressed, at first the first. An option is a value and its label. */
-function choices(label, options, onChange) {
-  const buttons = options.map(([value, ...text], at) =>
-    make("button", { "aria-pressed": at === 0, onclick: () => press(at, value) }, text));
-  function press(chosen, value) {
-    buttons.forEach((button, at) => button.setAttribute("aria-pressed", at === chosen));
-    onChange(value);
-  }
-  return make("div.choices", { role: "group", "aria-label": label }, buttons);
+/**
+ * A test of whether lower-case text has every `typed` word, or null if there is no word. Only a word
+ * with a colon is also looked for among places, so that a bare number does not match line numbers.
+ */
+function wordTest(typed) {
+  const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
+  const hasAll = (text, places = "") =>
+    words.every((word) => text.includes(word) || (word.includes(":") && places.includes(word)));
+  return words.length ? hasAll : null;
+}
+
+/** Buttons of which one is pressed. An option is a value and its label. */
+function choices(label, options, onChoose) {
+  const buttons = options.map(([value, text]) => make("button", { onclick: () => onChoose(value) }, text));
+  return {
+    element: make("div.choices", { role: "group", "aria-label": label }, buttons),
+    press: (chosen) => buttons.forEach((button, at) => button.setAttribute("aria-pressed", options[at][0] === chosen)),
+  };
 }
 
 function meter(part, whole) {
@@ -58,10 +57,25 @@ function meter(part, whole) {
   return make("span.meter", { style: `width: ${share ? `max(1px, ${share * 100}%)` : 0}` });
 }
 
+/** Keeps the end of a text in sight where a cell is too narrow, since that is where paths differ. */
+function pathEnd(text) {
+  return make("span.path-end", {}, make("bdi", { dir: "ltr" }, text));
+}
+
 function placeText(site) {
   return `${profile.files[site.file].path}:${site.line}`;
 }
 
-function placeLink(site, attributes = {}) {
-  return make("a", { href: `#source/${site.file}/${site.line}`, ...attributes }, placeText(site));
+/** A function that gives the pixels which a text takes in the page's usual font, or in that of code. */
+function textWidths(isCode) {
+  const style = getComputedStyle(document.body);
+  const ruler = document.createElement("canvas").getContext("2d");
+  ruler.font = isCode ? `${(parseFloat(style.fontSize) * 13) / 14}px ${style.getPropertyValue("--mono")}` : `${style.fontSize} ${style.fontFamily}`;
+  return (text) => ruler.measureText(text).width;
+}
+
+/** Calls `onResize` after `element` has changed its size. */
+function watchSize(element, onResize) {
+  // Changing the layout inside the observer would be reported as an error.
+  new ResizeObserver(() => requestAnimationFrame(onResize)).observe(element);
 }

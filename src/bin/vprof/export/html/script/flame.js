@@ -1,9 +1,11 @@
 // The flame graph, with callers above their callees.
 
 const FRAME_HEIGHT = 24;
-// Frames that are narrower or deeper appear on zooming in, which bounds the number of elements.
+// Frames that are narrower, or past this many, appear on zooming in. That bounds the number of elements.
 const LEAST_SHARE = 0.001;
-const MOST_LEVELS = 48;
+const MOST_FRAMES = 2000;
+// The callers that are shown above a zoomed frame.
+const OUTER_FRAMES = 3;
 
 function hueOf(name) {
   let hash = 0;
@@ -11,37 +13,40 @@ function hueOf(name) {
   return 10 + (hash % 36);
 }
 
-/** A path's last two segments, which say the most in a narrow frame. */
-function lastSegments(name) {
-  return name.match(/(?:<.*>|\w+)::\w+$/)?.[0] ?? name;
+/** The longest end of a function's path that has at most so many `letters`, or else its own name. */
+function nameWithin(name, letters) {
+  const ends = [name, name.match(/(?:<.*>|\w+)::\w+$/)?.[0], name.match(/(?<=::)\w+$/)?.[0]].filter(Boolean);
+  return ends.find((end) => end.length <= letters) ?? ends.at(-1);
 }
 
-/** Draws the tree from `zoomed` down at full width, below the nearest of its callers. */
-function flameGraph({ zoomed, measure, matches, onPoint, onPick }) {
+/** Draws the tree from `zoomed` down across `pixels`, below the nearest of its callers. */
+function flameGraph({ zoomed, measure, matches, pixels, onPoint, onPick }) {
   const whole = Number(zoomed.total[measure]);
   const share = (node) => Number(node.total[measure]) / whole || 0;
-  const outer = ancestors(zoomed).slice(-8);
+  const outer = ancestors(zoomed).slice(-OUTER_FRAMES);
+  const letter = textWidths(true)("0");
   const frames = new Map();
   let levels = 0;
 
   function frame(node, level, left, width, style) {
+    const letters = (width * pixels) / letter - 1;
     levels = Math.max(levels, level + 1);
     frames.set(node, make(`div.frame.${style}`, {
       style: `top: ${level * FRAME_HEIGHT}px; left: ${left * 100}%; width: ${width * 100}%; --hue: ${hueOf(node.name)}`,
+      title: node.name,
       onpointerenter: () => onPoint(node),
       onclick: () => onPick(node),
-    }, width > 0.02 && (width > 0.3 ? node.name : lastSegments(node.name))));
+    }, letters >= 2 && nameWithin(node.name, letters)));
   }
 
   outer.forEach((node, level) => frame(node, level, 0, 1, "outer"));
+  // The list grows while it is walked, so that the levels are drawn from the top.
   const waiting = [[zoomed, outer.length, 0]];
-  while (waiting.length) {
-    let [node, level, left] = waiting.pop();
+  for (let [node, level, left] of waiting) {
     const style = !node.parent ? "outer" : matches && !matches(node.name.toLowerCase()) ? "unmatched" : "";
     frame(node, level, left, node === zoomed ? 1 : share(node), style);
-    if (level + 1 >= MOST_LEVELS) continue;
     for (const child of node.children) {
-      if (share(child) >= LEAST_SHARE) waiting.push([child, level + 1, left]);
+      if (share(child) >= LEAST_SHARE && waiting.length < MOST_FRAMES) waiting.push([child, level + 1, left]);
       left += share(child);
     }
   }

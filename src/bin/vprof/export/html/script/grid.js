@@ -1,45 +1,20 @@
 // A table that sorts, and holds elements only for the rows in sight, so that its speed does not
-// depend on its length.
-//
-// A column has a `title` and `text(row)`, and may have:
-//   value(row)  what to sort by      draw(row)  content in place of the text
-//   hint(row)   a tooltip            grow       a share of the spare width
-//   style       a class              width      its least width in characters, whatever its texts
-//   upTo        the characters past which its texts are cut, unless there is width to spare
+// depend on its length. Its first column stays in sight while the others scroll sideways.
 
 const ROW_HEIGHT = 28;
 const SPARE_ROWS = 8;
-
-/** A column of figures. `unit(row)` says how to print them. */
-function figureColumn(title, figure, unit = () => null) {
-  return {
-    title,
-    style: "figure",
-    text: (row) => inUnit(figure(row), unit(row)),
-    hint: (row) => inFull(figure(row), unit(row)),
-    value: (row) => exact(figure(row)),
-  };
-}
-
-const ruler = document.createElement("canvas").getContext("2d");
-
-/** The pixels that a column needs, so that no figure is cut. */
-function columnWidth({ title, text, width, upTo = Infinity }, rows) {
-  const { fontSize, fontFamily } = getComputedStyle(document.body);
-  // All digits have one width, which leaves few texts to measure.
-  const shape = (row) => text(row).slice(-upTo).replace(/\d/g, "0");
-  const texts = width ? ["0".repeat(width)] : new Set(rows.map(shape));
-  ruler.font = `${fontSize} ${fontFamily}`;
-  const widest = [`${title} ↓ `, ...texts].reduce((most, text) => Math.max(most, ruler.measureText(text).width), 0);
-  return Math.ceil(widest + 1.5 * parseFloat(fontSize));
-}
+// The greatest part of a narrow table that its first column takes.
+const FIRST_COLUMN_SHARE = 0.45;
 
 class Grid {
   static made = 0;
 
-  /** `onSelect(row)` follows the selection, and `onKey(key, row)` says whether it used a key. */
-  constructor({ label, role = "grid", onSelect, onKey, describe }) {
-    Object.assign(this, { onSelect, onKey, describe, id: `grid${Grid.made++}`, given: [], rows: [] });
+  /**
+   * `onSelect(row)` follows the selection, however it moves. `onChoice(isStep)` follows what the
+   * reader selects or sorts. `onKey(key, row)` says whether it used a key.
+   */
+  constructor({ label, role = "grid", onSelect, onChoice, onKey, describe }) {
+    Object.assign(this, { onSelect, onChoice, onKey, describe, id: `grid${Grid.made++}`, given: [], rows: [], order: "" });
     this.head = make("div.head", { role: "row", "aria-rowindex": 1 });
     this.body = make("div.body", { role: "rowgroup" });
     this.empty = make("p", { hidden: "" }, "Nothing matches.");
@@ -50,31 +25,48 @@ class Grid {
       onscroll: () => this.draw(),
       onkeydown: (event) => this.keyDown(event),
     }, this.head, this.body, this.empty);
-    new ResizeObserver(() => this.draw()).observe(this.element);
+    watchSize(this.element, () => {
+      if (this.element.clientWidth && this.element.clientWidth !== this.room) this.layOut();
+      if (this.element.clientHeight !== this.height) this.select(this.selected);
+      this.height = this.element.clientHeight;
+      this.draw();
+    });
   }
 
   /** Sets the columns, each wide enough for its longest text among `rows`. */
   setColumns(columns, rows) {
-    this.columns = columns;
-    if (!columns.includes(this.order?.column)) this.order = null;
-    const widths = columns.map((column) => columnWidth(column, rows));
-    const tracks = columns.map(({ grow }, at) => (grow ? `minmax(${widths[at]}px, ${grow}fr)` : `${widths[at]}px`));
-    this.element.style.setProperty("--columns", tracks.join(" "));
-    this.element.style.setProperty("--least-width", `calc(1.5rem + ${widths.reduce((a, b) => a + b)}px)`);
-    fill(this.head, columns.map((column) =>
-      make(`div.${column.style === "figure" ? "figure" : ""}`, { role: "columnheader" },
-        column.value ? make("button", { onclick: () => this.sortBy(column) }, column.title) : column.title)));
+    this.widths = columnWidths(columns, rows);
+    this.layOut();
     return this;
   }
 
+  layOut() {
+    this.room = this.element.clientWidth || innerWidth;
+    const [first] = this.widths.keys();
+    const widths = new Map(this.widths).set(first, Math.min(this.widths.get(first), this.room * FIRST_COLUMN_SHARE));
+    const columns = fittingColumns(widths, this.room);
+    const tracks = columns.map((column) =>
+      column.grow ? `minmax(${widths.get(column)}px, ${column.grow}fr)` : `${widths.get(column)}px`);
+    this.element.style.setProperty("--columns", tracks.join(" "));
+    this.element.style.setProperty("--least-width", `${totalWidth(columns, widths)}px`);
+    this.drawn = null;
+    if (columns.length === this.columns?.length && columns.every((column, at) => column === this.columns[at])) return;
+    this.columns = columns;
+    fill(this.head, columns.map((column) =>
+      make(`div.${column.style === "figure" ? "figure" : ""}`, { role: "columnheader", title: column.about },
+        column.value ? make("button", { onclick: () => this.sortBy(column) }, column.title) : column.title)));
+    this.markOrder();
+  }
+
+  /** Shows `rows` in `this.order`: a column's title, after a minus for the reverse, or "" for as given. */
   setRows(rows) {
+    const column = [...this.widths.keys()].find(({ title, value }) => value && title === this.order.replace(/^-/, ""));
+    if (!column) this.order = "";
+    const sign = (column?.style === "figure" ? -1 : 1) * (this.order.startsWith("-") ? -1 : 1);
+    this.sorting = { column, sign };
     this.given = rows;
-    this.rows = this.order ? sorted(rows, this.order) : rows;
-    this.columns.forEach((column, at) => {
-      const cell = this.head.children[at];
-      if (column !== this.order?.column) cell.removeAttribute("aria-sort");
-      else cell.setAttribute("aria-sort", this.order.sign > 0 ? "ascending" : "descending");
-    });
+    this.rows = column ? sorted(rows, column.value, sign) : rows;
+    this.markOrder();
     this.element.setAttribute("aria-rowcount", rows.length + 1);
     this.empty.hidden = rows.length > 0;
     this.body.style.height = `${rows.length * ROW_HEIGHT}px`;
@@ -84,13 +76,20 @@ class Grid {
     return this;
   }
 
+  markOrder() {
+    this.columns.forEach((column, at) => {
+      const cell = this.head.children[at];
+      if (column !== this.sorting?.column) cell.removeAttribute("aria-sort");
+      else cell.setAttribute("aria-sort", this.sorting.sign > 0 ? "ascending" : "descending");
+    });
+  }
+
   /** Goes from the column's natural order to the reverse, and then back to no sorting. */
-  sortBy(column) {
-    const natural = column.style === "figure" ? -1 : 1;
-    if (this.order?.column !== column) this.order = { column, sign: natural };
-    else this.order = this.order.sign === natural ? { column, sign: -natural } : null;
+  sortBy({ title }) {
+    this.order = this.order === title ? `-${title}` : this.order === `-${title}` ? "" : title;
     this.element.scrollTop = 0;
     this.setRows(this.given);
+    this.onChoice?.(false);
   }
 
   select(row) {
@@ -106,18 +105,31 @@ class Grid {
   keyDown(event) {
     if (event.target !== this.element || !this.rows.length) return;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const { key } = event;
     const page = Math.max(1, Math.floor(this.element.clientHeight / ROW_HEIGHT) - 2);
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
-    if (event.key in steps) {
-      const to = this.rows.indexOf(this.selected) + steps[event.key];
+    // A table that has scrolled sideways comes back before Left means anything else.
+    const comesBack = key === "ArrowLeft" && this.element.scrollLeft > 0;
+    if (key in steps) {
+      const to = this.rows.indexOf(this.selected) + steps[key];
       this.select(this.rows[Math.max(0, Math.min(this.rows.length - 1, to))]);
-    } else if (!this.onKey?.(event.key, this.selected)) {
-      return;
+      this.onChoice?.(false);
+    } else if (comesBack || !this.onKey?.(key, this.selected)) {
+      if (key !== "ArrowLeft" && key !== "ArrowRight") return;
+      this.scrollOneColumn(key === "ArrowRight");
     }
     event.preventDefault();
   }
 
+  scrollOneColumn(toRight) {
+    const [, ...cells] = this.head.children;
+    const stops = cells.map((cell) => cell.offsetLeft - cells[0].offsetLeft);
+    const now = this.element.scrollLeft;
+    this.element.scrollLeft = toRight ? stops.find((stop) => stop > now + 1) ?? now : stops.findLast((stop) => stop < now - 1) ?? 0;
+  }
+
   draw() {
+    this.element.classList.toggle("scrolled", this.element.scrollLeft > 0);
     const above = Math.floor(this.element.scrollTop / ROW_HEIGHT);
     const first = Math.max(0, Math.min(above, this.rows.length) - SPARE_ROWS);
     const end = above + Math.ceil(innerHeight / ROW_HEIGHT) + SPARE_ROWS;
@@ -139,13 +151,20 @@ class Grid {
     const cells = this.columns.map(({ style = "", text, draw = text, hint = text }) =>
       make(`div.${style}`, { role: "gridcell", title: hint(row) || null }, draw(row)));
     const attributes = { role: "row", id: `${this.id}-${at}`, "aria-rowindex": at + 2, ...this.describe?.(row) };
-    return make("div", { ...attributes, onclick: () => this.select(row) }, cells);
+    const onclick = () => {
+      this.select(row);
+      this.onChoice?.(true);
+    };
+    return make("div", { ...attributes, onclick }, cells);
   }
 }
 
-/** Rows without a value come last in either direction. */
-function sorted(rows, { column, sign }) {
-  const pairs = rows.map((row) => [column.value(row), row]);
-  pairs.sort(([a], [b]) => a == null || b == null ? (a == null) - (b == null) : sign * ((a > b) - (a < b)));
+const asPeopleCount = new Intl.Collator("en", { numeric: true }).compare;
+
+/** Texts sort so that d=2 comes before d=10. Rows without a value come last in either direction. */
+function sorted(rows, value, sign) {
+  const compare = (a, b) => (typeof a === "string" ? asPeopleCount(a, b) : (a > b) - (a < b));
+  const pairs = rows.map((row) => [value(row), row]);
+  pairs.sort(([a], [b]) => (a == null || b == null ? (a == null) - (b == null) : sign * compare(a, b)));
   return pairs.map(([, row]) => row);
 }

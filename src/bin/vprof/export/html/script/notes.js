@@ -20,13 +20,16 @@ function notesView(section) {
   ];
   const runs = new Grid({ label: "Processes" }).setColumns(columns, profile.runs).setRows(profile.runs);
   runs.element.style.height = `${(Math.min(12, profile.runs.length) + 1.6) * ROW_HEIGHT}px`;
-  fill(section, make("div.prose", {},
+  const prose = make("div.prose", { tabindex: -1 },
     part("The profile", profile.notes.map((note) => make("p.note", {}, note))),
     part("Probes", profile.probes.filter((probe) => probe.notes).map((probe) =>
-      make("p.note", {}, make("a.code", { href: `#probes/${probe.index}` }, probe.name), `: ${probe.notes.join("; ")}`))),
+      make("p.note", {}, make("a.code", { href: probeAddress(probe) }, probe.name), `: ${probe.notes.join("; ")}`))),
     part("Files shown without their source", profile.files.filter((file) => file.problem).map((file) =>
       make("p.note", {}, file.problem))),
     part("Blocks", blocks.length ? [make("p", {}, blockTotals(blocks))] : []),
-    part("Time", profile.clock ? [make("p", {}, profile.clock)] : []),
-    part("Processes", profile.runs.length ? [runs.element] : [])));
+    part("Timed functions", [profile.clock, profile.outside].filter(Boolean).map((text) => make("p", {}, text))),
+    part("Marks", markLegend(profile.probes).map((sentence) => make("p", {}, sentence))),
+    part("Processes", profile.runs.length ? [runs.element] : []));
+  fill(section, prose);
+  return { show() {}, state: () => [], focus: () => prose.focus() };
 }

@@ -16,10 +16,12 @@ function blockTotals(blocks) {
 
 /** What a probe recorded at one site, to stand after the line's text. */
 function siteSummary({ probe, site }) {
-  if (!site.count) return `${probe.name}: ${probe.notes?.[0] ?? "never hit"}`;
+  if (!site.count) return `${probe.name}: ${site.unhit ? never("hit") : probe.notes?.join("; ") ?? "no value"}`;
+  if (probe.pair) return `${probe.name}: ${probe.pair.r_text ? `r = ${probe.pair.r_text}` : "a side is constant"}`;
   if (probe.kind === "time") return `self ${duration(site.self)}` + (probe.sites.length > 1 ? "" : `, total ${duration(probe.sum)}`);
-  if (probe.kind === "key") return `${probe.name}: ${counted(probe.keys.length, "key")}`;
-  const range = probe.unit === "bool" ? "" : ` [${inUnit(site.min, probe.unit)} : ${inUnit(site.max, probe.unit)}]`;
+  if (probe.kind === "key") return `${probe.name}: ${keyCount(probe)}`;
+  const [min, max] = ["min", "max"].map((name) => markedFigure(site, name, probe.unit));
+  const range = probe.unit === "bool" ? "" : ` [${min} : ${max}]`;
   return `${probe.name}: ${meanOf(site, probe.unit)}${range}`;
 }
 
@@ -27,20 +29,21 @@ function siteSummary({ probe, site }) {
 function marginOf(marks) {
   const count = marks.reduce((most, { site }) => (exact(site.count) > exact(most) ? site.count : most), 0);
   const partly = marks.some(({ probe, site }) => probe.kind === "block" && !site.count);
-  return { count, text: count ? (partly ? "* " : "") + grouped(count) : "never" };
+  const ran = marks.some(({ site }) => !site.unhit);
+  return { count, ran, text: ran ? (partly ? "* " : "") + grouped(count) : profile.window ? "0" : "never" };
 }
 
 function listingLine(number, text, marks, hottest) {
   const margin = marks && marginOf(marks);
   const heat = margin?.count ? (0.45 * Math.log1p(Number(margin.count))) / Math.log1p(hottest) : null;
   const summaries = marks?.filter(({ probe }) => probe.kind !== "block" && probe.kind !== "calls");
-  return make(`div.line.${margin && !margin.count ? "unrun" : ""}`, { "data-line": number },
-    make(`span.count.${margin?.count ? "" : "never"}`, {
+  return make(`div.line.${margin && !margin.ran ? "unrun" : ""}`, { "data-line": number },
+    make(`span.count.${margin?.ran ? "" : "never"}`, {
       style: heat && `--hot: ${heat}`,
-      title: marks?.map(({ probe, site }) => `${probe.kind}: ${site.count ? grouped(site.count) : "never"}`).join("\n"),
+      title: marks?.map(({ probe, site }) => `${probe.kind}: ${site.unhit ? never("hit") : grouped(site.count)}`).join("\n"),
     }, margin?.text),
     make("span.number", {}, number),
-    make("span.text", {}, text, summaries?.map((mark) => make("a", { href: `#probes/${mark.probe.index}` }, siteSummary(mark)))));
+    make("span.text", {}, text, summaries?.map((mark) => make("a", { href: addressOf("probes", [mark.probe.index]) }, siteSummary(mark)))));
 }
 
 /** Without the file's text, there is a line for each line that has probes, with their names. */
@@ -68,19 +71,36 @@ function listing(file) {
 }
 
 function topBlocks(file) {
-  const hottest = sorted(blocksOf(file), { column: { value: (site) => exact(site.count) }, sign: -1 });
+  const hottest = sorted(blocksOf(file), (site) => exact(site.count), -1);
   const links = hottest.slice(0, 10).filter((site) => site.count).map((site) =>
-    make("a.code", { href: placeLink(site).hash },
+    make("a.code", { href: sourceAddress(site) },
       make("span", {}, `${site.line}  `, make("span.faint", {}, file.lines?.[site.line - 1]?.trim())),
       make("span", {}, grouped(site.count))));
   return links.length > 0 && [make("h3", {}, "Top blocks of this file"), links];
 }
 
-function sourceView(section) {
-  const files = profile.files.filter((file) => file.marks.length).sort((a, b) => (a.path > b.path) - (a.path < b.path));
-  const [article, top] = [make("article"), make("div.top-blocks")];
+function sourceView(section, changed) {
+  const files = profile.files.filter((file) => file.marks.length).sort((a, b) => asPeopleCount(a.path, b.path));
+  const [article, top] = [make("article", { onclick }), make("div.top-blocks")];
+  let chosenLine = null;
 
-  function show(file) {
+  function chooseLine(line) {
+    article.querySelector(".line.chosen")?.classList.remove("chosen");
+    const element = article.querySelector(`[data-line="${line}"]`);
+    element?.classList.add("chosen");
+    chosenLine = element && line;
+    return element;
+  }
+
+  function onclick(event) {
+    const line = event.target.closest(".line");
+    if (!line) return;
+    chooseLine(Number(line.dataset.line));
+    changed(false);
+  }
+
+  function showFile(file) {
+    chosenLine = null;
     fill(top, file && topBlocks(file));
     if (!file) return fill(article);
     const blocks = blocksOf(file);
@@ -88,7 +108,8 @@ function sourceView(section) {
       make("div.toolbar", {}, make("h2", {}, file.path), make("span.faint", {}, file.package),
         blocks.length > 0 && make("p", {}, blockTotals(blocks))),
       file.problem && make("p.note", {}, file.problem),
-      listing(file));
+      listing(file),
+      blocks.length > 0 && make("p.legend", {}, "* marks a line that ran, though one of its blocks did not."));
   }
 
   function blocksRun(file) {
@@ -98,7 +119,7 @@ function sourceView(section) {
 
   const columns = [
     {
-      title: "file", width: 14, grow: 1, text: (file) => file.path, value: (file) => file.path,
+      title: "file", upTo: 14, grow: 1, text: (file) => file.path, value: (file) => file.path,
       draw: (file) => make(`span.${file.problem ? "never" : ""}`, {}, pathEnd(file.path)),
       hint: (file) => file.problem ?? file.path,
     },
@@ -106,24 +127,28 @@ function sourceView(section) {
     files.some(blocksRun) &&
       { title: "blocks run", style: "figure", text: blocksRun, value: (file) => (blocksRun(file) ? parseFloat(blocksRun(file)) : null) },
   ];
-  const grid = new Grid({ label: "Files", onSelect: show }).setColumns(columns.filter(Boolean), files);
-  const search = searchBox("Filter files", (matches) =>
-    grid.setRows(files.filter((file) => !matches || matches(file.path.toLowerCase()))));
-  fill(section, make("aside", {}, make("div.toolbar", {}, search), grid.element, top), article);
-  grid.setRows(files).select(files.find((file) => file.lines) ?? files[0]);
+  const grid = new Grid({ label: "Files", onSelect: showFile, onChoice: changed });
+  const search = searchBox("Filter files", () => {
+    narrow();
+    changed(false);
+  });
 
-  return (index, line) => {
-    const file = profile.files[index];
-    if (!files.includes(file)) return;
-    if (!grid.rows.includes(file)) {
-      search.value = "";
-      grid.setRows(files);
-    }
-    grid.select(file);
-    article.querySelector(".line.chosen")?.classList.remove("chosen");
-    const target = article.querySelector(`[data-line="${line}"]`);
-    target?.classList.add("chosen");
-    article.querySelector(".listing").focus();
-    target?.scrollIntoView({ block: "center" });
+  function narrow() {
+    const matches = wordTest(search.value);
+    grid.setRows(files.filter((file) => !matches || matches(file.path.toLowerCase())));
+  }
+
+  fill(section, make("aside", {}, make("div.toolbar", {}, search), grid.element, top), article);
+  grid.setColumns(columns.filter(Boolean), files);
+  return {
+    show([index, line], { filter = "", sort = "" }) {
+      [search.value, grid.order] = [filter, sort];
+      narrow();
+      const file = grid.rows.find((file) => file === profile.files[index]);
+      grid.select(file ?? grid.rows.find((file) => file.lines) ?? grid.rows[0]);
+      chooseLine(line)?.scrollIntoView({ block: "center" });
+    },
+    state: () => [grid.selected && [profile.files.indexOf(grid.selected), chosenLine], { filter: search.value, sort: grid.order }],
+    focus: () => (chosenLine ? article.querySelector(".listing") : grid.element).focus(),
   };
 }

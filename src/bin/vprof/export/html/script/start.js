@@ -1,4 +1,9 @@
-// Reads the profile and shows the view that the address names, such as #source/0/88.
+// Reads the profile and shows the view that the address names.
+//
+// A view is built when it is first shown, by a function that takes its section and `changed(isStep)`,
+// which it calls whenever the reader has chosen something. That function returns:
+//   show(place, options)  shows what an address says    state()   gives the place and the options
+//   focus()               takes the keyboard            escape()  if present, says whether it used Escape
 
 const profile = JSON.parse(document.getElementById("profile").textContent);
 for (const file of profile.files) file.marks = [];
@@ -8,24 +13,42 @@ profile.probes.forEach((probe, index) => {
 });
 for (const file of profile.files) file.marks.sort((a, b) => a.site.line - b.site.line);
 
-// A view is built when first shown, and may give a function that goes to a place within it.
 const views = [
   { id: "probes", title: "Probes", build: probesView },
   profile.tree.length > 0 && { id: "calls", title: "Call tree", build: callsView },
   { id: "source", title: "Source", build: sourceView },
   { id: "notes", title: noteCount() ? `Notes (${grouped(noteCount())})` : "Notes", build: notesView },
 ].filter(Boolean);
+let shownView;
+
+/** Makes the view's tab lead back to what it shows now, and returns that address. */
+function markTab(view) {
+  const address = addressOf(view.id, ...view.built.state());
+  view.link.setAttribute("href", address);
+  return address;
+}
 
 function route() {
-  const [id, ...place] = location.hash.slice(1).split("/");
+  dropDelayedAddress();
+  const { view: id, place, options } = readAddress();
   const shown = views.find((view) => view.id === id) ?? views[0];
   for (const view of views) {
     view.section.hidden = view !== shown;
     if (view === shown) view.link.setAttribute("aria-current", "page");
     else view.link.removeAttribute("aria-current");
   }
-  shown.goTo ??= shown.build(shown.section) ?? (() => {});
-  if (place.length) shown.goTo(...place.map(Number));
+  shown.built ??= shown.build(shown.section, (isStep) => writeAddress(markTab(shown), isStep));
+  shown.built.show(place, options);
+  markTab(shown);
+  shownView = shown;
+}
+
+/** The keys that work wherever the focus is. */
+function onPageKey(event) {
+  const search = shownView.section.querySelector("input");
+  if (event.key === "/" && search && event.target !== search) search.focus();
+  else if (event.key !== "Escape" || !shownView.built.escape?.()) return;
+  event.preventDefault();
 }
 
 function start() {
@@ -33,7 +56,7 @@ function start() {
   const subject = programs.slice(0, 2).join(", ") + (programs.length > 2 ? ` and ${programs.length - 2} more` : "");
   const latest = profile.runs.map(runTime).sort().at(-1);
   for (const view of views) {
-    view.link = make("a", { href: `#${view.id}` }, view.title);
+    view.link = make("a", { href: addressOf(view.id) }, view.title);
     view.section = make("section", { id: view.id, "aria-label": view.title });
   }
   document.title = subject ? `${subject} · vprof` : "vprof";
@@ -41,16 +64,19 @@ function start() {
     make("header", {},
       make("h1", {}, make("b", {}, "vprof"), subject),
       make("nav", {}, views.map((view) => view.link)),
-      make("p", {}, profile.processes > 1 && `${grouped(profile.processes)} processes, the last at `, latest)),
+      profile.window
+        ? make("p.window", {}, profile.window.text)
+        : make("p", {}, profile.processes > 1 && `${grouped(profile.processes)} processes, the last at `, latest)),
     make("main", {}, views.map((view) => view.section)));
-  addEventListener("hashchange", route);
-  addEventListener("keydown", (event) => {
-    const search = document.querySelector("section:not([hidden]) input");
-    if (event.key !== "/" || !search || event.target === search) return;
-    event.preventDefault();
-    search.focus();
+  addEventListener("hashchange", () => {
+    route();
+    shownView.built.focus();
   });
+  addEventListener("click", finishAddress);
+  addEventListener("keydown", onPageKey);
   route();
+  // Until the page has loaded, the browser may still move the focus to suit the address.
+  addEventListener("load", () => location.hash && shownView.built.focus());
 }
 
 start();
