@@ -1,21 +1,42 @@
-//! Loads any bytes, and then merges, prints and exports whatever was accepted.
+//! Loads any bytes, and then merges, subtracts, prints and exports whatever was accepted.
 
 #![no_main]
 #![allow(dead_code, reason = "the command's modules have more than is used here")]
 
-#[path = "../../src/bin/vprof/hist/bounds.rs"]
-mod bounds;
-#[path = "../../src/bin/vprof/diff/change.rs"]
-mod change;
+#[path = "../../src/bin/vprof/compare"]
+mod compare {
+    pub mod reading;
+    pub mod whole;
+}
+#[path = "../../src/bin/vprof/diff"]
+mod diff {
+    pub mod change;
+    pub mod scales;
+}
 #[path = "../../src/bin/vprof/export/mod.rs"]
 mod export;
-#[path = "../../src/bin/vprof/hist/rebucket.rs"]
-mod rebucket;
+#[path = "../../src/bin/vprof/hist"]
+mod hist {
+    pub mod bounds;
+    pub mod rebucket;
+}
 #[path = "../../src/bin/vprof/source.rs"]
 mod source;
+#[path = "../../src/bin/vprof/workspace.rs"]
+mod workspace;
 
+use std::sync::LazyLock;
+
+use compare::whole::Whole;
+use diff::{change, scales::Scales};
 use export::Export;
+use hist::{bounds, rebucket};
+use source::SourceRoot;
 use vprof::{__cli, Format, Profile};
+
+/// One root serves all inputs, since it may have to run cargo.
+static ROOT: LazyLock<SourceRoot> =
+    LazyLock::new(|| source::root(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap());
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(profile) = Profile::from_json(text) else { return };
@@ -24,15 +45,19 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
     let mut doubled = profile.clone();
     doubled.merge(&profile);
-    for format in [Format::Table, Format::Classic, Format::Csv] {
-        assert!(!doubled.render(format).contains('\u{1b}'));
+    for derived in [&doubled, &doubled.since(&profile), &profile.since(&profile)] {
+        for format in [Format::Table, Format::Classic, Format::Csv, Format::Prometheus] {
+            assert!(!derived.render(format).contains('\u{1b}'));
+        }
     }
-    let root = source::root(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap();
     for export in [Export::Html, Export::Callgrind, Export::Folded, Export::Pprof, Export::Lcov] {
-        let _ = export::write(export, &doubled, &root);
+        let _ = export::write(export, &doubled, None, &ROOT);
     }
+    let sides = [&profile, &doubled];
+    let scales = Scales::new(sides, &sides.map(|side| Whole::of(side, None)));
     for (old, new) in profile.iter().zip(&doubled) {
-        assert!(change::changes(old, new).iter().all(|change| !change.percent().is_nan()));
+        let changes = change::changes(old, new, &scales);
+        assert!(changes.iter().all(|change| !change.percent().is_nan()));
         let data = __cli::data(new);
         if let Some(series) = data.series() {
             let bounds = bounds::choose(series);
