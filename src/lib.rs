@@ -137,6 +137,7 @@ pub const ENABLED: bool = cfg!(feature = "enabled");
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/cookbook.md")]
 #[doc = include_str!("../docs/reference.md")]
+#[doc = include_str!("../docs/services.md")]
 #[doc = include_str!("../docs/compiler-errors.md")]
 mod manual {}
 
