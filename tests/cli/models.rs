@@ -12,6 +12,7 @@ pub fn counter(kind: Kind, name: &str, line: u32, count: u64) -> Site {
         kind,
         name: name.to_owned(),
         naming: Naming::Code,
+        function: String::new(),
         module: "app".to_owned(),
         source: 0,
         line,

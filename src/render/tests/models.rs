@@ -34,6 +34,7 @@ impl Builder {
             kind,
             name: name.to_owned(),
             naming: if is_function { Naming::Code } else { Naming::Event },
+            function: String::new(),
             module: name.rsplit_once("::").map_or("app", |(module, _)| module).to_owned(),
             source: 0,
             line: self.0.sites.len() as u32 + 1,
