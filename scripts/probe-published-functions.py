@@ -11,7 +11,7 @@ GROUP = re.compile(rf"^{QUALIFIERS}(?:impl\b|trait |mod \w+ \{{)", re.M)
 FUNCTION = re.compile(rf"^ *{QUALIFIERS}fn (?:[^;{{\[]|\[[^\]]*\])*\{{", re.M)
 BINDINGS = re.compile(r"(?:(?:if )?let [^=]* = (?!\|)|for .*? in )*")
 # Every copy gets this much room before an item, so that lines and columns are the same in all.
-ROOM = 50
+ROOM = 66
 
 
 def annotate(*attributes):
