@@ -57,6 +57,31 @@ pub fn unmatched(pattern: &str, subjects: &[Subject<'_>]) -> Option<String> {
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
+/// A hash of a name or a path. It leaves out the characters in which two spellings of one may differ.
+#[cfg(feature = "enabled")]
+pub fn text_hash(text: &str) -> u64 {
+    let significant = text.bytes().filter(|byte| !matches!(byte, b'.' | b'/' | b'\\'));
+    // FNV-1a.
+    significant.fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
+    })
+}
+
+/// The different hashes of the texts of `subject`.
+#[cfg(feature = "enabled")]
+pub fn hashes(subject: Subject<'_>) -> impl Iterator<Item = u64> + use<> {
+    let all = [subject.name, subject.module, subject.file].map(text_hash);
+    (0..all.len()).filter(move |&at| !all[..at].contains(&all[at])).map(move |at| all[at])
+}
+
+/// If `pattern` is one glob without a star: a hash that every subject it chooses has among its [`hashes`].
+#[cfg(feature = "enabled")]
+pub fn literal_hash(pattern: &str) -> Option<u64> {
+    let mut globs = globs(pattern);
+    let glob = globs.next().filter(|glob| !glob.starts_with('-') && !glob.contains('*'))?;
+    globs.next().is_none().then(|| text_hash(glob))
+}
+
 /// The globs of `pattern`, each with its leading `-` if it has one.
 pub fn globs(pattern: &str) -> impl Iterator<Item = &str> {
     let mut escaped = false;
@@ -141,6 +166,17 @@ mod tests {
             assert!(chooses(pattern, "len"), "{pattern}");
         }
         assert!(matches("src/a.rs", Subject { name: "", module: "", file: r"src\a.rs" }));
+    }
+
+    #[test]
+    #[cfg(feature = "enabled")]
+    fn a_literal_has_the_hash_of_what_it_chooses() {
+        let subject = Subject { name: "-f(a, b)", module: "app::lz", file: "./src/lz/find.rs" };
+        for pattern in [r"\-f(a\, b)", " app::lz, ", r".\src\lz\find.rs", "src/lz/find.rs"] {
+            assert!(matches(pattern, subject), "{pattern}");
+            assert!(hashes(subject).any(|hash| Some(hash) == literal_hash(pattern)), "{pattern}");
+        }
+        assert_eq!(["a*", "-a", "a, b", ""].map(literal_hash), [None; 4]);
     }
 
     #[test]

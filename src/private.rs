@@ -8,11 +8,11 @@ pub use core::{column, compile_error, file, line, module_path, option_env, strin
 
 pub use crate::api::bounds::{Holds, Written, all_rise, counting, counts, rising};
 pub use crate::api::counter::counter;
-pub use crate::api::function::{Call, Scope, count, counted, created, timed};
+pub use crate::api::function::{AdaptiveCall, Call, Scope, count, counted, created, timed};
 pub use crate::api::hook::{Registers, hooked};
 pub use crate::api::site::At;
 pub use crate::api::timer::{keyed_timer, timer, with_timer};
-pub use crate::api::value::{begin, bounded, end, key, key_and_value, value};
+pub use crate::api::value::{begin, bounded, end, key, key_and_value, pair, value};
 pub use crate::stats::{bound::Bound, kind::Kind};
 #[cfg(feature = "enabled")]
 pub use crate::{

@@ -2,45 +2,57 @@
 
 use std::collections::HashMap;
 use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use crate::profile::model::{self, Model, Naming, Run, Source};
 use crate::profile::tree::{Callee, Node, Tree};
-use crate::record::read::{self, Table};
-use crate::record::site::{Name, Origin, Site};
-use crate::record::tree::{self, Reading, Role};
-use crate::record::{allocations, registry, run_time, thread};
+use crate::record::read::{self, SharedTable};
+use crate::record::site::{Name, Origin, Site, registry};
+use crate::record::thread::{self, Capture};
+use crate::record::tree::{self, PathSnapshot, Role, SharedTree, TreeSnapshot};
+use crate::record::{allocations, run_time};
 use crate::stats::recorded::{Cost, Recorded};
 use crate::sys::clock::Clock;
 use crate::sys::{process, uptime};
 
 /// What all threads have recorded.
 pub fn everything() -> Model {
+    if cfg!(miri) {
+        return Model::default();
+    }
     thread::unmetered(|| {
-        let trees: Vec<Reading> = thread::trees().map(tree::Tree::read).collect();
+        let trees: Vec<TreeSnapshot> = thread::trees().map(SharedTree::snapshot).collect();
         let sites = reported_sites();
-        let mut model = freeze(&sites, &Vec::from_iter(thread::tables()), &trees);
+        let mut model = freeze(&sites, &Vec::from_iter(thread::tables()), trees);
         add_registers(&mut model, &sites);
-        model.runs[0].panic_frames =
-            tree::panic_frames().map(|site| site.name().to_owned()).collect();
+        let run = &mut model.runs[0];
+        run.panic_frames = tree::panic_frames().map(|site| site.name().to_owned()).collect();
+        run.outside = allocations::is_outside_reported().then(allocations::outside);
         model
     })
 }
 
 /// Runs `work`, and gives what this thread recorded meanwhile.
 pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Model) {
-    let own_tree = thread::take_tree();
-    let before = thread::unmetered(|| own_tree.read());
-    let (result, table) = thread::capturing(work);
-    let model = thread::unmetered(|| {
-        let during = match thread::tree() {
-            Some(tree) if ptr::eq(tree, own_tree) => tree.read().since(&before),
-            // After a fork the thread has another tree, all of which is new.
-            tree => tree.map(tree::Tree::read).unwrap_or_default(),
-        };
-        freeze(&reported_sites(), &[&table], &[during])
+    if cfg!(miri) {
+        return (work(), Model::default());
+    }
+    let (capture, first_tree, before) = thread::unmetered(|| {
+        let (capture, tree) = (Capture::open(), thread::with_tree(|tree| tree.shared()));
+        (capture, tree, tree.map(SharedTree::snapshot).unwrap_or_default())
     });
-    (result, model)
+    let result = work();
+    let read = |table: &SharedTable| {
+        let during = match (thread::with_existing_tree(|tree| tree.shared()), first_tree) {
+            (Some(tree), Some(first)) if ptr::eq(tree, first) => tree.snapshot().since(&before),
+            // After a fork the thread has another tree, all of which is new.
+            (tree, _) => tree.map(SharedTree::snapshot).unwrap_or_default(),
+        };
+        let outside = during.allocations_outside();
+        let mut model = freeze(&reported_sites(), &[table], vec![during]);
+        model.runs[0].outside = allocations::is_outside_reported().then_some(outside);
+        model
+    };
+    (result, thread::unmetered(|| capture.close(read)))
 }
 
 /// The package folder of each source file that has sites, by package and path.
@@ -51,25 +63,25 @@ pub fn package_folders() -> HashMap<(&'static str, &'static str), &'static str> 
 
 /// The sites that are not stopped, oldest first.
 fn reported_sites() -> Vec<&'static Site> {
-    let reported = |site: &&Site| site.id.load(Acquire) != 0 && !site.stopped.load(Relaxed);
+    let reported = |site: &&Site| site.id() != 0 && !site.is_stopped();
     let mut sites: Vec<&Site> = registry::sites().filter(reported).collect();
     sites.reverse();
     sites
 }
 
-fn freeze(sites: &[&'static Site], tables: &[&Table], trees: &[Reading]) -> Model {
+fn freeze(sites: &[&'static Site], tables: &[&SharedTable], trees: Vec<TreeSnapshot>) -> Model {
     let mut model = Model::default();
     describe_sites(&mut model, sites);
     for (frozen, site) in model.sites.iter_mut().zip(sites) {
         frozen.recorded = read::recorded(site, tables);
-        frozen.recorded.zeroings = site.zeroed.epoch.observe();
     }
 
     let places: HashMap<*const Site, usize> =
         sites.iter().zip(0..).map(|(&site, at)| (ptr::from_ref(site), at)).collect();
     let place = |site: &Site| places.get(&ptr::from_ref(site)).copied();
-    for reading in trees {
-        for function in &reading.functions {
+    for mut tree in trees {
+        tree.forget_zeroed(|site| place(site).map_or(0, |at| model.sites[at].recorded.zeroings));
+        for function in &tree.functions {
             if let Some(at) = place(function.site) {
                 let (count, total_nanos, own) =
                     (function.calls, function.total_nanos, function.own);
@@ -81,7 +93,7 @@ fn freeze(sites: &[&'static Site], tables: &[&Table], trees: &[Reading]) -> Mode
                 });
             }
         }
-        add_paths(&mut model.tree, reading, place);
+        add_paths(&mut model.tree, &tree.paths, place);
     }
 
     if place(&run_time::OVERFLOW).is_some() {
@@ -170,16 +182,16 @@ fn describe_sites(model: &mut Model, sites: &[&'static Site]) {
 }
 
 /// Adds the paths that have anything in or below them. A stopped site's children move up.
-fn add_paths(tree: &mut Tree, reading: &Reading, place: impl Fn(&Site) -> Option<usize>) {
+fn add_paths(tree: &mut Tree, paths: &[PathSnapshot], place: impl Fn(&Site) -> Option<usize>) {
     let mut used: Vec<bool> =
-        reading.paths.iter().map(|path| path.calls > 0 || path.own != Cost::default()).collect();
-    for (at, path) in reading.paths.iter().enumerate().rev() {
+        paths.iter().map(|path| path.calls > 0 || path.own != Cost::default()).collect();
+    for (at, path) in paths.iter().enumerate().rev() {
         if let Some(parent) = path.parent {
             used[parent] |= used[at];
         }
     }
-    let mut nodes: Vec<Option<usize>> = Vec::with_capacity(reading.paths.len());
-    for (path, used) in reading.paths.iter().zip(used) {
+    let mut nodes: Vec<Option<usize>> = Vec::with_capacity(paths.len());
+    for (path, used) in paths.iter().zip(used) {
         let parent = path.parent.and_then(|parent| nodes[parent]);
         let callee = place(path.site).filter(|_| used).map(|site| match path.role {
             Role::Call => Callee::Function(site),
@@ -198,7 +210,8 @@ fn add_paths(tree: &mut Tree, reading: &Reading, place: impl Fn(&Site) -> Option
 fn add_registers(model: &mut Model, sites: &[&'static Site]) {
     let mut done = std::collections::HashSet::new();
     for (frozen, site) in model.sites.iter_mut().zip(sites) {
-        if let Some(group) = site.group.get().filter(|&group| done.insert(ptr::from_ref(group))) {
+        let group = site.hook_group.load();
+        if let Some(group) = group.filter(|&group| done.insert(ptr::from_ref(group))) {
             frozen.recorded.registers = group.registers();
         }
     }

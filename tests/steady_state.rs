@@ -1,4 +1,5 @@
-//! A hit that brings nothing new allocates nothing. This needs an allocator, and so a binary, of its own.
+//! After its first few thousand hits, a probe allocates nothing for a hit that brings nothing new. This
+//! test needs an allocator, and so a binary, of its own.
 
 #![cfg(feature = "enabled")]
 #![allow(unsafe_code)]
@@ -50,7 +51,7 @@ fn known_values_and_keys_allocate_nothing() {
             vprof!(at > 9);
             hprof!(at, [16, 256]);
             vprof!(at, |p| p.i64var[0] += p.with_state(|last: &mut i64, at| at - *last));
-            kprof!(at % 64, at);
+            kprof!(at % 4, at);
             kprof!(long[..at as usize % 300]);
             kprof!(variant(&Some(at)));
             Probe::new("made at run time").record(at);

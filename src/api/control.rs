@@ -1,7 +1,7 @@
 //! The control functions: those of Erlang's cprof, and `resume`.
 
 #[cfg(feature = "enabled")]
-use crate::record::control::{Choice, Verb, apply};
+use crate::record::control::{Action, Choice, apply};
 
 /// Zeroes and runs the probes that match a [pattern](crate#patterns), stopped ones too.
 ///
@@ -14,7 +14,7 @@ use crate::record::control::{Choice, Verb, apply};
 /// ```
 #[inline]
 pub fn start(pattern: &str) -> usize {
-    when_enabled!({ apply(Verb::Start, Choice::Matching(pattern)) } else (pattern) { 0 })
+    when_enabled!({ apply(Action::Start, Choice::Matching(pattern)) } else (pattern) { 0 })
 }
 
 /// Freezes the running probes that match a [pattern](crate#patterns), and keeps their data.
@@ -28,7 +28,7 @@ pub fn start(pattern: &str) -> usize {
 /// ```
 #[inline]
 pub fn pause(pattern: &str) -> usize {
-    when_enabled!({ apply(Verb::Pause, Choice::Matching(pattern)) } else (pattern) { 0 })
+    when_enabled!({ apply(Action::Pause, Choice::Matching(pattern)) } else (pattern) { 0 })
 }
 
 /// Runs the paused probes that match a [pattern](crate#patterns), and keeps their data.
@@ -36,7 +36,7 @@ pub fn pause(pattern: &str) -> usize {
 /// Returns the number of matching sites.
 #[inline]
 pub fn resume(pattern: &str) -> usize {
-    when_enabled!({ apply(Verb::Resume, Choice::Matching(pattern)) } else (pattern) { 0 })
+    when_enabled!({ apply(Action::Resume, Choice::Matching(pattern)) } else (pattern) { 0 })
 }
 
 /// Zeroes and runs the probes that match a [pattern](crate#patterns), unless they are stopped.
@@ -49,7 +49,7 @@ pub fn resume(pattern: &str) -> usize {
 /// ```
 #[inline]
 pub fn restart(pattern: &str) -> usize {
-    when_enabled!({ apply(Verb::Restart, Choice::Matching(pattern)) } else (pattern) { 0 })
+    when_enabled!({ apply(Action::Restart, Choice::Matching(pattern)) } else (pattern) { 0 })
 }
 
 /// Discards the data of the probes that match a [pattern](crate#patterns), and drops them from the
@@ -58,5 +58,5 @@ pub fn restart(pattern: &str) -> usize {
 /// Returns the number of matching sites.
 #[inline]
 pub fn stop(pattern: &str) -> usize {
-    when_enabled!({ apply(Verb::Stop, Choice::Matching(pattern)) } else (pattern) { 0 })
+    when_enabled!({ apply(Action::Stop, Choice::Matching(pattern)) } else (pattern) { 0 })
 }

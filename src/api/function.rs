@@ -8,10 +8,7 @@ use core::task::{Context, Poll};
 
 use super::site::At;
 #[cfg(feature = "enabled")]
-use crate::{
-    record::{hit, scope},
-    stats::recorded::AuxCounter,
-};
+use crate::{record::hit, stats::recorded::AuxCounter};
 
 /// Counts a call or a block.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
@@ -28,25 +25,39 @@ pub fn created(at: At) {
 /// Times a function until it is dropped.
 pub struct Call {
     #[cfg(feature = "enabled")]
-    _call: scope::Call,
+    _call: hit::Call,
 }
 
 impl Call {
     /// Enters the function.
     #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
     pub fn enter(at: At) -> Call {
-        when_enabled!({ Call { _call: scope::Call::enter(at.0) } } else (at) { Call {} })
+        when_enabled!({ Call { _call: hit::Call::enter(at.0) } } else (at) { Call {} })
+    }
+}
+
+/// Counts a call, and times it until this is dropped unless the function has proved too short to time.
+pub struct AdaptiveCall {
+    #[cfg(feature = "enabled")]
+    _call: hit::AdaptiveCall,
+}
+
+impl AdaptiveCall {
+    /// Enters the function.
+    #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
+    pub fn enter(at: At) -> AdaptiveCall {
+        when_enabled!({ AdaptiveCall { _call: hit::AdaptiveCall::enter(at.0) } } else (at) { AdaptiveCall {} })
     }
 }
 
 /// Times a `tprof!` scope until it is dropped.
-pub struct Scope(#[cfg(feature = "enabled")] scope::Scope);
+pub struct Scope(#[cfg(feature = "enabled")] hit::Scope);
 
 impl Scope {
     /// A scope that is not yet open.
     #[inline(always)]
     pub fn closed() -> Scope {
-        when_enabled!({ Scope(scope::Scope::default()) } else () { Scope() })
+        when_enabled!({ Scope(hit::Scope::default()) } else () { Scope() })
     }
 
     /// Opens the scope, in the place where it will stay.
@@ -89,12 +100,12 @@ impl<F: Future, W: Watcher<F::Output>> Future for Watched<F, W> {
 }
 
 /// Counts a future as started and finished, and perhaps times it.
-pub struct Polls<const TIMED: bool>(#[cfg(feature = "enabled")] scope::Polls);
+pub struct Polls<const TIMED: bool>(#[cfg(feature = "enabled")] hit::Polls);
 
 impl<const TIMED: bool> Polls<TIMED> {
     #[inline(always)]
     fn new(at: At) -> Self {
-        when_enabled!({ Polls(scope::Polls::new(at.0)) } else (at) { Polls() })
+        when_enabled!({ Polls(hit::Polls::new(at.0)) } else (at) { Polls() })
     }
 }
 

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::site::At;
 #[cfg(feature = "enabled")]
-use crate::record::{hit, hook::Turn};
+use crate::record::hit::{self, HookGuard};
 use crate::stats::bound::Bound;
 use crate::stats::number::Number;
 use crate::stats::sample::Value;
@@ -41,8 +41,8 @@ pub struct Hook<T, const N: usize = 4> {
     pub dvar: [f64; N],
     value: T,
     #[cfg(feature = "enabled")]
-    turn: Turn,
-    /// The turn belongs to this thread.
+    guard: HookGuard,
+    /// The guard belongs to this thread.
     local: PhantomData<*const ()>,
 }
 
@@ -58,23 +58,23 @@ impl<T, const N: usize> Hook<T, N> {
     /// The number of values so far, this one included, over all threads and all sites that share
     /// this hit's row in the report.
     pub fn count(&self) -> u64 {
-        when_enabled!({ self.turn.count() } else () { 0 })
+        when_enabled!({ self.guard.count() } else () { 0 })
     }
 
     /// The sum of those values.
     pub fn sum(&self) -> Number {
-        when_enabled!({ self.turn.totals().sum() } else () { None }).unwrap_or(Number::Int(0))
+        when_enabled!({ self.guard.totals().sum() } else () { None }).unwrap_or(Number::Int(0))
     }
 
     /// The least of those values, or NaN while none has been finite.
     pub fn min(&self) -> Number {
-        when_enabled!({ self.turn.totals().min() } else () { None })
+        when_enabled!({ self.guard.totals().min() } else () { None })
             .unwrap_or(Number::Float(f64::NAN))
     }
 
     /// The greatest of those values, or NaN while none has been finite.
     pub fn max(&self) -> Number {
-        when_enabled!({ self.turn.totals().max() } else () { None })
+        when_enabled!({ self.guard.totals().max() } else () { None })
             .unwrap_or(Number::Float(f64::NAN))
     }
 
@@ -98,7 +98,7 @@ impl<T, const N: usize> Hook<T, N> {
         T: Clone,
     {
         let value = self.value();
-        when_enabled!({ work(self.turn.state(), value) } else () { work(&mut S::default(), value) })
+        when_enabled!({ work(self.guard.state.typed(), value) } else () { work(&mut S::default(), value) })
     }
 }
 
@@ -127,8 +127,8 @@ pub fn hooked<T: Value, const N: usize>(
     when_enabled!({
         let sample = value.sample();
         let record = || if bounds.is_empty() { hit::value(at.0, sample) } else { hit::bounded(at.0, bounds, sample) };
-        match Turn::take(at.0, sample, N, record) {
-            Some(turn) => run(turn, value, hook),
+        match HookGuard::take(at.0, sample, N, record) {
+            Some(guard) => run(guard, value, hook),
             None => value,
         }
     } else (at, bounds, hook) { value })
@@ -136,7 +136,7 @@ pub fn hooked<T: Value, const N: usize>(
 
 #[cfg(feature = "enabled")]
 #[inline(always)]
-fn run<T, const N: usize>(turn: Turn, value: T, hook: impl FnOnce(&mut Hook<T, N>)) -> T {
+fn run<T, const N: usize>(guard: HookGuard, value: T, hook: impl FnOnce(&mut Hook<T, N>)) -> T {
     use core::array::from_fn;
 
     /// Stores the registers that differ from `before`, also when the hook panics.
@@ -148,32 +148,30 @@ fn run<T, const N: usize>(turn: Turn, value: T, hook: impl FnOnce(&mut Hook<T, N
     impl<T, const N: usize> Drop for Running<'_, T, N> {
         #[inline(always)]
         fn drop(&mut self) {
-            let Hook { ivar, i64var, dvar, turn, .. } = &*self.hook;
-            let stored = turn.registers::<N>();
+            let Hook { ivar, i64var, dvar, guard, .. } = &mut *self.hook;
             for at in 0..N {
                 // PERF: for a register that the hook never names, this folds to nothing.
                 let [int, long, float] = self.before[at];
                 if ivar[at] != int as i32 {
-                    stored[at][0].set(ivar[at] as u64);
+                    guard.state.set_register(at, 0, ivar[at] as u64);
                 }
                 if i64var[at] != long as i64 {
-                    stored[at][1].set(i64var[at] as u64);
+                    guard.state.set_register(at, 1, i64var[at] as u64);
                 }
                 if dvar[at].to_bits() != float {
-                    stored[at][2].set(dvar[at].to_bits());
+                    guard.state.set_register(at, 2, dvar[at].to_bits());
                 }
             }
         }
     }
 
-    let stored = turn.registers::<N>();
-    let before: [[u64; 3]; N] = from_fn(|at| from_fn(|column| stored[at][column].own()));
+    let before: [[u64; 3]; N] = guard.state.registers();
     let mut state = Hook {
         ivar: from_fn(|at| before[at][0] as i32),
         i64var: from_fn(|at| before[at][1] as i64),
         dvar: from_fn(|at| f64::from_bits(before[at][2])),
         value,
-        turn,
+        guard,
         local: PhantomData,
     };
     {

@@ -1,7 +1,7 @@
 //! The handle through which an expansion reaches its site.
 
 #[cfg(feature = "enabled")]
-use crate::record::{registry, site::Site};
+use crate::record::site::{Site, registry};
 
 /// A site, or nothing at all in a build without probes.
 #[derive(Clone, Copy)]

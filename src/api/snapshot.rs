@@ -2,6 +2,7 @@
 
 use crate::profile::Profile;
 use crate::profile::grouping::Grouping;
+use crate::profile::model::Model;
 
 /// What all threads have recorded so far. It prints nothing and stops no thread.
 ///
@@ -14,10 +15,7 @@ use crate::profile::grouping::Grouping;
 /// assert_eq!(vprof::snapshot().get("queue length").unwrap().count(), 1);
 /// ```
 pub fn snapshot() -> Profile {
-    Profile::new(
-        when_enabled!({ crate::snapshot::everything() } else () { Default::default() }),
-        Grouping::ByName,
-    )
+    profile_of(when_enabled!({ crate::snapshot::everything() } else () { Model::default() }))
 }
 
 /// Runs `work`, and gives what this thread recorded inside it, whatever other threads record.
@@ -38,6 +36,11 @@ pub fn snapshot() -> Profile {
 /// ```
 pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Profile) {
     let (result, model) =
-        when_enabled!({ crate::snapshot::capture(work) } else () { (work(), Default::default()) });
-    (result, Profile::new(model, Grouping::ByName))
+        when_enabled!({ crate::snapshot::capture(work) } else () { (work(), Model::default()) });
+    (result, profile_of(model))
+}
+
+fn profile_of(model: Model) -> Profile {
+    let make = || Profile::new(model, Grouping::ByName);
+    when_enabled!({ crate::record::thread::unmetered(make) } else () { make() })
 }

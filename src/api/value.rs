@@ -2,7 +2,7 @@
 
 use super::site::At;
 #[cfg(feature = "enabled")]
-use crate::record::{hit, timer};
+use crate::record::hit;
 use crate::stats::bound::Bound;
 use crate::stats::key::Key;
 use crate::stats::sample::Value;
@@ -28,7 +28,7 @@ pub fn bounded<T: Value>(value: T, (at, bounds): (At, &'static [Bound])) -> T {
 /// `kprof!` and `nkprof!` without a value.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn key<K: Key<Via> + ?Sized, #[cfg(not(feature = "std"))] Via>(key: &K, at: At) {
-    when_enabled!({ hit::keyed(at.0, key, None) } else (at, key));
+    when_enabled!({ hit::key(at.0, key) } else (at, key));
 }
 
 /// `kprof!` and `nkprof!` with a value.
@@ -38,18 +38,25 @@ pub fn key_and_value<K: Key<Via> + ?Sized, T: Value, #[cfg(not(feature = "std"))
     value: T,
     at: At,
 ) -> T {
-    when_enabled!({ hit::keyed(at.0, key, Some(value.sample())) } else (at, key));
+    when_enabled!({ hit::key_and_value(at.0, key, value.sample()) } else (at, key));
     value
+}
+
+/// `xyprof!` and `nxyprof!`.
+#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
+pub fn pair<X: Value, Y: Value>(x: X, y: Y, at: At) -> (X, Y) {
+    when_enabled!({ hit::pair(at.0, x.sample(), y.sample()) } else (at));
+    (x, y)
 }
 
 /// `ntprof_begin!`.
 #[inline(always)]
 pub fn begin(at: At) {
-    when_enabled!({ timer::begin(at.0) } else (at));
+    when_enabled!({ hit::begin(at.0) } else (at));
 }
 
 /// `ntprof_end!`.
 #[inline(always)]
 pub fn end(at: At) {
-    when_enabled!({ timer::end(at.0) } else (at));
+    when_enabled!({ hit::end(at.0) } else (at));
 }

@@ -17,5 +17,6 @@ mod every_value;
 mod functions;
 mod guards;
 mod keys;
+mod pairs;
 mod site;
 mod values;

@@ -1,17 +1,21 @@
 //! The sites of probes that are made at run time.
+//!
+//! A list with an index, behind a lock, says which sites there are. A concurrent map in front of it lets
+//! threads find known sites without taking turns. That map allocates while it holds its own locks, and the
+//! allocator may wait for a hook that makes a probe, so nobody ever waits for the map.
 
 use std::cell::Cell;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::panic::Location;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use dashmap::DashMap;
 
-use super::list::{Link, List};
-use super::site::{Name, Origin, Site};
-use super::{memory, registry, thread};
+use super::memory::{self, AppendList, AtomicRef, ListIndex};
+use super::site::{Name, Origin, Site, registry};
+use super::thread;
 use crate::stats::bound::Bound;
 use crate::stats::kind::Kind;
+use crate::sys::lock::Lock;
 
 /// Probes that can be made. Later ones all share [`OVERFLOW`].
 pub const PROBE_LIMIT: usize = 100_000;
@@ -20,14 +24,37 @@ pub const PROBE_LIMIT: usize = 100_000;
 pub static OVERFLOW: Site =
     Site::unplaced(Kind::Value, Name::Late("(run-time probes past the limit)"));
 
-static SITES: List<Site> = List::new();
-static MADE: AtomicUsize = AtomicUsize::new(0);
-/// An index of `SITES`. A forked child builds its own, since its parent's may be locked.
-static NAMES: Link<DashMap<&'static str, Vec<&'static Site>>> = Link::new();
+static SITES: AppendList<HashedSite> = AppendList::new();
+/// The index of `SITES`, and their number.
+static INDEX: Lock<(ListIndex<HashedSite>, usize)> = Lock::new((ListIndex::new(), 0));
+/// Sites by their hashes. A forked child makes its own, since its parent's may be locked for good.
+static KNOWN: AtomicRef<DashMap<u64, &'static Site>> = AtomicRef::new();
 
 thread_local! {
-    /// The index allocates, and the allocator may itself make a probe.
-    static IN_INDEX: Cell<bool> = const { Cell::new(false) };
+    /// The map allocates, and the allocator may itself make a probe.
+    static IS_IN_MAP: Cell<bool> = const { Cell::new(false) };
+}
+
+struct HashedSite {
+    hash: u64,
+    site: Site,
+}
+
+/// A site that is wanted. It is a histogram if it has bounds.
+struct Description<'a, B> {
+    name: &'a str,
+    /// If false, `name` is the text of an expression.
+    is_event: bool,
+    bounds: B,
+    place: Place<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    /// Where Rust code asked for the probe first. Asking elsewhere gives the same site.
+    Rust(&'static Location<'static>),
+    /// A file and line in another language. Each has a site of its own, whose column is 0.
+    Foreign(&'a str, u32),
 }
 
 /// The site with this name and these bounds, which is made at `place` if there is none.
@@ -36,57 +63,100 @@ pub fn site(
     bounds: impl ExactSizeIterator<Item = Bound> + Clone,
     place: &'static Location<'static>,
 ) -> &'static Site {
-    let same_bounds =
-        |site: &&'static Site| site.bounds().eq(bounds.clone().map(|bound| bound.number));
-    // Past the limit not even the name is kept.
-    let keep_name = || (MADE.load(Relaxed) < PROBE_LIMIT).then(|| memory::leak_text(name));
-    let make = |name: &'static str| make(name, bounds.clone(), place);
-    if IN_INDEX.replace(true) {
-        return SITES
-            .iter()
-            .filter(|site| site.name() == name)
-            .find(same_bounds)
-            .or_else(|| make(keep_name()?))
-            .unwrap_or(&OVERFLOW);
+    let site = Description { name, is_event: true, bounds, place: Place::Rust(place) }.site();
+    if !std::ptr::eq(site, &OVERFLOW) {
+        registry::register(site);
     }
-    let site = thread::unmetered(|| {
-        let names = NAMES.get_or_set(index);
-        let known = |sites: &[&'static Site]| sites.iter().copied().find(same_bounds);
-        names.get(name).and_then(|sites| known(&sites)).or_else(|| {
-            let name = keep_name()?;
-            let mut sites = names.entry(name).or_default();
-            known(&sites).or_else(|| make(name).inspect(|&site| sites.push(site)))
+    site
+}
+
+/// The site of a probe in another language, which is not registered yet if it is new. Without a `name`,
+/// it is called by its `expression`.
+pub fn foreign_site(
+    name: Option<&str>,
+    expression: &str,
+    bounds: impl ExactSizeIterator<Item = Bound> + Clone,
+    (file, line): (&str, u32),
+) -> &'static Site {
+    let (is_event, place) = (name.is_some(), Place::Foreign(file, line));
+    Description { name: name.unwrap_or(expression), is_event, bounds, place }.site()
+}
+
+impl<B: ExactSizeIterator<Item = Bound> + Clone> Description<'_, B> {
+    fn site(&self) -> &'static Site {
+        if cfg!(miri) {
+            return &OVERFLOW;
+        }
+        let hash = self.hash();
+        if let Some(Some(site)) = with_map(|map| map.try_get(&hash).try_unwrap().map(|site| *site))
+            && self.fits(site)
+        {
+            return site;
+        }
+        let Some(site) = self.find_or_make(hash) else { return &OVERFLOW };
+        with_map(|map| map.try_entry(hash).map(|entry| drop(entry.or_insert(site))));
+        site
+    }
+
+    fn find_or_make(&self, hash: u64) -> Option<&'static Site> {
+        let (index, made) = &mut *INDEX.hold();
+        let mut candidates =
+            index.find(&SITES, |known| [known.hash], hash).map(|known| &known.site);
+        candidates.find(|site| self.fits(site)).or_else(|| {
+            *made += 1;
+            (*made <= PROBE_LIMIT).then(|| &SITES.push(HashedSite { hash, site: self.make() }).site)
         })
-    });
-    IN_INDEX.set(false);
-    site.unwrap_or(&OVERFLOW)
+    }
+
+    fn foreign_place(&self) -> Option<(&str, u32)> {
+        if let Place::Foreign(file, line) = self.place { Some((file, line)) } else { None }
+    }
+
+    fn hash(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (self.name, self.foreign_place()).hash(&mut hasher);
+        // Bounds that are equal as numbers must have one hash, and adding zero turns -0 into 0.
+        let bits = |bound: Bound| (bound.number.as_f64() + 0.0).to_bits();
+        self.bounds.clone().for_each(|bound| hasher.write_u64(bits(bound)));
+        hasher.finish()
+    }
+
+    fn fits(&self, site: &Site) -> bool {
+        let declared = &site.declared;
+        site.name() == self.name
+            && site.event().is_some() == self.is_event
+            && site.bounds().eq(self.bounds.clone().map(|bound| bound.number))
+            && (declared.column == 0).then_some((declared.origin.file, declared.line))
+                == self.foreign_place()
+    }
+
+    fn make(&self) -> Site {
+        let (file, line, column) = match self.place {
+            Place::Rust(place) => (place.file(), place.line(), place.column().max(1)),
+            Place::Foreign(file, line) => (memory::leak_text(file), line, 0),
+        };
+        let name = memory::leak_text(self.name);
+        Site::new(
+            if self.bounds.len() == 0 { Kind::Value } else { Kind::Histogram },
+            if self.is_event { Name::Late(name) } else { Name::Expression(name) },
+            memory::leak(Origin { file, module: "", package: None, folder: None }),
+            [line, column, 0],
+            memory::leak_slice(self.bounds.clone()),
+        )
+    }
 }
 
-fn index() -> &'static DashMap<&'static str, Vec<&'static Site>> {
-    // A fixed number of shards spares reading the processor count from files.
-    let names: &DashMap<&str, Vec<&Site>> = memory::leak(DashMap::with_shard_amount(16));
-    SITES.iter().for_each(|site| names.entry(site.name()).or_default().push(site));
-    names
+fn with_map<R>(work: impl FnOnce(&DashMap<u64, &'static Site>) -> R) -> Option<R> {
+    (!IS_IN_MAP.replace(true)).then(|| {
+        // A fixed number of shards spares reading the processor count from files.
+        let new_map = || &*memory::leak(DashMap::with_shard_amount(16));
+        let result = thread::unmetered(|| work(KNOWN.get_or_init(new_map)));
+        IS_IN_MAP.set(false);
+        result
+    })
 }
 
-fn make(
-    name: &'static str,
-    bounds: impl ExactSizeIterator<Item = Bound>,
-    place: &'static Location<'static>,
-) -> Option<&'static Site> {
-    MADE.fetch_update(Relaxed, Relaxed, |made| (made < PROBE_LIMIT).then_some(made + 1)).ok()?;
-    let site = SITES.push(Site::new(
-        if bounds.len() == 0 { Kind::Value } else { Kind::Histogram },
-        Name::Late(name),
-        memory::leak(Origin { file: place.file(), module: "", package: None, folder: None }),
-        [place.line(), place.column(), 0],
-        memory::leak_all(bounds),
-    ));
-    registry::register(site);
-    Some(site)
-}
-
-/// In a forked child: drops the index.
-pub fn forget_parent() {
-    NAMES.set(None);
+/// In a forked child: drops the map.
+pub(super) fn forget_parent() {
+    KNOWN.store(None);
 }

@@ -1,296 +1,350 @@
 //! What each thread has: its table, its call tree, and the captures that are open on it.
 //!
-//! The state has no destructor, so it can be used at any time in a thread's life. A second
-//! thread-local gives the seats back. A hit that comes after that borrows a seat for itself.
+//! This state has no destructor, so it can be used at any time in a thread's life. A second thread-local
+//! gives the table and the tree back when the thread ends. A hit after that borrows a table for itself.
 //!
-//! Unsafe code: `block` is `SHUT` or the block of the thread's own table, which is never freed.
-//! `captures` is a chain of locals in frames of [`capturing`] that have not returned.
+//! # Invariant
+//!
+//! `Local::handle` is detached, or is attached to the block of `Local::table`. It is detached before the
+//! table is given back, and that never happens during a hit.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 use std::ptr;
-use std::sync::atomic::AtomicU64;
 
-use super::layout::{Lane, Layout};
-use super::list::Link;
-use super::pool::{Pool, Seat};
-use super::site::Site;
-use super::table::{self, Table};
-use super::tree::{Meter, Tree};
-use super::word::Word;
-use super::{control, registry};
+use super::memory::sync::thread_local;
+use super::memory::{AtomicRef, BlockHandle, Entry, Lease, Lookup, Pool, Pooled, Slot};
+use super::shard::{Shard, ShardMemory, SharedTable, Table};
+use super::site::epoch::ZEROED;
+use super::site::{Site, registry};
+use super::tree::{Meter, SharedTree, Tree};
 
 static TABLES: Pool<Table> = Pool::new();
 static TREES: Pool<Tree> = Pool::new();
-/// A block whose gate lets nothing through.
-static SHUT: Word = Word(AtomicU64::new(0));
-static AT_NEXT_SEAT: Link<fn()> = Link::new();
+/// The tables of captures, which no report reads.
+static CAPTURE_TABLES: Pool<Table> = Pool::new();
+static AT_NEXT_FIRST_HIT: AtomicRef<fn()> = AtomicRef::new();
 
+/// A cell that is found borrowed is in use by code which a signal handler has interrupted.
 struct Local {
-    block: Cell<*const Word>,
-    tree: Cell<Option<&'static Seat<Tree>>>,
+    handle: BlockHandle,
+    table: RefCell<Option<Lease<Table>>>,
+    tree: RefCell<Option<Lease<Tree>>>,
+    /// The meter of the tree, unless allocations are not being counted.
     meter: Cell<Option<&'static Meter>>,
-    table: Cell<Option<&'static Seat<Table>>>,
-    captures: Cell<*const Capture>,
-    in_hook: Cell<bool>,
-    /// Inside [`with_shard`], which the system may interrupt with a hit of its own.
-    busy: Cell<bool>,
-    muted: Cell<bool>,
-    ended: Cell<bool>,
+    /// Coroutines can end their captures in any order.
+    captures: Cell<Vec<Lease<Table>>>,
+    is_in_hook: Cell<bool>,
+    is_unmetered: Cell<bool>,
+    is_muted: Cell<bool>,
+    has_ended: Cell<bool>,
 }
 
-struct Capture {
-    table: Table,
-    outer: *const Capture,
-}
-
-struct Farewell;
+/// Gives back the thread's table and tree when the thread ends.
+struct ThreadExitGuard;
 
 thread_local! {
-    static LOCAL: Local = const {
-        Local {
-            block: Cell::new(&raw const SHUT),
-            tree: Cell::new(None),
+    static LOCAL: ManuallyDrop<Local> = const {
+        ManuallyDrop::new(Local {
+            handle: BlockHandle::detached(),
+            table: RefCell::new(None),
+            tree: RefCell::new(None),
             meter: Cell::new(None),
-            table: Cell::new(None),
-            captures: Cell::new(ptr::null()),
-            in_hook: Cell::new(false),
-            busy: Cell::new(false),
-            muted: Cell::new(false),
-            ended: Cell::new(false),
-        }
+            captures: Cell::new(Vec::new()),
+            is_in_hook: Cell::new(false),
+            is_unmetered: Cell::new(false),
+            is_muted: Cell::new(false),
+            has_ended: Cell::new(false),
+        })
     };
-    static FAREWELL: Farewell = const { Farewell };
+    static EXIT_GUARD: ThreadExitGuard = const { ThreadExitGuard };
 }
 
-impl Drop for Farewell {
+/// Like `LOCAL.with`, which the compiler would not inline around a whole hit.
+#[inline(always)]
+fn with_local<R>(work: impl FnOnce(&Local) -> R) -> R {
+    // SAFETY: the thread-local has no destructor, so it lasts for as long as this thread runs.
+    work(unsafe { &*LOCAL.with(ptr::from_ref) })
+}
+
+impl Drop for ThreadExitGuard {
     fn drop(&mut self) {
-        LOCAL.with(|local| {
-            local.ended.set(true);
-            local.block.set(&SHUT);
-            local.table.take().inspect(|seat| seat.give_back());
+        with_local(|local| {
+            local.has_ended.set(true);
+            local.handle.detach();
+            drop(local.table.try_borrow_mut().map(|mut table| table.take()));
             local.give_back_tree();
         });
     }
 }
 
-impl Local {
-    fn take_seat<T: Default>(&self, pool: &Pool<T>) -> &'static Seat<T> {
-        if let Some(callback) = AT_NEXT_SEAT.take() {
-            callback();
-        }
-        pool.take()
-    }
+fn lease<T: Pooled>(pool: &Pool<T>) -> Lease<T> {
+    AT_NEXT_FIRST_HIT.take().inspect(|callback| callback());
+    pool.lease()
+}
 
-    fn expect_farewell(&self) {
-        if FAREWELL.try_with(|_| ()).is_err() {
-            self.ended.set(true);
+impl Local {
+    /// Arranges for the guard to run, and says whether that is still possible.
+    fn arm_exit_guard(&self) -> bool {
+        if !self.has_ended.get() && EXIT_GUARD.try_with(|_| ()).is_err() {
+            self.has_ended.set(true);
         }
+        !self.has_ended.get()
     }
 
     fn give_back_tree(&self) {
         self.meter.set(None);
-        if let Some(seat) = self.tree.take() {
-            seat.data.end_thread();
-            seat.give_back();
+        if let Some(mut tree) = self.tree.try_borrow_mut().ok().and_then(|mut tree| tree.take()) {
+            tree.end_thread();
         }
+    }
+
+    fn update_meter(&self) {
+        let is_metered = !self.is_muted.get() && !self.is_unmetered.get();
+        let meter = || Some(&self.tree.try_borrow().ok()?.as_ref()?.shared().meter);
+        self.meter.set(if is_metered { meter() } else { None });
+    }
+
+    /// While `work` runs the thread seems to have no captures, so a hit inside it goes to none.
+    fn with_captures<R>(&self, work: impl FnOnce(&mut Vec<Lease<Table>>) -> R) -> R {
+        let mut captures = self.captures.take();
+        let result = work(&mut captures);
+        if !captures.is_empty() {
+            self.captures.set(captures);
+            self.handle.detach();
+        }
+        result
     }
 }
 
 /// The tables of all threads, living and finished.
-pub fn tables() -> impl Iterator<Item = &'static Table> {
+pub fn tables() -> impl Iterator<Item = &'static SharedTable> {
     TABLES.iter()
 }
 
 /// The call trees of all threads, living and finished.
-pub fn trees() -> impl Iterator<Item = &'static Tree> {
+pub fn trees() -> impl Iterator<Item = &'static SharedTree> {
     TREES.iter()
 }
 
-/// The hot path's view of a site.
-pub enum Lookup {
-    Ready(&'static [Word]),
-    Halted,
-    /// Only [`with_shard`] can tell.
-    Unknown,
-}
-
-/// This thread's shard for `site` and `lane`, whose layout there must be `layout`.
+/// Lets `work` see what the gate of this thread's table makes of `slot`.
 #[inline(always)]
-pub fn lookup(site: &Site, lane: Lane, layout: Layout) -> Lookup {
-    debug_assert_eq!(layout, Layout::of(site, lane));
-    let (offset, running) = site.slot(lane);
-    // SAFETY: see the top of the file. The shard at `offset` was made with this layout's length.
-    match unsafe {
-        table::through_gate(LOCAL.with(|local| local.block.get()), offset, layout.len())
-    } {
-        Some(words) => Lookup::Ready(words),
-        None => {
-            rarely();
-            if running { Lookup::Unknown } else { Lookup::Halted }
-        }
-    }
+pub(super) fn look_up<S: Shard, R>(slot: &Slot<S>, work: impl FnOnce(Lookup<S>) -> R) -> R {
+    with_local(
+        #[inline(always)]
+        |local| local.handle.with_entry(slot, work),
+    )
 }
-
-/// Moves the branch that calls this out of the straight path.
-#[cold]
-#[inline]
-fn rarely() {}
 
 /// Registers `site`, and says whether a hit of it on this thread is to be recorded.
 #[inline]
-pub fn records(site: &'static Site) -> bool {
+pub(super) fn records(site: &'static Site) -> bool {
     registry::register(site);
-    site.is_running() && !LOCAL.with(|local| local.muted.get())
+    site.is_running() && !is_muted()
 }
 
-/// Gives `write` this thread's shard for `site` and `lane`, and then that of each open capture.
-pub fn with_shard(site: &Site, lane: Lane, write: &dyn Fn(&[Word], &Table)) {
-    let offset = registry::offset(site, lane);
-    let end = offset + Layout::of(site, lane).len();
-    let write_to = |table: &Table| {
-        let block = control::open(table, end);
-        write(&block[offset..end], table);
-        block.as_ptr()
-    };
-    LOCAL.with(|local| {
-        let interrupting = local.busy.replace(true);
-        if !interrupting && !local.ended.get() && local.table.get().is_none() {
-            local.expect_farewell();
-            local.table.set((!local.ended.get()).then(|| local.take_seat(&TABLES)));
+/// Gives `write` this thread's shard for `slot`, and then that of each open capture.
+pub(super) fn write_shard<S: Shard>(slot: &Slot<S>, write: impl Fn(&Entry<S>, &mut ShardMemory)) {
+    for_each_table(&|table| {
+        let is_new = table.block().is_empty();
+        table.reserve(slot);
+        open(table, is_new);
+        table.write(slot, &write);
+    });
+}
+
+fn for_each_table(write: &dyn Fn(&mut Table)) {
+    with_local(|local| {
+        let Ok(mut own) = local.table.try_borrow_mut() else { return write(&mut lease(&TABLES)) };
+        local.handle.detach();
+        if own.is_none() && local.arm_exit_guard() {
+            *own = Some(lease(&TABLES));
         }
-        if let Some(own) = local.table.get().filter(|_| !interrupting) {
-            local.block.set(&SHUT);
-            let block = write_to(&own.data);
-            if local.captures.get().is_null() && !local.muted.get() {
-                local.block.set(block);
-            }
+        if let Some(table) = &mut *own {
+            write(table);
         } else {
-            let borrowed = local.take_seat(&TABLES);
-            write_to(&borrowed.data);
-            borrowed.give_back();
+            write(&mut lease(&TABLES));
         }
-        let mut next = if interrupting { ptr::null() } else { local.captures.get() };
-        // SAFETY: see the top of the file.
-        while let Some(capture) = unsafe { next.as_ref() } {
-            write_to(&capture.table);
-            next = capture.outer;
+        let is_capturing = local.with_captures(|captures| {
+            captures.iter_mut().for_each(|table| write(table));
+            !captures.is_empty()
+        });
+        if let Some(table) = own.as_ref().filter(|_| !is_capturing && !local.is_muted.get()) {
+            // SAFETY: see the top of the file.
+            unsafe { local.handle.attach(table.block()) };
         }
-        local.busy.set(interrupting);
     });
 }
 
-/// Runs `work` while this thread's hits go to a table of their own too, and gives that table.
-pub fn capturing<R>(work: impl FnOnce() -> R) -> (R, Table) {
-    struct Open<'a>(&'a Capture);
-    impl Drop for Open<'_> {
-        fn drop(&mut self) {
-            LOCAL.with(|local| local.captures.set(self.0.outer));
+/// Clears the shards of sites that have been zeroed, of which a new table has none, and opens the gate.
+fn open(table: &mut Table, is_new: bool) {
+    table.open(&ZEROED, |block, cleared| {
+        let sites = registry::sites().take_while(|_| !is_new);
+        for site in sites.filter(|site| site.zeroed.epoch() > cleared) {
+            site.slots.used().for_each(|(slot, _)| slot.clear(block));
         }
+    });
+}
+
+/// While this is open, the hits of the thread that opened it go to a table of its own too.
+pub struct Capture(&'static SharedTable);
+
+impl Capture {
+    /// Opens a capture on this thread.
+    pub fn open() -> Capture {
+        let mut table = CAPTURE_TABLES.lease();
+        if !table.block().is_empty() {
+            let slots = registry::sites().flat_map(|site| site.slots.used());
+            slots.for_each(|(slot, _)| slot.clear(table.block()));
+        }
+        open(&mut table, true);
+        let capture = Capture(table.shared());
+        with_local(|local| local.with_captures(|captures| captures.push(table)));
+        capture
     }
-    let capture =
-        Capture { table: Table::default(), outer: LOCAL.with(|local| local.captures.get()) };
-    let open = Open(&capture);
-    LOCAL.with(|local| {
-        local.captures.set(open.0);
-        local.block.set(&SHUT);
-    });
-    let result = work();
-    drop(open);
-    (result, capture.table)
+
+    /// Closes the capture, and lets `read` see its table.
+    pub fn close<R>(self, read: impl FnOnce(&SharedTable) -> R) -> R {
+        let _kept_from_other_captures = self.take_table();
+        read(self.0)
+    }
+
+    fn take_table(&self) -> Option<Lease<Table>> {
+        let take = |captures: &mut Vec<Lease<Table>>| {
+            let at = captures.iter().position(|table| ptr::eq(table.shared(), self.0))?;
+            Some(captures.remove(at))
+        };
+        with_local(|local| local.with_captures(take))
+    }
 }
 
-/// This thread's call tree, if it has one.
+impl Drop for Capture {
+    fn drop(&mut self) {
+        unmetered(|| drop(self.take_table()));
+        give_back_idle_tree();
+    }
+}
+
+/// Lets `work` use this thread's call tree, if it has one.
 #[inline(always)]
-pub fn tree() -> Option<&'static Tree> {
-    LOCAL.with(|local| local.tree.get()).map(|seat| &*seat.data)
+pub fn with_existing_tree<R>(work: impl FnOnce(&mut Tree) -> R) -> Option<R> {
+    with_local(
+        #[inline(always)]
+        |local| Some(work(local.tree.try_borrow_mut().ok()?.as_mut()?)),
+    )
 }
 
-/// This thread's call tree. Call [`tree_is_idle`] once nothing is open in it.
+/// Lets `work` use this thread's call tree, unless this is a signal handler that has interrupted a use.
+pub fn with_tree<R>(work: impl FnOnce(&mut Tree) -> R) -> Option<R> {
+    with_local(|local| {
+        if local.tree.try_borrow().is_ok_and(|tree| tree.is_none()) && !cfg!(miri) {
+            local.arm_exit_guard();
+            // Both may reach the global allocator, and so a timed call that takes a tree first.
+            let tree = lease(&TREES);
+            local.tree.try_borrow_mut().ok()?.get_or_insert(tree);
+            local.update_meter();
+        }
+        let result = with_existing_tree(work);
+        give_back_idle_tree();
+        result
+    })
+}
+
+/// Gives back the tree of a thread that has ended if nothing needs it, since no later chance may come.
 #[inline]
-pub fn take_tree() -> &'static Tree {
-    #[cold]
-    fn take(local: &Local) -> &'static Tree {
-        let seat = local.take_seat(&TREES);
-        local.tree.set(Some(seat));
-        local.meter.set(Some(&seat.data.meter));
-        local.expect_farewell();
-        &seat.data
-    }
-    tree().unwrap_or_else(|| LOCAL.with(take))
-}
-
-/// Gives back the tree of a thread whose destructors have run, since no later chance will come.
-#[inline(always)]
-pub fn tree_is_idle() {
-    #[cold]
-    fn give_back() {
-        LOCAL.with(Local::give_back_tree);
-    }
-    if has_ended() {
-        give_back();
-    }
+pub(super) fn give_back_idle_tree() {
+    with_local(|local| {
+        if local.has_ended.get()
+            && with_existing_tree(|tree| tree.is_idle()) == Some(true)
+            && local.with_captures(|captures| captures.is_empty())
+        {
+            local.give_back_tree();
+        }
+    });
 }
 
 /// Whether this thread's destructors have run.
 #[inline(always)]
-pub fn has_ended() -> bool {
-    LOCAL.with(|local| local.ended.get())
+pub(super) fn has_ended() -> bool {
+    with_local(|local| local.has_ended.get())
 }
 
-/// Where this thread's allocations are counted, if they are.
+/// The meter for this thread's allocations. There is none if the thread has no tree or is not metered.
 #[inline(always)]
-pub fn meter() -> Option<&'static Meter> {
-    LOCAL.with(|local| local.meter.get())
+pub(super) fn meter() -> Option<&'static Meter> {
+    with_local(|local| local.meter.get())
 }
 
-/// Runs `work` without charging its allocations to the timed function around it.
+/// Whether this thread's allocations are the program's own, and so are counted.
+#[inline(always)]
+pub(super) fn is_metered() -> bool {
+    with_local(|local| !local.is_muted.get() && !local.is_unmetered.get())
+}
+
+/// Runs `work` without counting its allocations.
 pub fn unmetered<R>(work: impl FnOnce() -> R) -> R {
-    let metered = LOCAL.with(|local| local.meter.take()).is_some();
-    let result = work();
-    if metered {
-        LOCAL.with(|local| local.meter.set(tree().map(|tree| &tree.meter)));
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            set_unmetered(self.0);
+        }
     }
-    result
+    fn set_unmetered(is_unmetered: bool) -> bool {
+        with_local(|local| {
+            let was_unmetered = local.is_unmetered.replace(is_unmetered);
+            local.update_meter();
+            was_unmetered
+        })
+    }
+    let _restore = Restore(set_unmetered(true));
+    work()
 }
 
 /// Notes whether this thread is inside a hook, and says whether it was.
 #[inline(always)]
-pub fn set_in_hook(in_hook: bool) -> bool {
-    LOCAL.with(|local| local.in_hook.replace(in_hook))
+pub(super) fn set_in_hook(is_in_hook: bool) -> bool {
+    with_local(|local| local.is_in_hook.replace(is_in_hook))
 }
 
 /// Makes this thread's hits count for nothing, or count again, and says whether it was muted.
 ///
 /// A thread that writes a report is muted: its calls of a probed allocator are not the program's,
 /// and must not wait for a hook in which another thread is stuck.
-pub fn set_muted(muted: bool) -> bool {
-    LOCAL.with(|local| {
-        local.block.set(&SHUT);
-        local.meter.set(tree().filter(|_| !muted).map(|tree| &tree.meter));
-        local.muted.replace(muted)
+pub fn set_muted(is_muted: bool) -> bool {
+    with_local(|local| {
+        let was_muted = local.is_muted.replace(is_muted);
+        local.handle.detach();
+        local.update_meter();
+        was_muted
     })
 }
 
 /// Whether this thread's hits count for nothing.
 #[inline(always)]
-pub fn is_muted() -> bool {
-    LOCAL.with(|local| local.muted.get())
+pub(super) fn is_muted() -> bool {
+    with_local(|local| local.is_muted.get())
+}
+
+/// For the panic hook: keeps this thread's innermost frames as those of the last panic.
+pub fn note_panic() {
+    with_existing_tree(|tree| Tree::note_panic(Some(tree)))
+        .unwrap_or_else(|| Tree::note_panic(None));
 }
 
 /// Has `callback` run once, when a thread next records for the first time.
 pub fn at_next_first_hit(callback: &'static fn()) {
-    AT_NEXT_SEAT.set(Some(callback));
+    AT_NEXT_FIRST_HIT.store(Some(callback));
 }
 
 /// In a forked child: drops every table and tree, this thread's too.
-pub fn forget_parent() {
+pub(super) fn forget_parent() {
     TABLES.forget();
     TREES.forget();
-    LOCAL.with(|local| {
-        local.block.set(&SHUT);
-        local.table.set(None);
-        local.tree.set(None);
+    with_local(|local| {
+        local.handle.detach();
         local.meter.set(None);
+        drop(local.table.try_borrow_mut().map(|mut table| table.take()));
+        drop(local.tree.try_borrow_mut().map(|mut tree| tree.take()));
     });
 }

@@ -5,7 +5,8 @@
 
 use std::hint::black_box;
 
-use crate::record::registry;
+use crate::record::read;
+use crate::record::site::registry;
 
 /// What is written in place of the report.
 pub const COMPLAINT: &str = "vprof: there is not enough memory for the report\n";
@@ -17,7 +18,10 @@ const FOR_EACH_SITE: usize = 8 << 10;
 
 /// Whether the global allocator can spare what a report is likely to need.
 pub fn is_enough() -> bool {
-    let estimate = registry::sites().count().saturating_mul(FOR_EACH_SITE).saturating_add(BASE);
+    // The figures of all threads are added up as they are read, so they take about the room of one.
+    let figures = read::largest_table_size();
+    let sites = registry::sites().count().saturating_mul(FOR_EACH_SITE);
+    let estimate = sites.saturating_add(figures).saturating_add(BASE);
     let mut trial: Vec<u8> = Vec::new();
     let is_enough = trial.try_reserve_exact(estimate).is_ok();
     // The optimiser removes an allocation that is not used, and takes it to have succeeded.

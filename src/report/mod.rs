@@ -18,8 +18,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use crate::record::control::{self, Choice, Verb};
-use crate::record::{self, registry, thread};
+use crate::record::control::{self, Action, Choice};
+use crate::record::site::registry;
+use crate::record::{self, thread};
 use crate::sys::lock::Lock;
 use crate::sys::stream::{self, Stream};
 use crate::sys::{fork, process, signal, uptime};
@@ -42,7 +43,7 @@ fn start() {
     uptime::mark_start();
     let settings = SETTINGS.get_or_init(Settings::from_environment);
     if let Some(pattern) = &settings.filter {
-        control::apply(Verb::Stop, Choice::AllBut(pattern));
+        control::apply(Action::Stop, Choice::AllBut(pattern));
     }
     // Looking it up allocates, which a program with none of the variables is spared before `main`.
     if settings.every.is_some() || matches!(settings.destination, Destination::Path { .. }) {

@@ -8,7 +8,7 @@ use super::settings::{Destination, Settings};
 use super::{file_name, memory, notes, sources, watcher};
 use crate::profile::Profile;
 use crate::profile::grouping::Grouping;
-use crate::record::registry;
+use crate::record::site::registry;
 use crate::render::{self, Format, Options, extension, text};
 use crate::sys::stream::{self, Stream};
 use crate::sys::{file, fork, process};

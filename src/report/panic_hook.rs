@@ -7,7 +7,7 @@ use std::panic;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::record::tree;
+use crate::record::thread;
 
 static INSTALLED: AtomicBool = AtomicBool::new(false);
 
@@ -29,7 +29,7 @@ pub fn install() {
     let (hosts, comes_back) = (panic::take_hook(), ComesBack);
     panic::set_hook(Box::new(move |info| {
         let _owned = &comes_back;
-        tree::note_panic();
+        thread::note_panic();
         // Before the host's hook, which may never return.
         if cfg!(panic = "abort") {
             super::finish();

@@ -44,6 +44,10 @@ pub const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
     note = "for an enum, use `vprof::variant(&value)`; for a float, probe it with `vprof!`"
 )]
 pub trait Key<Via = ()> {
+    /// Whether the key is a few words that are found without a loop.
+    #[cfg(feature = "std")]
+    const IS_SHORT: bool = false;
+
     /// Gives each word of this key to `put`.
     #[cfg(feature = "std")]
     fn words(&self, put: &mut impl FnMut(u64));
@@ -64,9 +68,13 @@ mod impls {
 
     /// Implements `Key` for each type with one body.
     macro_rules! keys {
-        (|$key:ident, $put:ident| $body:block for $($type:ty),*) => {$(
+        (short |$key:ident, $put:ident| $($rest:tt)*) => { keys!(true, |$key, $put| $($rest)*); };
+        (|$key:ident, $put:ident| $($rest:tt)*) => { keys!(false, |$key, $put| $($rest)*); };
+        ($is_short:literal, |$key:ident, $put:ident| $body:block for $($type:ty),*) => {$(
             #[diagnostic::do_not_recommend]
             impl Key for $type {
+                const IS_SHORT: bool = $is_short;
+
                 #[inline(always)]
                 fn words(&self, $put: &mut impl FnMut(u64)) {
                     let $key = self;
@@ -76,20 +84,20 @@ mod impls {
         )*};
     }
 
-    keys!(|int, put| {
+    keys!(short |int, put| {
         put(tag::INT | u64::from((*int as i128) < 0) << 8);
         put(*int as i128 as u64);
     } for u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
-    keys!(|int, put| { wide(*int, false, put) } for u128);
-    keys!(|int, put| { wide(*int as u128, *int < 0, put) } for i128);
+    keys!(short |int, put| { wide(*int, false, put) } for u128);
+    keys!(short |int, put| { wide(*int as u128, *int < 0, put) } for i128);
 
-    keys!(|int, put| { int.get().words(put) } for
+    keys!(short |int, put| { int.get().words(put) } for
         NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<u128>, NonZero<usize>,
         NonZero<i8>, NonZero<i16>, NonZero<i32>, NonZero<i64>, NonZero<i128>, NonZero<isize>);
 
-    keys!(|flag, put| { put(tag::BOOL | u64::from(*flag) << 8) } for bool);
-    keys!(|letter, put| { put(tag::CHAR | u64::from(*letter) << 8) } for char);
+    keys!(short |flag, put| { put(tag::BOOL | u64::from(*flag) << 8) } for bool);
+    keys!(short |letter, put| { put(tag::CHAR | u64::from(*letter) << 8) } for char);
 
     keys!(|text, put| {
         let cut = || (0..=KEPT_BYTES).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
@@ -113,6 +121,8 @@ mod impls {
 
     #[diagnostic::do_not_recommend]
     impl<T: Key> Key for Option<T> {
+        const IS_SHORT: bool = T::IS_SHORT;
+
         #[inline(always)]
         fn words(&self, put: &mut impl FnMut(u64)) {
             put(tag::OPTION | u64::from(self.is_some()) << 8);
@@ -181,6 +191,8 @@ mod impls {
         ($($pointer:ty),*) => {$(
             #[diagnostic::do_not_recommend]
             impl<T: Key + ?Sized> Key for $pointer {
+                const IS_SHORT: bool = T::IS_SHORT;
+
                 #[inline(always)]
                 fn words(&self, put: &mut impl FnMut(u64)) {
                     T::words(self, put);
@@ -195,6 +207,8 @@ mod impls {
         ($($member:ident)+) => {
             #[diagnostic::do_not_recommend]
             impl<$($member: Key),+> Key for ($($member,)+) {
+                const IS_SHORT: bool = $($member::IS_SHORT)&&+;
+
                 #[inline(always)]
                 #[expect(non_snake_case, reason = "each member is bound to the name of its type")]
                 fn words(&self, put: &mut impl FnMut(u64)) {

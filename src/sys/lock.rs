@@ -49,6 +49,13 @@ impl<T> Lock<T> {
         Held(self, PhantomData)
     }
 
+    /// The lock, if nobody holds it. One that was held at a fork stays held.
+    pub fn try_hold(&self) -> Option<Held<'_, T>> {
+        let is_taken = self.holder.load(Relaxed) == FREE
+            && self.holder.compare_exchange(FREE, fork::generation(), Acquire, Relaxed).is_ok();
+        is_taken.then(|| Held(self, PhantomData))
+    }
+
     /// Waits for the lock, but not for much longer than `patience`.
     pub fn hold_within(&self, patience: Duration) -> Option<Held<'_, T>> {
         wait(&self.holder, patience).then(|| Held(self, PhantomData))

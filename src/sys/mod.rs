@@ -18,6 +18,8 @@ pub mod process;
 #[cfg(feature = "enabled")]
 pub mod signal;
 #[cfg(feature = "enabled")]
+pub mod stack;
+#[cfg(feature = "enabled")]
 pub mod stream;
 #[cfg(feature = "enabled")]
 pub mod uptime;

@@ -29,7 +29,7 @@ fn tally<K: ToString>(keys: impl IntoIterator<Item = K>) -> BTreeMap<String, u64
 
 /// Afresh, counts `hits` by integer, by string, and with their values, from `threads` threads.
 fn record(hits: &[(i64, i32)], threads: usize) -> Profile {
-    vprof::restart("by *");
+    vprof::restart("by integer, by string, by value");
     thread::scope(|scope| {
         for part in hits.chunks(hits.len().div_ceil(threads)) {
             scope.spawn(move || {
@@ -41,7 +41,7 @@ fn record(hits: &[(i64, i32)], threads: usize) -> Profile {
             });
         }
     });
-    snapshot().filter("by *")
+    snapshot().filter("by integer, by string, by value")
 }
 
 #[test]

@@ -1,42 +1,71 @@
-//! Shards: one thread's data for one site and one lane.
+//! Shards. A *shard* is what one thread has recorded for one site and one type of value.
 //!
-//! A shard is a run of words, all zero at first, seen through one of the types here. Each has a
-//! `try_add` for the common case, which is inlined into the probed code and may decline, and an
-//! `add` for every case.
+//! Only the thread that owns a shard writes it, and any thread may read it. Beside each shard lies its
+//! *cache*, which only the owner sees, and which holds what a hit needs in order to be quick.
 //!
-//! Unsafe code: [`Words`] types are made of words alone, so any words can be seen as one.
-#![allow(unsafe_code)]
+//! A shard takes a hit in up to three steps, each of which is tried only if the one before declined:
+//!
+//! 1. `try_add` handles the common case, and is inlined into the probed code.
+//! 2. `try_extend` handles the other cases that need no more memory, such as a new minimum.
+//! 3. `add` handles every case.
 
-pub mod figures;
-pub mod float;
-pub mod histogram;
-pub mod int;
-pub mod keyed;
-pub mod tally;
+mod buckets;
+mod counts;
+mod floats;
+mod histogram;
+mod integers;
+mod keys;
+mod pairs;
+mod reconcile;
+mod sampler;
+mod scalar;
+mod sum;
+mod table;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod totals;
+mod values;
+mod window;
 
-use super::word::Word;
+use std::time::Duration;
 
-/// A struct that is a view of words.
-///
-/// # Safety
-///
-/// It must be `repr(C)`, and made of nothing but [`Word`]s.
-pub unsafe trait Words: Sized {
-    /// The number of words.
-    const LEN: usize = size_of::<Self>() / size_of::<Word>();
+pub use counts::{AuxShard, CountShard};
+pub use floats::FloatShard;
+pub use histogram::HistogramShard;
+pub use integers::IntShard;
+pub use keys::{AnyKey, KeyShard, NoValues, Payload};
+pub use pairs::PairShard;
+pub use sampler::SamplerShard;
+pub use scalar::{Integer, ValueType};
+pub use table::{ShardMemory, SharedTable, Table};
+pub use tally::TallyShard;
+pub use values::Values;
 
-    /// The first of `words` as this type, and the rest. Types that keep addresses rely on their
-    /// words being zero at first and never being seen as another type.
-    #[inline(always)]
-    fn split(words: &[Word]) -> (&Self, &[Word]) {
-        let (ours, rest) = words.split_at(Self::LEN);
-        // SAFETY: there are enough words, and `Self` is nothing else.
-        (unsafe { &*ours.as_ptr().cast::<Self>() }, rest)
+use super::memory::Stored;
+use crate::stats::recorded::Recorded;
+use crate::stats::series::Unit;
+use crate::stats::summary::Totals;
+
+/// How long a reader waits for an owner that is in the middle of a change of several words. Each such
+/// change takes well under a millisecond, but a caught signal can hold the owner there for a second.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// What can be done with every type of shard.
+pub trait Shard: Stored {
+    /// For the owner: forgets all hits, and keeps the memory.
+    fn clear(&self, cache: &Self::Cache);
+
+    /// Adds the hits of `shards` to `recorded`. Their values, if they have any, are of this `unit`.
+    fn read(shards: impl Iterator<Item = &'static Self>, unit: Unit, recorded: &mut Recorded);
+
+    /// For a hook: the number of values. It allocates nothing.
+    fn count(&self) -> u64 {
+        0
     }
 
-    /// The first of `words` as this type.
-    #[inline(always)]
-    fn of(words: &[Word]) -> &Self {
-        Self::split(words).0
+    /// For a hook: the totals of the values. It allocates nothing.
+    fn totals(&self) -> Totals {
+        Totals::None
     }
 }

@@ -1,48 +1,43 @@
 //! One thread's timed calls.
 //!
-//! Each entry and exit reads the clock once and charges the lap since the last reading to the frame
-//! on top, in its [`Path`]. Self times therefore add up to the roots' total by construction, and a
-//! reader finds a function's by adding up its paths. A [`Function`]'s total runs from its outermost entry to that frame's
-//! exit, which counts recursion once and does not depend on the tree having room.
+//! Each entry and exit reads the clock once. The time between two readings is an *interval*, and is
+//! charged to the path of the call that was innermost during it. So self times add up to the total of the
+//! roots by construction, and a function's self time is the sum of its paths. A function's total time
+//! runs from its outermost entry to that frame's exit, which counts recursion once.
 //!
-//! Times are on the thread's own clock, which is the real one less the profiler's measured cost for
-//! each lap. A lap is never negative.
-//!
-//! Unsafe code: `private` is used only by the thread that holds the tree's seat, and no function
-//! that borrows it calls the host's code.
-#![allow(unsafe_code)]
+//! Times are on the thread's *own clock*, which is the real one less the profiler's measured cost for
+//! each interval. An interval is never negative.
 
+mod control;
 mod frames;
 mod overhead;
+mod panic;
 mod paths;
-mod reading;
+mod snapshot;
+mod timers;
+mod untimed;
 
-use std::cell::UnsafeCell;
-
-pub use frames::{Left, Token};
+pub use frames::{Entered, Left, Token};
 pub use overhead::overhead_nanos;
-pub use reading::{Reading, Role};
+pub use panic::{forget_parent, panic_frames};
+pub use paths::Role;
+pub use snapshot::{PathSnapshot, TreeSnapshot};
+pub use timers::OpenTimer;
 
-use super::list::{Link, List};
-use super::pile::Pile;
-use super::site::Site;
-use super::word::Word;
-use super::{thread, timer};
+use super::memory::sync::AtomicU64;
+use super::memory::{AppendList, AtomicRef, Counter, Pooled, SystemVec};
+use crate::stats::recorded::Cost;
 use crate::sys::clock::Clock;
-use crate::sys::lock::Lock;
 use frames::Frame;
-use paths::{Function, Index, Path};
+use paths::{Function, Path, PathIndex};
+use timers::OpenTimers;
+use untimed::UntimedCall;
 
-/// Frames of a panic that are kept, from the innermost.
-const PANIC_FRAMES: usize = 16;
-
-static LAST_PANIC: Lock<[Option<&'static Site>; PANIC_FRAMES]> = Lock::new([None; PANIC_FRAMES]);
-
-/// Allocations since the last lap.
+/// A thread's allocations that have not been charged to a path yet.
 #[derive(Debug, Default)]
 pub struct Meter {
-    allocs: Word,
-    bytes: Word,
+    allocs: Counter,
+    bytes: Counter,
 }
 
 impl Meter {
@@ -52,108 +47,98 @@ impl Meter {
         self.allocs.add(1);
         self.bytes.add(bytes as u64);
     }
+
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.allocs.get() == 0
+    }
+
+    #[inline(always)]
+    fn get(&self) -> Cost {
+        Cost { nanos: 0, allocs: self.allocs.get(), bytes: self.bytes.get() }
+    }
+
+    #[inline(always)]
+    fn take(&self) -> Cost {
+        let taken = self.get();
+        self.allocs.set(0);
+        self.bytes.set(0);
+        taken
+    }
 }
 
-/// The timed calls of one thread at a time.
+/// What any thread can see of a call tree.
 #[derive(Default)]
-pub struct Tree {
+pub struct SharedTree {
     pub meter: Meter,
-    /// The thread's own time at the last lap.
-    last: Word,
-    /// The real clock less the thread's own.
-    lag: Word,
-    /// The epoch up to which verbs have been taken in.
-    settled: Word,
-    /// The top frame's path, for readers, and its function if that path is [`Role::Other`].
-    top_path: Link<Path>,
-    top_function: Link<Function>,
-    paths: List<Path>,
-    functions: List<Function>,
-    private: UnsafeCell<Private>,
+    /// The own clock at the end of the last interval.
+    last: Counter,
+    /// The real clock less the own clock.
+    lag: Counter,
+    /// The epoch up to which control functions have been applied.
+    applied: AtomicU64,
+    /// The innermost frame's path, and its function if that path is [`Role::Other`].
+    top_path: AtomicRef<Path>,
+    top_function: AtomicRef<Function>,
+    /// The path that stands for all that is outside timed calls.
+    root: AtomicRef<Path>,
+    paths: AppendList<Path>,
+    functions: AppendList<Function>,
 }
 
-// SAFETY: see the top of the file. All else is atomic.
-unsafe impl Sync for Tree {}
-
-#[derive(Default)]
-struct Private {
-    /// Set, with the root frame, at the first timed call.
+/// A call tree, as its owner has it.
+pub struct Tree {
+    shared: &'static SharedTree,
+    /// Set at the first timed call.
     clock: Option<Clock>,
-    lap_cost: i64,
-    frames: Pile<Frame>,
-    index: Index,
+    /// The profiler's own part of each interval, in nanoseconds.
+    interval_cost: i64,
+    /// The calls that are open, from the root, which is always there.
+    frames: SystemVec<Frame>,
+    index: PathIndex,
     last_token: u64,
     /// Scopes that were taken off the stack while suspended, and until when they were credited.
-    detached: Pile<(Token, Option<i64>)>,
-    timers: timer::Open,
+    detached: SystemVec<(Token, Option<i64>)>,
+    untimed: SystemVec<UntimedCall>,
+    pub timers: OpenTimers,
+}
+
+impl Pooled for Tree {
+    type Shared = SharedTree;
+
+    fn new(shared: &'static SharedTree) -> Tree {
+        let mut tree = Tree {
+            shared,
+            clock: None,
+            interval_cost: 0,
+            frames: SystemVec::new(),
+            index: PathIndex::default(),
+            last_token: 0,
+            detached: SystemVec::new(),
+            untimed: SystemVec::new(),
+            timers: OpenTimers::default(),
+        };
+        tree.push_root();
+        tree
+    }
 }
 
 impl Tree {
-    /// Only the seat's holder may call this, and `work` must not reach it again.
-    #[inline(always)]
-    fn with_private<R>(&self, work: impl FnOnce(&mut Private) -> R) -> R {
-        // SAFETY: see the top of the file.
-        work(unsafe { &mut *self.private.get() })
+    /// What any thread can see of this tree.
+    pub fn shared(&self) -> &'static SharedTree {
+        self.shared
     }
 
-    /// For the seat's holder: closes what is open, before the tree goes to another thread.
-    pub fn end_thread(&self) {
-        self.with_private(|private| {
-            self.close_all(private);
-            private.detached.truncate(0);
-            private.timers = timer::Open::default();
-        });
+    /// Whether no call and no timer is open.
+    pub fn is_idle(&self) -> bool {
+        self.frames.len() == 1 && self.untimed.is_empty() && self.timers.is_empty()
     }
-}
 
-/// After a verb: has it take effect in this thread's open frames at once, so that what they allocate
-/// from now on is told from what they allocated before.
-pub fn take_in_own_verb() {
-    if let Some(tree) = thread::tree() {
-        tree.with_private(|private| {
-            if let Some(clock) = private.clock {
-                tree.take_in_verbs(private, clock.now());
-            }
-        });
+    /// Closes what is open, before the tree goes to another thread.
+    pub fn end_thread(&mut self) {
+        self.close_all();
+        self.detached.truncate(0);
+        self.untimed.truncate(0);
+        self.timers = OpenTimers::default();
     }
-}
-
-/// Gives `work` this thread's open timers.
-pub fn with_timers<R>(work: impl FnOnce(&mut timer::Open) -> R) -> R {
-    let (result, idle) =
-        thread::take_tree().with_private(|private| (work(&mut private.timers), private.is_idle()));
-    if idle {
-        thread::tree_is_idle();
-    }
-    result
-}
-
-impl Private {
-    #[inline(always)]
-    fn is_idle(&self) -> bool {
-        self.frames.len() <= 1 && self.timers.is_empty()
-    }
-}
-
-/// For the panic hook: keeps this thread's innermost frames as those of the last panic.
-pub fn note_panic() {
-    let mut sites = [None; PANIC_FRAMES];
-    if let Some(tree) = thread::tree() {
-        tree.with_private(|private| {
-            let open = private.frames.iter().rev().filter_map(Frame::site);
-            sites.iter_mut().zip(open).for_each(|(kept, site)| *kept = Some(site));
-        });
-    }
-    *LAST_PANIC.hold() = sites;
-}
-
-/// The timed frames that were open at the last panic, innermost first.
-pub fn panic_frames() -> impl Iterator<Item = &'static Site> {
-    let sites = LAST_PANIC.hold_within(std::time::Duration::from_secs(1)).map(|sites| *sites);
-    sites.into_iter().flatten().flatten()
-}
-
-/// In a forked child: drops the parent's last panic.
-pub fn forget_parent() {
-    *LAST_PANIC.hold() = [None; PANIC_FRAMES];
 }

@@ -1,58 +1,97 @@
-//! The records of a thread's tree, and finding the one for a call.
+//! The records of a call tree, and finding the one for a call.
 
-use std::iter::{once, successors};
+use std::iter::{once, repeat_n, successors};
 use std::ptr;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::Tree;
-use super::reading::Role;
-use crate::record::memory;
-use crate::record::pile::Pile;
-use crate::record::site::Site;
-use crate::record::word::Word;
+use super::SharedTree;
+use crate::record::memory::{self, Counter, SystemVec};
+use crate::record::site::{Site, registry};
 use crate::stats::key::MIX;
-use crate::stats::recorded::Cost;
-use crate::stats::recorded::PATH_LIMIT;
+use crate::stats::recorded::{Cost, PATH_LIMIT};
 
 /// Calls, and what they used themselves.
 #[derive(Debug, Default)]
 pub struct Usage {
-    pub calls: Word,
-    pub nanos: Word,
-    pub allocs: Word,
-    pub bytes: Word,
+    pub calls: Counter,
+    pub nanos: Counter,
+    allocs: Counter,
+    bytes: Counter,
 }
 
 impl Usage {
-    pub fn read(&self) -> (u64, Cost) {
-        (
-            self.calls.get(),
-            Cost { nanos: self.nanos.get(), allocs: self.allocs.get(), bytes: self.bytes.get() },
-        )
+    /// The calls and their cost.
+    pub fn get(&self) -> (u64, Cost) {
+        let (nanos, allocs, bytes) = (self.nanos.get(), self.allocs.get(), self.bytes.get());
+        (self.calls.get(), Cost { nanos, allocs, bytes })
     }
 
+    /// Adds `cost`.
+    #[inline(always)]
     pub fn add(&self, cost: Cost) {
         self.nanos.add(cost.nanos);
         self.allocs.add(cost.allocs);
         self.bytes.add(cost.bytes);
     }
 
+    /// Forgets all calls.
     pub fn clear(&self) {
-        [&self.calls, &self.nanos, &self.allocs, &self.bytes].iter().for_each(|word| word.set(0));
+        [&self.calls, &self.nanos, &self.allocs, &self.bytes].into_iter().for_each(Counter::clear);
+    }
+}
+
+/// A function's total time, which runs like a stopwatch while the function has an open frame.
+///
+/// It is one word, so that a reader gets the time and the state in one load. The low bit says whether it
+/// is running. The other bits are the total, less the clock's reading if it is running.
+#[derive(Default)]
+pub struct Stopwatch(Counter);
+
+impl Stopwatch {
+    /// Starts it at the time `now`. It must not be running.
+    #[inline(always)]
+    pub fn start(&self, now: i64) {
+        self.0.add((1 - 2 * now) as u64);
+    }
+
+    /// Stops it at the time `now`. It must be running.
+    #[inline(always)]
+    pub fn stop(&self, now: i64) {
+        self.0.add((2 * now - 1) as u64);
+    }
+
+    /// The total at the time `now`, and whether it is running.
+    pub fn at(&self, now: i64) -> (i64, bool) {
+        let word = self.0.get() as i64;
+        let is_running = word & 1 == 1;
+        ((word >> 1) + if is_running { now } else { 0 }, is_running)
+    }
+
+    /// Makes `total` the total at the time `now`.
+    pub fn set(&self, total: u64, is_running: bool, now: i64) {
+        let start = if is_running { 1 - 2 * now } else { 0 };
+        self.0.set((2 * total as i64 + start) as u64);
     }
 }
 
 /// What is known of one site besides its paths.
 pub struct Function {
     pub site: &'static Site,
-    /// Its part of the paths that found no room.
-    pub homeless: Usage,
-    /// Twice the total time. While a frame is open it is odd, and lacks the present time, so that a
-    /// reader gets both facts in one load.
-    pub total: Word,
-    /// 1 while any frame of the probe is open, so that a call would be a recursive one. Scopes of
-    /// one name are one probe, and share it.
-    pub open: &'static Word,
+    /// Its part of the paths that found no room in the tree.
+    pub overflow: Usage,
+    pub total: Stopwatch,
+    /// 1 while any frame of the probe is open, so that a call would be a recursive one. Scopes of one
+    /// name are one probe, and share this.
+    pub is_open: &'static Counter,
+}
+
+/// What a path stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Call,
+    /// Calls back into an ancestor, which takes their cost.
+    Recursion,
+    /// All paths below the parent for which there was no room.
+    Other,
 }
 
 /// One path of calls.
@@ -60,7 +99,6 @@ pub struct Path {
     pub parent: Option<&'static Path>,
     /// For [`Role::Other`], whichever function first found no room.
     pub function: &'static Function,
-    pub site: &'static Site,
     pub role: Role,
     pub usage: Usage,
     /// The number of paths that were made before this one.
@@ -76,7 +114,7 @@ pub struct Path {
 impl Path {
     /// Where a call of `function` on this path is charged.
     pub fn usages<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Usage> {
-        once(&self.usage).chain((self.role == Role::Other).then_some(&function.homeless))
+        once(&self.usage).chain((self.role == Role::Other).then_some(&function.overflow))
     }
 }
 
@@ -90,61 +128,75 @@ fn key(parent: &Path, id: u32) -> u64 {
 
 /// The owner's way to its records.
 #[derive(Default)]
-pub struct Index {
+pub struct PathIndex {
     /// An open hash table by key, at most a quarter full.
-    slots: Pile<Option<&'static Path>>,
+    places: SystemVec<Option<&'static Path>>,
     paths: usize,
     /// By site id.
-    functions: Pile<Option<&'static Function>>,
+    functions: SystemVec<Option<&'static Function>>,
 }
 
-impl Index {
+impl PathIndex {
     #[inline(always)]
-    fn home(&self, key: u64) -> usize {
-        (key.wrapping_mul(MIX) >> 44) as usize & self.slots.len().wrapping_sub(1)
+    fn first_place(&self, key: u64) -> usize {
+        (key.wrapping_mul(MIX) >> 44) as usize & self.places.len().wrapping_sub(1)
     }
 
     /// The path for a call from `parent` of the site with this id, if there is one.
     #[inline(always)]
     pub fn find(&self, parent: &Path, id: u32) -> Option<&'static Path> {
         let key = key(parent, id);
-        let mut slot = self.home(key);
+        let mut place = self.first_place(key);
         loop {
-            let path = (*self.slots.get(slot)?)?;
+            let path = (*self.places.get(place)?)?;
             if path.key == key {
                 return Some(path);
             }
-            slot = (slot + 1) & (self.slots.len() - 1);
+            place = (place + 1) & (self.places.len() - 1);
         }
     }
 
-    /// The record of `site`, which is made if there is none.
-    pub fn function(&mut self, site: &'static Site, tree: &Tree) -> &'static Function {
-        let id = site.id.load(Relaxed) as usize;
-        self.functions
-            .extend(std::iter::repeat_n(None, (id + 1).saturating_sub(self.functions.len())));
-        self.functions[id].get_or_insert_with(|| {
-            let namesake = tree.functions.iter().find(|known| known.site.shares_probe_with(site));
-            tree.functions.push(Function {
-                site,
-                homeless: Usage::default(),
-                total: Word::default(),
-                open: namesake.map_or_else(|| &*memory::leak(Word::default()), |known| known.open),
-            })
-        })
+    /// The path for a call of `site` from `parent`, and the site's record. Both are made if need be.
+    pub fn find_or_add(
+        &mut self,
+        parent: &'static Path,
+        site: &'static Site,
+        tree: &SharedTree,
+    ) -> (&'static Path, &'static Function) {
+        let function = self.function(site, tree);
+        (
+            self.find(parent, site.id()).unwrap_or_else(|| self.extend(parent, function, tree)),
+            function,
+        )
     }
 
-    /// The root of `tree`, under which `function` takes the time outside any call.
-    pub fn add_root(&mut self, function: &'static Function, tree: &Tree) -> &'static Path {
-        self.add(Path { variety: 0, ..self.blank(None, function, Role::Call) }, tree)
+    /// The root of `tree`, under which `site` takes all that is outside timed calls.
+    pub fn add_root(&mut self, site: &'static Site, tree: &SharedTree) -> &'static Path {
+        let function = self.function(site, tree);
+        self.add(self.blank(None, function, Role::Call), tree)
     }
 
-    /// The path for a call of `function` from `parent`, which [`Index::find`] did not find.
-    pub fn extend(
+    fn function(&mut self, site: &'static Site, tree: &SharedTree) -> &'static Function {
+        let id = site.id() as usize;
+        if let Some(&Some(known)) = self.functions.get(id) {
+            return known;
+        }
+        let is_open = match registry::first_namesake(site) {
+            first if ptr::eq(first, site) => memory::leak(Counter::new()),
+            first => self.function(first, tree).is_open,
+        };
+        let (overflow, total) = Default::default();
+        let function = tree.functions.push(Function { site, overflow, total, is_open });
+        self.functions.extend(repeat_n(None, (id + 1).saturating_sub(self.functions.len())));
+        self.functions[id] = Some(function);
+        function
+    }
+
+    fn extend(
         &mut self,
         parent: &'static Path,
         function: &'static Function,
-        tree: &Tree,
+        tree: &SharedTree,
     ) -> &'static Path {
         if parent.role == Role::Other {
             return parent;
@@ -156,8 +208,8 @@ impl Index {
             });
         }
         // Folding only where no new function lies between keeps each function's time in its subtree.
-        let same = successors(Some(parent), |path| path.parent)
-            .find(|path| ptr::eq(path.site, function.site));
+        let mut ancestors = successors(Some(parent), |path| path.parent);
+        let same = ancestors.find(|path| ptr::eq(path.function, function));
         let folds_into = same.filter(|same| same.variety == parent.variety);
         let role = if folds_into.is_some() { Role::Recursion } else { Role::Call };
         let variety = parent.variety + u32::from(same.is_none());
@@ -170,43 +222,39 @@ impl Index {
         function: &'static Function,
         role: Role,
     ) -> Path {
-        let (site, usage) = (function.site, Usage::default());
-        let id = if role == Role::Other { NO_ROOM } else { site.id.load(Relaxed) };
+        let id = if role == Role::Other { NO_ROOM } else { function.site.id() };
         Path {
             key: parent.map_or(0, |parent| key(parent, id)),
             parent,
             function,
-            site,
             role,
-            usage,
+            usage: Usage::default(),
             number: self.paths,
             folds_into: None,
             variety: 0,
         }
     }
 
-    fn add(&mut self, path: Path, tree: &Tree) -> &'static Path {
+    fn add(&mut self, path: Path, tree: &SharedTree) -> &'static Path {
         let path = tree.paths.push(path);
         self.paths += 1;
-        if self.slots.len() < 4 * self.paths {
-            let len = (2 * self.slots.len()).max(64);
-            self.slots.truncate(0);
-            self.slots.extend(std::iter::repeat_n(None, len));
-            tree.paths.iter().for_each(|path| self.enter(path));
+        if self.places.len() < 4 * self.paths {
+            self.places.refill(None, (2 * self.places.len()).max(64));
+            tree.paths.iter().for_each(|path| self.insert(path));
         } else {
-            self.enter(path);
+            self.insert(path);
         }
         path
     }
 
-    fn enter(&mut self, path: &'static Path) {
+    fn insert(&mut self, path: &'static Path) {
         if path.parent.is_none() {
             return;
         }
-        let mut slot = self.home(path.key);
-        while self.slots[slot].is_some() {
-            slot = (slot + 1) & (self.slots.len() - 1);
+        let mut place = self.first_place(path.key);
+        while self.places[place].is_some() {
+            place = (place + 1) & (self.places.len() - 1);
         }
-        self.slots[slot] = Some(path);
+        self.places[place] = Some(path);
     }
 }

@@ -44,7 +44,11 @@ fn allocate() -> Vec<u8> {
 #[test]
 fn the_columns_are_there_only_with_the_allocator() {
     let (_, table) = program::report(&crate::endings::host::build(), "allocate", "table");
-    assert!(table.contains("ALLOCATIONS   44,408 bytes   13 allocations"), "{table}");
+    let row = table.lines().skip_while(|line| !line.starts_with("ALLOCATIONS")).nth(2).unwrap();
+    assert_eq!(
+        Vec::from_iter(row.split_whitespace())[1..5],
+        ["44,400", "12", "3", "timed::buffers"]
+    );
 
     let profile = vprof::capture(allocate).1.filter(module_path!());
     assert!(profile.iter().all(|probe| (probe.allocs(), probe.bytes()) == (None, None)));

@@ -111,26 +111,19 @@ fn in_a_spawned_task_a_held_scope_has_wall_time_and_no_children() {
 }
 
 #[test]
-fn a_task_that_lies_just_above_a_threads_stack_is_not_taken_to_be_on_it() {
+fn a_scope_beside_a_large_local_is_on_the_stack() {
+    #[inline(never)]
+    fn large() {
+        let mut before = [0_u8; 2 << 20];
+        black_box(&mut before);
+        vprof::tprof!("large");
+        let mut after = [0_u8; 2 << 20];
+        black_box(&mut after);
+        leaf();
+    }
     on_manual_clock(|| {
-        // So large a block gets a mapping of its own, and the next stack tends to be mapped below it.
-        let mut tasks: Vec<Pin<Box<_>>> = Vec::new();
-        for _ in 0..4 {
-            let mut task = Box::pin(async {
-                let ballast = [0u8; 200_000];
-                held().await;
-                black_box(&ballast);
-            });
-            let first_poll = move || {
-                assert!(!poll(task.as_mut()));
-                leaf();
-                task
-            };
-            // A new size each time, or the last stack is used again.
-            let thread = thread::Builder::new().stack_size((8 + tasks.len()) << 20);
-            tasks.push(thread.spawn(first_poll).unwrap().join().unwrap());
-        }
-        assert_eq!(Saved::now(HERE).tree(), ["leaf: 8, 8 ms"]);
+        thread::Builder::new().stack_size(16 << 20).spawn(large).unwrap().join().unwrap();
+        assert_eq!(Saved::now(HERE).tree(), ["large: 1, 0 ms", "large > leaf: 1, 1 ms"]);
     });
 }
 

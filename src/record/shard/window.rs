@@ -1,0 +1,195 @@
+//! Windows. A *window* is a range of values that a hit can count after a single comparison.
+//!
+//! A shard keeps its window within its extremes, so a value in the window is no new extreme. The window
+//! also lies within the shard's counters, so the value's counter is found without a bounds check.
+//!
+//! # Invariant
+//!
+//! For each value that a window admits, the window's *origin* plus the top bits of that value is the
+//! address of a permanent counter. The origin is where the counter for top bits of zero would be.
+//!
+//! Only `open` widens what a window admits. It checks that the counters of the least and the greatest
+//! magnitude of each sign are in one slice. Top bits rise with the magnitude, so all others are too.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
+
+use super::buckets::{FINE_BITS, Octave, Place, STEPS};
+use super::scalar::Integer;
+use super::sum::{HUGE, IntSum};
+use crate::record::memory::{Counter, Segment, Zeroable, zeroable};
+
+/// The bits of a float after its exponent.
+pub const FRACTION_BITS: u32 = 52;
+
+/// Where the item with the index 0 would be, if the first of `items` has the index `first`.
+fn origin<T>(items: &'static [T], first: i64) -> *const T {
+    items.as_ptr().wrapping_offset(-first as isize)
+}
+
+/// A window of integers, whose lowest `SHIFT` bits are dropped in finding their counters.
+///
+/// ```text
+///      covered by counters
+/// |---------------------------------------|
+///           |-------------|
+///           start         start + width
+/// start - depth                           start + reach
+/// ```
+#[repr(C)]
+pub struct IntWindow<V, const SHIFT: u32> {
+    start: Cell<u64>,
+    width: Cell<u64>,
+    /// One for each sign.
+    origins: [Cell<*const Counter>; 2],
+    /// The width to which the window may grow.
+    reach: Cell<u64>,
+    /// How far the start may move down.
+    depth: Cell<u64>,
+    values: PhantomData<V>,
+}
+
+// SAFETY: a window of zeros admits nothing, and a copy refers to the same permanent counters.
+unsafe impl<V: 'static, const SHIFT: u32> Zeroable for IntWindow<V, SHIFT> {}
+
+impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
+    /// The counter of `value`, if that is in the window or within its reach. In the second case the
+    /// window grows to end at the value, and `on_growth` is called.
+    #[inline(always)]
+    pub fn counter(&self, value: V, on_growth: impl FnOnce()) -> Option<&'static Counter> {
+        let position = value.bits().wrapping_sub(self.start.get());
+        if position >= self.width.get() {
+            if position >= self.reach.get() {
+                return None;
+            }
+            self.width.set(position + 1);
+            on_growth();
+        }
+        let origin = self.origins[usize::from(value.into() < 0)].get();
+        // SAFETY: the value is within the reach, which is within what `open` has checked.
+        Some(unsafe { &*origin.wrapping_offset(Place::top_bits(value.shifted(SHIFT)) as isize) })
+    }
+
+    /// Moves the start down to `value`, if that lies below it and has a counter.
+    #[inline(always)]
+    pub fn try_lower(&self, value: V) -> bool {
+        let distance = self.start.get().wrapping_sub(value.bits());
+        let is_covered = (1..=self.depth.get()).contains(&distance);
+        if is_covered {
+            self.start.set(value.bits());
+            self.depth.set(self.depth.get() - distance);
+            self.reach.set(self.reach.get().saturating_add(distance));
+            self.width.set(self.width.get().saturating_add(distance));
+        }
+        is_covered
+    }
+
+    /// Makes `values` the window, which may grow to `limits`. If those are not all covered by
+    /// `counters`, which are given for each sign, it closes the window and returns false.
+    pub fn open(
+        &self,
+        values: RangeInclusive<i128>,
+        limits: RangeInclusive<i128>,
+        counters: [Option<&'static Segment<Octave>>; 2],
+    ) -> bool {
+        self.close();
+        let ((first, last), (least, greatest)) = (values.into_inner(), limits.into_inner());
+        let fits = |value: i128| {
+            V::from_bits(value as u64).into() == value && (-HUGE..HUGE).contains(&(value >> SHIFT))
+        };
+        if !([least, first, last, greatest].is_sorted() && fits(least) && fits(greatest)) {
+            return false;
+        }
+        let of_each_sign = [[least.max(0), greatest], [least, greatest.min(-1)]];
+        for (sign, ends) in
+            of_each_sign.into_iter().enumerate().filter(|(_, ends)| ends.is_sorted())
+        {
+            let Some(Segment { first, items }) = counters[sign] else { return false };
+            let counters = items.as_flattened();
+            let first = (first - i64::from(SHIFT)) * STEPS + sign as i64 * Place::SIGN_BIT;
+            let position = |value: i128| Place::top_bits((value >> SHIFT) as i64) - first;
+            if !ends.iter().all(|&end| (0..counters.len() as i64).contains(&position(end))) {
+                return false;
+            }
+            self.origins[sign].set(origin(counters, first));
+        }
+        let len_up_to = |end: i128| u64::try_from(end - first + 1).unwrap_or(u64::MAX);
+        self.start.set(first as u64);
+        self.depth.set((first - least) as u64);
+        self.reach.set(len_up_to(greatest));
+        self.width.set(len_up_to(last));
+        true
+    }
+
+    /// Makes the window admit nothing.
+    pub fn close(&self) {
+        self.width.set(0);
+        self.reach.set(0);
+        self.depth.set(0);
+    }
+}
+
+zeroable! {
+    /// The part of a [`FloatWindow`] for one sign. Floats of one sign sort as their bits do.
+    struct SignedWindow {
+        start: Cell<u64>,
+        width: Cell<u64>,
+        counters: Cell<*const Counter>,
+        sums: Cell<*const IntSum>,
+    }
+}
+
+zeroable! {
+    /// A window of normal floats, with a range for each sign. Each value has a counter, and a sum that
+    /// it shares with its octave.
+    pub struct FloatWindow {
+        signs: [SignedWindow; 2],
+    }
+}
+
+impl FloatWindow {
+    /// The counter and the sum of `value`, if that is in the window.
+    #[inline(always)]
+    pub fn find(&self, value: f64) -> Option<(&'static Counter, &'static IntSum)> {
+        let bits = value.to_bits();
+        let window = &self.signs[(bits >> 63) as usize];
+        if bits.wrapping_sub(window.start.get()) >= window.width.get() {
+            return None;
+        }
+        let counter = window.counters.get().wrapping_add((bits >> FINE_BITS) as usize);
+        let sum = window.sums.get().wrapping_add((bits >> FRACTION_BITS) as usize);
+        // SAFETY: `open` has cut the window down to the octaves that are in both slices.
+        Some(unsafe { (&*counter, &*sum) })
+    }
+
+    /// Makes the window of this `sign` as much of `magnitudes` as has both `counters` and `sums`.
+    #[inline]
+    pub fn open(
+        &self,
+        sign: usize,
+        magnitudes: RangeInclusive<f64>,
+        counters: &Segment<Octave>,
+        sums: &Segment<IntSum>,
+    ) {
+        const SIGN_IN_OCTAVES: i64 = Place::SIGN_BIT / STEPS;
+        let first_octave = counters.first.max(sums.first).clamp(1, SIGN_IN_OCTAVES - 1);
+        let end_octave = (counters.last().min(sums.last()) + 1).clamp(0, SIGN_IN_OCTAVES - 1);
+        let bits = |magnitude: &f64| magnitude.abs().to_bits();
+        let start = bits(magnitudes.start()).max((first_octave as u64) << FRACTION_BITS);
+        let end = (bits(magnitudes.end()) + 1).min((end_octave as u64) << FRACTION_BITS);
+
+        let (window, sign_offset) = (&self.signs[sign], sign as i64 * SIGN_IN_OCTAVES);
+        let first_counter = (counters.first + sign_offset) * STEPS;
+        window.counters.set(origin(counters.items.as_flattened(), first_counter));
+        window.sums.set(origin(sums.items, sums.first + sign_offset));
+        window.start.set(start | (sign as u64) << 63);
+        window.width.set(end.saturating_sub(start));
+    }
+
+    /// Makes the window admit nothing.
+    pub fn close(&self) {
+        self.signs.iter().for_each(|window| window.width.set(0));
+    }
+}

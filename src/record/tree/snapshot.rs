@@ -1,0 +1,149 @@
+//! Reading a call tree from any thread, with its open frames counted up to now.
+
+use std::collections::HashMap;
+use std::iter::successors;
+use std::ptr;
+use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::fence;
+
+use super::SharedTree;
+use super::control::Interval;
+use super::paths::{Function, Path, Role, Usage};
+use crate::record::site::Site;
+use crate::record::site::epoch::TIMED;
+use crate::stats::recorded::Cost;
+use crate::sys::clock::Clock;
+
+/// One site's figures in one tree.
+#[derive(Clone, Copy)]
+pub struct FunctionSnapshot {
+    pub site: &'static Site,
+    pub calls: u64,
+    pub own: Cost,
+    pub total_nanos: u64,
+}
+
+/// One path's figures.
+#[derive(Clone, Copy)]
+pub struct PathSnapshot {
+    /// An earlier path. Only the first, which stands for no call, has none.
+    pub parent: Option<usize>,
+    pub site: &'static Site,
+    pub role: Role,
+    pub calls: u64,
+    pub own: Cost,
+}
+
+/// A tree at one moment. Both lists are in the order in which their items were made.
+#[derive(Clone, Default)]
+pub struct TreeSnapshot {
+    pub functions: Vec<FunctionSnapshot>,
+    pub paths: Vec<PathSnapshot>,
+    /// The epoch in which it was taken.
+    epoch: u64,
+}
+
+impl SharedTree {
+    /// The allocations outside all timed calls. It allocates nothing.
+    pub fn allocations_outside(&self) -> Cost {
+        let Some(root) = self.root.load() else { return Cost::default() };
+        let mut cost = Cost { nanos: 0, ..root.usage.get().1 };
+        fence(Acquire);
+        if self.top_path.load().is_some_and(|top| ptr::eq(top, root)) {
+            cost.merge(&self.meter.get());
+        }
+        cost
+    }
+
+    /// The figures now. If the owner is running they may lack its latest intervals.
+    pub fn snapshot(&self) -> TreeSnapshot {
+        let (epoch, applied) = (TIMED.load(Acquire), self.applied.load(Acquire));
+        let unless_zeroed = |site: &Site, usage: &Usage| {
+            if site.zeroed.epoch() > applied { Default::default() } else { usage.get() }
+        };
+        let read_path = |path: &Path| {
+            let (site, parent) = (path.function.site, path.parent.map(|parent| parent.number));
+            let (calls, own) = unless_zeroed(site, &path.usage);
+            PathSnapshot { parent, site, role: path.role, calls, own }
+        };
+        let mut paths: Vec<PathSnapshot> = self.paths.iter().map(read_path).collect();
+        paths.reverse();
+        let read_overflow =
+            |known: &'static Function| (known, unless_zeroed(known.site, &known.overflow));
+        let overflows = Vec::from_iter(self.functions.iter().map(read_overflow));
+
+        // After the usages, so that no interval is both in them and still open.
+        fence(Acquire);
+        let interval = Interval::of(self, Clock::started().map_or(0, Clock::now), applied);
+        let pending = Vec::from_iter(interval.shares(self.open_frames(), self.meter.get()));
+        let read_function = |(function, (calls, own)): (&Function, (u64, Cost))| {
+            let (total_nanos, _) = interval.total(function);
+            FunctionSnapshot { site: function.site, calls, own, total_nanos }
+        };
+        let mut functions = Vec::from_iter(overflows.into_iter().rev().map(read_function));
+
+        let places: HashMap<*const Site, usize> =
+            functions.iter().zip(0..).map(|(known, at)| (ptr::from_ref(known.site), at)).collect();
+        let mut add = |site: &Site, calls: u64, cost: &Cost| {
+            if let Some(&at) = places.get(&ptr::from_ref(site)) {
+                functions[at].calls += calls;
+                functions[at].own.merge(cost);
+            }
+        };
+        for (path, function, cost) in pending {
+            paths.get_mut(path.number).into_iter().for_each(|path| path.own.merge(&cost));
+            if path.role == Role::Other {
+                add(function.site, 0, &cost);
+            }
+        }
+        let named = paths.iter().filter(|path| path.role != Role::Other);
+        named.for_each(|path| add(path.site, path.calls, &path.own));
+        TreeSnapshot { functions, paths, epoch }
+    }
+
+    /// The frames are the owner's alone, so the innermost path and its ancestors stand in for them.
+    fn open_frames(&self) -> impl Iterator<Item = (&'static Path, &'static Function)> {
+        let top = self.top_path.load().map(|path| match path.role {
+            Role::Other => (path, self.top_function.load().unwrap_or(path.function)),
+            _ => (path, path.function),
+        });
+        let callers = successors(top.and_then(|(path, _)| path.parent), |path| path.parent);
+        let open = callers.filter(|path| path.function.is_open.get() != 0);
+        top.into_iter().chain(open.map(|path| (path, path.function)))
+    }
+}
+
+impl TreeSnapshot {
+    /// The allocations outside all timed calls.
+    pub fn allocations_outside(&self) -> Cost {
+        Cost { nanos: 0, ..self.paths.first().map(|root| root.own).unwrap_or_default() }
+    }
+
+    /// Drops the figures of the sites that have been zeroed since. `zeroed` gives a site's last such epoch.
+    pub fn forget_zeroed(&mut self, zeroed: impl Fn(&Site) -> u64) {
+        self.functions.retain(|function| zeroed(function.site) <= self.epoch);
+        for path in self.paths.iter_mut().filter(|path| zeroed(path.site) > self.epoch) {
+            (path.calls, path.own) = Default::default();
+        }
+    }
+
+    /// What has been added since `earlier`, a snapshot of the same tree.
+    pub fn since(mut self, earlier: &TreeSnapshot) -> TreeSnapshot {
+        let is_kept = |site: &Site| site.zeroed.epoch() <= earlier.epoch;
+        let less = |now: Cost, then: Cost| Cost {
+            nanos: now.nanos.saturating_sub(then.nanos),
+            allocs: now.allocs.saturating_sub(then.allocs),
+            bytes: now.bytes.saturating_sub(then.bytes),
+        };
+        let functions = self.functions.iter_mut().zip(&earlier.functions);
+        for (now, then) in functions.filter(|(now, _)| is_kept(now.site)) {
+            (now.calls, now.own) = (now.calls.saturating_sub(then.calls), less(now.own, then.own));
+            now.total_nanos = now.total_nanos.saturating_sub(then.total_nanos);
+        }
+        let paths = self.paths.iter_mut().zip(&earlier.paths);
+        for (now, then) in paths.filter(|(now, _)| is_kept(now.site)) {
+            (now.calls, now.own) = (now.calls.saturating_sub(then.calls), less(now.own, then.own));
+        }
+        self
+    }
+}
