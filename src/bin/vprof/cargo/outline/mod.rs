@@ -7,6 +7,8 @@
 mod impl_name;
 mod modules;
 mod scan;
+#[cfg(test)]
+mod tests;
 pub mod tokens;
 
 use std::ops::Range;

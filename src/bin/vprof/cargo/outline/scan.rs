@@ -1,5 +1,6 @@
 //! Walks the tokens of a crate from its root, and into each file that they name.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,16 @@ use super::{Function, Obstacle, Outline, SourceFile, impl_name};
 /// The words that can stand before `!(..)` without making it a macro call.
 const BEFORE_NEGATION: [&str; 6] = ["if", "while", "match", "return", "break", "in"];
 
+/// The part of a macro that some tokens are in.
+#[derive(Clone, Copy, PartialEq)]
+enum InMacro {
+    Arguments,
+    Definition,
+    /// The definition again, read at a call of the macro. A `mod` item is relative to that call, and
+    /// all else has been noted at the definition.
+    Expansion,
+}
+
 /// Where some tokens are.
 #[derive(Clone)]
 struct Scope {
@@ -20,7 +31,7 @@ struct Scope {
     /// The path of the innermost module, `impl`, trait or function.
     path: String,
     folders: Folders,
-    in_macro: bool,
+    in_macro: Option<InMacro>,
     by_hand: Vec<String>,
 }
 
@@ -31,12 +42,14 @@ struct Scanner {
     canonical: Vec<PathBuf>,
     /// The files that are being read, which a circular `mod` would read without end.
     open: Vec<usize>,
+    /// What the rules expand to, for each `macro_rules!` so far that declares a module.
+    macros: HashMap<String, Vec<TokenTree>>,
 }
 
 pub fn whole_crate(crate_name: &str, root: &Path) -> Outline {
     let (module, path) = (crate_name.to_owned(), crate_name.to_owned());
     let folders = Folders::beside(root);
-    let scope = Scope { file: 0, module, path, folders, in_macro: false, by_hand: Vec::new() };
+    let scope = Scope { file: 0, module, path, folders, in_macro: None, by_hand: Vec::new() };
     let mut scanner = Scanner::default();
     scanner.file(root, scope);
     scanner.outline
@@ -71,11 +84,13 @@ impl Scanner {
             return;
         }
         // A macro that declares a module does not see into its file, and nor does an attribute.
-        let scope = Scope { file, in_macro: false, by_hand: Vec::new(), ..scope };
+        let scope = Scope { file, in_macro: None, by_hand: Vec::new(), ..scope };
         self.open.push(file);
         match lexed {
             Ok(tokens) => self.tokens(&Vec::from_iter(tokens), None, &scope),
-            Err(error) => self.add(&scope, error.span().start().line, Err(Obstacle::Unreadable)),
+            Err(error) => {
+                self.add(&scope, error.span().start().line, Err(Obstacle::Unreadable));
+            }
         }
         self.open.pop();
     }
@@ -115,6 +130,9 @@ impl Scanner {
     fn attribute(&mut self, rest: &[TokenTree], scope: &Scope) -> Option<usize> {
         let brackets = if is_punct(rest.get(1)?, '!') { 2 } else { 1 };
         let contents = inside(delimited(rest.get(brackets)?, Delimiter::Bracket)?);
+        if scope.in_macro == Some(InMacro::Expansion) {
+            return Some(brackets + 1);
+        }
         let file = &mut self.outline.files[scope.file];
         for attribute in tokens::without_cfg_attr(&contents) {
             match &attribute[..] {
@@ -146,7 +164,7 @@ impl Scanner {
             _ => return None,
         };
         // In a macro, the body may be a variable and leave no braces to find.
-        let end = end_of_header(rest).or(scope.in_macro.then_some(rest.len() - 1))?;
+        let end = end_of_header(rest).or(scope.in_macro.map(|_| rest.len() - 1))?;
         if is_punct(&rest[end], ';') {
             return Some(end + 1);
         }
@@ -156,7 +174,7 @@ impl Scanner {
             _ => false,
         };
         let mut attributes = prefix.attributes.iter().flat_map(|a| tokens::without_cfg_attr(a));
-        let attribute_at = if scope.in_macro {
+        let attribute_at = if scope.in_macro.is_some() {
             Err(Obstacle::InMacro)
         } else if prefix.has("const") {
             Err(Obstacle::Const)
@@ -168,8 +186,9 @@ impl Scanner {
             Ok(last_attribute_at(&self.outline.files[scope.file].text, before, first, parent))
         };
         let scope = scope.within(&name, &prefix);
-        self.add(&scope, line, attribute_at);
-        self.outline.functions.last_mut()?.is_async = prefix.has("async");
+        if let Some(function) = self.add(&scope, line, attribute_at) {
+            function.is_async = prefix.has("async");
+        }
         // An attribute does not reach the functions inside a function.
         self.tokens(&rest[end..=end], None, &Scope { by_hand: Vec::new(), ..scope });
         Some(end + 1)
@@ -190,6 +209,12 @@ impl Scanner {
     }
 
     fn module(&mut self, before: &[TokenTree], rest: &[TokenTree], outer: &Scope) -> Option<usize> {
+        if let [_, dollar, name, end, ..] = rest
+            && is_punct(dollar, '$')
+            && is_punct(end, ';')
+        {
+            self.add(outer, name.span().start().line, Err(Obstacle::FixedPath));
+        }
         let [_, TokenTree::Ident(ident), end, ..] = rest else { return None };
         let (name, prefix) = (unraw(ident), Prefix::new(before));
         let mut scope = outer.within(&name, &prefix);
@@ -199,7 +224,7 @@ impl Scanner {
             self.group(body, &Scope { folders, ..scope });
         } else if modules::paths(&prefix.attributes).iter().any(|path| Path::new(path).has_root()) {
             self.add(&scope, ident.span().start().line, Err(Obstacle::FixedPath));
-        } else {
+        } else if outer.in_macro != Some(InMacro::Definition) {
             for (file, folders) in outer.folders.files(&name, &prefix.attributes) {
                 self.file(&file, Scope { folders, ..scope.clone() });
             }
@@ -209,12 +234,17 @@ impl Scanner {
 
     /// Reads the call or definition of a macro. `rest` follows its `!`.
     fn macro_use(&mut self, name: &Ident, rest: &[TokenTree], scope: &Scope) -> Option<usize> {
-        let in_macro = Scope { in_macro: true, ..scope.clone() };
+        // What is nested in a definition or an expansion is still a part of that.
+        let outer = scope.in_macro.filter(|&part| part != InMacro::Arguments);
+        let within = |part| Scope { in_macro: outer.or(Some(part)), ..scope.clone() };
         match rest {
-            [_, TokenTree::Group(rules), ..] if name == "macro_rules" => {
+            [defined, TokenTree::Group(rules), ..] if name == "macro_rules" => {
                 let rules = inside(rules);
-                for output in rules.windows(2).filter(|pair| is_punct(&pair[0], '>')) {
-                    self.tokens(&output[1..], None, &in_macro);
+                let outputs = rules.windows(2).filter(|pair| is_punct(&pair[0], '>'));
+                let outputs = Vec::from_iter(outputs.map(|pair| pair[1].clone()));
+                self.tokens(&outputs, None, &within(InMacro::Definition));
+                if outputs.iter().any(|output| tokens::has_word(output, "mod")) {
+                    self.macros.insert(defined.to_string(), outputs);
                 }
                 return Some(2);
             }
@@ -222,7 +252,14 @@ impl Scanner {
             // This one is known to pass its items on as they are.
             [TokenTree::Group(items), ..] if name == "cfg_if" => self.group(items, scope),
             [TokenTree::Group(arguments), ..] if !BEFORE_NEGATION.iter().any(|w| name == w) => {
-                self.group(arguments, &in_macro);
+                self.group(arguments, &within(InMacro::Arguments));
+                // It is taken out meanwhile, since it may call itself.
+                if outer != Some(InMacro::Definition)
+                    && let Some((name, outputs)) = self.macros.remove_entry(&name.to_string())
+                {
+                    self.tokens(&outputs, None, &within(InMacro::Expansion));
+                    self.macros.insert(name, outputs);
+                }
             }
             _ => return None,
         }
@@ -236,15 +273,26 @@ impl Scanner {
                 let file = self.outline.files[scope.file].path.with_file_name(path);
                 self.file(&file, Scope { folders: Folders::beside(&file), ..scope.clone() });
             }
-            None => self.add(scope, argument.span().start().line, Err(Obstacle::FixedPath)),
+            None => {
+                self.add(scope, argument.span().start().line, Err(Obstacle::FixedPath));
+            }
         }
     }
 
-    fn add(&mut self, scope: &Scope, line: usize, attribute_at: Result<usize, Obstacle>) {
+    fn add(
+        &mut self,
+        scope: &Scope,
+        line: usize,
+        attribute_at: Result<usize, Obstacle>,
+    ) -> Option<&mut Function> {
+        if scope.in_macro == Some(InMacro::Expansion) {
+            return None;
+        }
         let Scope { file, module, path: name, by_hand, .. } = scope.clone();
         let function =
             Function { name, module, file, line, is_async: false, by_hand, attribute_at };
         self.outline.functions.push(function);
+        self.outline.functions.last_mut()
     }
 }
 
@@ -277,90 +325,5 @@ fn last_attribute_at<'a>(
         (Some(previous), _) if !is_doc(previous) => previous.span().byte_range().end,
         (None, Some(parent)) => parent.span_open().byte_range().end,
         _ => first.span().byte_range().start,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn outline(files: &[(&str, &str)]) -> Outline {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in files {
-            let path = folder.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        whole_crate("a", &folder.path().join(files[0].0))
-    }
-
-    fn listed(outline: &Outline) -> Vec<String> {
-        let describe = |function: &Function| match function.attribute_at {
-            Ok(_) => function.name.clone(),
-            Err(obstacle) => format!("{} {obstacle:?}", function.name),
-        };
-        outline.functions.iter().map(describe).collect()
-    }
-
-    #[test]
-    fn every_function_with_a_body_is_found_or_has_its_obstacle() {
-        let source = r#"
-            fn plain<const N: usize>(f: fn(u8)) -> impl Into<A<{ N }>> { if !({ fn inner() {} true }) {} }
-            pub(crate) const unsafe extern "C" fn constant() -> ! {}
-            #[unsafe(naked)] extern "C" fn bare() {}
-            trait T: Fn() -> u8 { fn required(u8); fn provided() -> m! {} {} }
-            extern "C" { fn foreign(); }
-            macro_rules! m { (fn $n:ident() {}) => { fn $n() $body }; }
-            other! { impl X { fn given() {} } }
-            cfg_if::cfg_if! { if #[cfg(a)] { fn r#loop() {} } }
-            include!(concat!(env!("OUT_DIR"), "/made.rs"));
-        "#;
-        let expected = [
-            "a::plain",
-            "a::plain::inner",
-            "a::constant Const",
-            "a::bare Naked",
-            "a::T::provided",
-            "a::$n InMacro",
-            "a::X::given InMacro",
-            "a::loop",
-            "a FixedPath",
-        ];
-        assert_eq!(listed(&outline(&[("lib.rs", source)])), expected);
-    }
-
-    #[test]
-    fn modules_are_followed_by_the_rules_of_rustc() {
-        let root = r#"mod b; wrap! { mod c; } mod absent; mod broken; #[path = "lib.rs"] mod again;
-            #[cfg_attr(unix, path = "os/unix.rs")] #[cfg_attr(windows, path = "os/nt.rs")] mod os;"#;
-        let outline = outline(&[
-            ("src/lib.rs", root),
-            ("src/b.rs", r#"mod d; #[path = "../e.rs"] mod e; mod f { #[path = "x.rs"] mod g; }"#),
-            ("src/b/d.rs", "fn d() {}"),
-            ("e.rs", r#"include!("part/h.rs");"#),
-            ("part/h.rs", "fn h() {}"),
-            ("src/b/f/x.rs", "fn g() {}"),
-            ("src/c/mod.rs", "fn c() {}"),
-            ("src/broken.rs", "fn f( {}"),
-            ("src/os/unix.rs", "fn unix() {}"),
-            ("src/os/nt.rs", "fn nt() {}"),
-        ]);
-        let expected = "a::b::d::d, a::b::e::h, a::b::f::g::g, a::c::c, a::broken Unreadable, \
-                        a::os::nt, a::os::unix";
-        assert_eq!(listed(&outline).join(", "), expected);
-    }
-
-    #[test]
-    fn an_attribute_goes_after_the_previous_token_but_never_into_a_comment() {
-        for marked in [
-            "\u{feff}#!/bin/run\r\n@fn f() {}",
-            "//! é\n@/// f\npub fn f() {}",
-            "use é;@ // note\r\n\r\n/// f\r\n/** f */ pub(crate) async fn f() {}",
-            "/// f\n#[test]@\nfn f() {}",
-            "impl A {@\n    fn f() {}\n}",
-        ] {
-            let outline = outline(&[("lib.rs", &marked.replace('@', ""))]);
-            assert_eq!(outline.functions[0].attribute_at.ok(), marked.find('@'), "{marked}");
-        }
     }
 }

@@ -25,6 +25,14 @@ pub fn is_word(token: &TokenTree, word: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident == word)
 }
 
+/// Whether `token` is `word`, or has it inside at any depth.
+pub fn has_word(token: &TokenTree, word: &str) -> bool {
+    match token {
+        TokenTree::Group(group) => group.stream().into_iter().any(|token| has_word(&token, word)),
+        _ => is_word(token, word),
+    }
+}
+
 pub fn is_punct(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
 }
