@@ -10,7 +10,7 @@ pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
 pub use crate::render::focus::Focus;
 pub use crate::render::order::{Sort, natural};
 pub use crate::render::{
-    Options, extension, figure, file_path, grid, page, pair_figures, remarks, render, text,
+    Options, extension, figure, file_path, grid, page, pair_figures, remarks, render, text, timing,
 };
 pub use crate::stats::bucket;
 pub use crate::stats::deviation::Deviation;

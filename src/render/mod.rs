@@ -13,6 +13,7 @@ pub mod page;
 pub mod pair_figures;
 pub mod remarks;
 pub mod text;
+pub mod timing;
 
 mod classic;
 mod csv;

@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 
 use super::date;
 use super::figure::{self, counted};
+use super::timing::{self, Overhead};
 use crate::profile::entry::{Apart, EntryData};
 use crate::profile::model::{Model, Naming, Run};
 use crate::profile::tree::NODE_LIMIT;
 use crate::stats::key_counts::KEY_LIMIT;
+use crate::stats::kind::Kind;
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, PATH_LIMIT, Recorded, Registers};
 use crate::stats::series::{Series, Spread};
 
@@ -19,6 +21,9 @@ pub const EXTREMES: &str =
     "In a window, ~ marks a min or max that is estimated within 1%, and ? one that is not known.";
 /// The name of the row of allocations that were made while no timed function was running.
 pub const OUTSIDE: &str = "(outside timed functions)";
+/// What is to be said of a function whose calls are shorter than the timing of them.
+pub const OVERHEAD: &str = "self time that is mostly the profiler's own; count such short calls with \
+                            #[vprof::calls], and time their caller";
 /// What the column `slack` of a key probe means.
 pub const SLACK: &str = "slack is the most hits of that key that may be under (other)";
 
@@ -28,7 +33,7 @@ pub fn of_profile(model: &Model) -> Vec<String> {
     let of_window =
         |window| [window, "a window's min and max may be estimates, within 1%".to_owned()];
     let notes = window(model).into_iter().flat_map(of_window).chain(model.notes.iter().cloned());
-    notes.chain(partial_allocations(model)).chain(cut_tree(model)).collect()
+    notes.chain(too_short(model)).chain(partial_allocations(model)).chain(cut_tree(model)).collect()
 }
 
 /// The time that a window covers, or that only some of the merged runs are windows.
@@ -89,6 +94,34 @@ pub fn clock(model: &Model) -> Option<String> {
     }
     let names = Vec::from_iter(names).join(", ");
     Some(format!("clock: {names}; {overhead} of overhead subtracted for each call"))
+}
+
+/// How much of the run went into timing, if any did.
+pub fn timing_cost(model: &Model) -> Option<String> {
+    let timed = || model.sites.iter().filter(|site| site.kind == Kind::Time);
+    let overhead = Overhead::of(model);
+    let cost = timed().map(|site| overhead.in_all(&site.recorded)).fold(0, u64::saturating_add);
+    let run = timed().map(|site| site.recorded.own.nanos).fold(cost, u64::saturating_add);
+    (cost > 0).then(|| {
+        let (share, cost) = (figure::rough_share(cost, run), figure::duration(cost as f64));
+        format!("timing itself took about {cost}, or {share} of the run inside timed functions")
+    })
+}
+
+/// [`OVERHEAD`] if it applies to `entry`. The table has a mark in its place.
+#[cfg(feature = "cli")]
+pub fn overhead(model: &Model, entry: &EntryData) -> Option<String> {
+    (entry.kind == Kind::Time && Overhead::of(model).outweighs(entry)).then(|| OVERHEAD.to_owned())
+}
+
+/// How many functions were too short to time, if any were.
+pub fn too_short(model: &Model) -> Option<String> {
+    let count = model.sites.iter().filter(|site| timing::is_too_short(&site.recorded)).count();
+    let were = if count == 1 { "was" } else { "were" };
+    (count > 0).then(|| {
+        let functions = counted(count, "function");
+        format!("{functions} {were} too short to time; the calls are counted, and their time is in the callers")
+    })
 }
 
 /// What a focus on `pattern` does to a report.

@@ -10,6 +10,7 @@ use crate::render::grid::Grid;
 use crate::render::order::{self, Sort};
 use crate::render::page::{Cell, GAP, Style};
 use crate::render::remarks;
+use crate::render::timing::{self, Overhead};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Cost;
 
@@ -17,6 +18,8 @@ use crate::stats::recorded::Cost;
 const FUNCTIONS: usize = 20;
 /// The functions that allocated the most bytes that are listed.
 const ALLOCATORS: usize = 8;
+/// The functions too short to time that are listed.
+const SHORT: usize = 5;
 /// The functions never called that are named.
 const UNCALLED: usize = 3;
 
@@ -34,7 +37,10 @@ impl Table<'_> {
             return;
         }
         let whole = self.whole_cost().nanos;
-        let mut entries = self.eligible(Kind::Time);
+        let (short, mut entries): (Vec<_>, Vec<_>) = self
+            .eligible(Kind::Time)
+            .into_iter()
+            .partition(|it| timing::is_too_short(&it.recorded));
         Sort::SelfTime.apply(&mut entries);
         let cut = self.options.arrange(&mut entries, self.room(FUNCTIONS)).len();
         // The mean that is sorted by, here as in the csv, is that of the total time.
@@ -51,19 +57,22 @@ impl Table<'_> {
             ("where", Place),
         ])
         .indented();
+        let overhead = Overhead::of(&self.profile.model);
         let mut running: u64 = 0;
-        for entry in entries {
+        for &entry in &entries {
             let (own, calls) = (entry.recorded.own.nanos, entry.summary.count);
+            let timed_calls = timing::timed_calls(&entry.recorded);
+            let mark = if overhead.outweighs(entry) { "*" } else { "" };
             running = running.saturating_add(own);
             let shared_out = if of_total { entry.total_nanos() } else { own };
             grid.row([
                 figure::rough_share(own, whole).into(),
-                duration(own as f64).into(),
+                format!("{mark}{}", duration(own as f64)).into(),
                 Cell::new(duration(running as f64), Style::Faint),
                 figure::count(calls).into(),
                 self.per_second(calls).into(),
-                if calls > 0 {
-                    duration(shared_out as f64 / calls as f64).into()
+                if timed_calls > 0 {
+                    duration(shared_out as f64 / timed_calls as f64).into()
                 } else {
                     Cell::default()
                 },
@@ -85,10 +94,32 @@ impl Table<'_> {
             .partition(|entry| self.reaches(entry.summary.count));
         uncalled.retain(|entry| !remarks::was_hit(entry));
         self.say_left_out(cut + below.len(), "function");
+        if entries.iter().any(|entry| overhead.outweighs(entry)) {
+            self.page.sentence(GAP, Style::Warning, &format!("* marks {}", remarks::OVERHEAD));
+        }
+        self.too_short_to_time(short);
         self.name_unused(GAP, &self.never("called"), &uncalled, self.room(UNCALLED));
-        if let Some(sentence) = remarks::clock(&self.profile.model) {
+        let model = &self.profile.model;
+        for sentence in remarks::clock(model).into_iter().chain(remarks::timing_cost(model)) {
             self.page.sentence(GAP, Style::Faint, &sentence);
         }
+    }
+
+    /// Lists the most called of `entries`. They have no times, since few of their calls were timed.
+    fn too_short_to_time(&mut self, mut entries: Vec<&EntryData>) {
+        let sentence = remarks::too_short(&self.profile.model).filter(|_| !entries.is_empty());
+        let Some(sentence) = sentence else { return };
+        self.page.sentence(GAP, Style::Plain, &format!("{sentence}:"));
+        Sort::Count.apply(&mut entries);
+        let cut = entries.split_off(entries.len().min(self.room(SHORT))).len();
+        let mut grid =
+            Grid::new(&[("calls", Right), ("function", Function), ("where", Place)]).indented();
+        for entry in entries {
+            let calls = figure::count(entry.summary.count);
+            grid.row([calls.into(), label::name(entry).into(), label::place(entry)]);
+        }
+        grid.write(&mut self.page);
+        self.say_left_out(cut, "short function");
     }
 
     pub(super) fn allocations(&mut self) {

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use vprof::__cli::{self, AuxCounter, Site};
-use vprof::Kind;
+use vprof::__cli::{self, Site, timing};
 
 use super::outline::Function;
 use crate::input;
@@ -23,9 +22,7 @@ impl ShortFunctions {
     pub fn load(path: &Path) -> Result<ShortFunctions, String> {
         let profile = input::profile(&[path.to_owned()]);
         let profile = profile.map_err(|problem| format!("--skip-short: {problem}"))?;
-        let is_short = |site: &&Site| {
-            site.kind == Kind::Time && site.recorded.auxiliary.get(AuxCounter::Untimed) > 0
-        };
+        let is_short = |site: &&Site| timing::is_too_short(&site.recorded);
         let mut short = ShortFunctions::default();
         for site in __cli::model(&profile).sites.iter().filter(is_short) {
             short.names.insert(site.name.clone());

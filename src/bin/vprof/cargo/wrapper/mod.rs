@@ -80,10 +80,16 @@ fn compile_probed(
                 compiled = io::stderr().write_all(&held_back).map(|()| Some((status, errors)))?
             }
             Some(owner) if wrapped.iter().any(|name| name == owner) => {}
-            Some(owner) => warn(&format!(
-                "--allocs cannot count in {}, whose global allocator is in the dependency {owner}",
-                unit.crate_name
-            )),
+            Some(owner) => {
+                let program = &unit.crate_name;
+                let origin = match owner == program {
+                    true => "declared by a macro".to_owned(),
+                    false => format!("in the dependency {owner}"),
+                };
+                warn(&format!(
+                    "--allocs cannot count in {program}, whose global allocator is {origin}"
+                ));
+            }
         }
         fs::write(&root, without)?;
     }

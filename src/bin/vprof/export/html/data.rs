@@ -58,6 +58,8 @@ pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
     let self_times = shown.profile.iter().map(|entry| __cli::data(entry).recorded.own.nanos);
     let window = model.window_length().zip(remarks::window(model));
     let (tree, whole) = tree(shown);
+    let timing = remarks::timing_cost(model).map(|cost| format!("; {cost}")).unwrap_or_default();
+    let clock = remarks::clock(model).map(|clock| clock + &timing);
     object([
         ("runs", runs.collect()),
         ("processes", figure(model.processes())),
@@ -72,7 +74,7 @@ pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
         ("outside", notes::outside(model).into()),
         ("partial_allocations", remarks::partial_allocations(model).map(notes::sentence).into()),
         ("cut_tree", remarks::cut_tree(model).map(notes::sentence).into()),
-        ("clock", remarks::clock(model).map(|clock| text::safe(&clock).into_owned()).into()),
+        ("clock", clock.map(|clock| text::safe(&clock).into_owned()).into()),
         ("files", files(shown, root)),
         ("probes", probes.collect()),
         // Shares are of these wholes, which a focus does not change.

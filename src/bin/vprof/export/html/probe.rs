@@ -26,7 +26,7 @@ pub fn members(model: &Model, entry: &Entry) -> Members {
         ("keys", list(keys.map(key))),
         ("pair", entry.correlation().map(pair).into()),
         ("registers", registers(&data.recorded.registers)),
-        ("notes", list(remarks::of(data))),
+        ("notes", list(remarks::of(data).into_iter().chain(remarks::overhead(model, data)))),
         ("futures", futures(&data.recorded.auxiliary)),
     ];
     if data.kind == Kind::Time {
