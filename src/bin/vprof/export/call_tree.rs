@@ -1,9 +1,11 @@
 //! The call tree as callgrind, folded and pprof see it: paths through numbered functions.
+//!
+//! These three read a profile only through its public API, as a user's own exporter would.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::ptr;
 
-use vprof::__cli::{self, Callee, Model, Node, Site};
-use vprof::{Kind, Profile};
+use vprof::{CallNode, Entry, Kind, Profile};
 
 use super::labels::{self, Taken};
 
@@ -14,9 +16,11 @@ const OTHER_PATHS: &str = "(other paths)";
 const FRAME_LIMIT: u64 = 1 << 25;
 
 pub struct CallTree<'a> {
-    pub model: &'a Model,
-    /// The first site of each timed probe that is in the tree.
-    sites: Vec<&'a Site>,
+    pub profile: &'a Profile,
+    /// Each parent comes before its children.
+    pub nodes: Vec<CallNode<'a>>,
+    /// The timed probes that are in the tree.
+    entries: Vec<&'a Entry>,
     /// For each node, an index into what [`CallTree::functions`] gives.
     pub function_of: Vec<usize>,
 }
@@ -32,51 +36,47 @@ pub struct Function {
 impl<'a> CallTree<'a> {
     /// The tree of `profile`, or an error that says what `format` needs.
     pub fn of(profile: &'a Profile, format: &str) -> Result<CallTree<'a>, String> {
-        let model = __cli::model(profile);
+        let nodes = profile.call_tree();
         let timed = || profile.iter().filter(|entry| entry.kind() == Kind::Time);
-        if model.tree.nodes().is_empty() {
+        if nodes.is_empty() {
             let found = if timed().count() == 0 { "there is none" } else { "none was entered" };
             return Err(format!(
                 "{format} holds the call tree, which needs a `#[vprof::time]` function or a \
                  `tprof!` scope, and in this profile {found}"
             ));
         }
-        let mut first_site: Vec<usize> = (0..model.sites.len()).collect();
-        for places in timed().map(|entry| &__cli::data(entry).places) {
-            places.iter().for_each(|place| first_site[place.site] = places[0].site);
-        }
-        let first_of = |node: &Node| match node.callee {
-            Callee::Function(site) | Callee::Recursion(site) => Some(first_site[site]),
-            Callee::Other => None,
+        let used = BTreeSet::from_iter(nodes.iter().filter_map(CallNode::entry).map(ptr::from_ref));
+        let entries = Vec::from_iter(timed().filter(|&entry| used.contains(&ptr::from_ref(entry))));
+        let numbers: HashMap<_, usize> =
+            entries.iter().copied().map(ptr::from_ref).zip(0..).collect();
+        let number = |node: &CallNode<'_>| {
+            node.entry().map_or(entries.len(), |entry| numbers[&ptr::from_ref(entry)])
         };
-        let mut used: Vec<usize> = model.tree.nodes().iter().filter_map(first_of).collect();
-        used.sort_unstable();
-        used.dedup();
-        let numbers: HashMap<usize, usize> = used.iter().copied().zip(0..).collect();
-        let number = |node| first_of(node).map_or(used.len(), |site| numbers[&site]);
-        Ok(CallTree {
-            model,
-            sites: used.iter().map(|&site| &model.sites[site]).collect(),
-            function_of: model.tree.nodes().iter().map(number).collect(),
-        })
+        Ok(CallTree { profile, function_of: nodes.iter().map(number).collect(), nodes, entries })
     }
 
-    /// The nodes, each parent before its children.
-    pub fn nodes(&self) -> &'a [Node] {
-        self.model.tree.nodes()
+    /// Whether allocations were counted.
+    pub fn has_allocations(&self) -> bool {
+        self.nodes[0].allocs().is_some()
     }
 
     /// The functions, with names that `suit` has rewritten for the format.
     pub fn functions(&self, taken: &mut Taken, suit: impl Fn(String) -> String) -> Vec<Function> {
-        let files = labels::files(self.model, |_| false);
-        let names = taken.functions(self.model, &self.sites, suit);
-        let function = |(name, site): (String, &&Site)| Function {
-            name,
-            place: Some((files[site.source].clone(), site.line)),
+        let sites = self.profile.iter().flat_map(Entry::sites);
+        let sources =
+            Vec::from_iter(BTreeSet::from_iter(sites.map(|site| (site.package(), site.file()))));
+        let files: HashMap<_, _> =
+            sources.iter().copied().zip(labels::files(&sources, |_| false)).collect();
+        let places = self.entries.iter().map(|entry| (entry.name(), entry.file(), entry.line()));
+        let names = taken.functions(&Vec::from_iter(places), suit);
+        let function = |(name, entry): (String, &&Entry)| {
+            let first = entry.sites().next();
+            let place =
+                first.map(|site| (files[&(site.package(), site.file())].clone(), site.line()));
+            Function { name, place }
         };
-        let mut functions: Vec<Function> =
-            names.into_iter().zip(&self.sites).map(function).collect();
-        if self.model.tree.is_cut() {
+        let mut functions = Vec::from_iter(names.into_iter().zip(&self.entries).map(function));
+        if self.nodes.iter().any(|node| node.entry().is_none()) {
             functions.push(Function { name: taken.claim(OTHER_PATHS.to_owned()), place: None });
         }
         functions
@@ -84,15 +84,15 @@ impl<'a> CallTree<'a> {
 
     /// The functions on the path to `node`, innermost first.
     pub fn stack(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(node), |&at| self.nodes()[at].parent)
+        std::iter::successors(Some(node), |&at| self.nodes[at].parent())
             .map(|at| self.function_of[at])
     }
 
     /// The sum over all nodes' stacks of each function's `size`.
     pub fn size_of_stacks(&self, size: impl Fn(usize) -> usize) -> u64 {
-        let mut sizes: Vec<u64> = Vec::with_capacity(self.nodes().len());
-        for (node, &function) in self.nodes().iter().zip(&self.function_of) {
-            sizes.push(node.parent.map_or(0, |parent| sizes[parent]) + size(function) as u64);
+        let mut sizes: Vec<u64> = Vec::with_capacity(self.nodes.len());
+        for (node, &function) in self.nodes.iter().zip(&self.function_of) {
+            sizes.push(node.parent().map_or(0, |parent| sizes[parent]) + size(function) as u64);
         }
         sizes.into_iter().fold(0, u64::saturating_add)
     }
@@ -107,4 +107,9 @@ impl<'a> CallTree<'a> {
             )),
         }
     }
+}
+
+/// The self time of `node`, which a profile holds as 64 bits of nanoseconds.
+pub fn nanos(node: &CallNode<'_>) -> u64 {
+    node.self_time().as_nanos().try_into().unwrap_or(u64::MAX)
 }

@@ -7,14 +7,19 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
-use vprof::__cli::{Callee, Cost};
-
-use super::call_tree::{CallTree, Function};
+use super::call_tree::{CallTree, Function, nanos};
 use super::labels::{self, Taken};
 
 const ROOT: &str = "(all threads)";
 /// The file that readers know not to look for.
 const NO_FILE: &str = "???";
+
+/// Nanoseconds, allocations and their bytes.
+type Cost = [u64; 3];
+
+fn add(sum: &mut Cost, more: Cost) {
+    sum.iter_mut().zip(more).for_each(|(sum, more)| *sum = sum.saturating_add(more));
+}
 
 /// A function's own cost, and its calls and their inclusive cost for each callee.
 #[derive(Clone, Default)]
@@ -32,21 +37,26 @@ pub fn write(tree: &CallTree<'_>) -> String {
 
     let mut costs = vec![Costs::default(); functions.len()];
     let mut summary = Cost::default();
-    for ((node, total), &function) in
-        tree.nodes().iter().zip(tree.model.tree.totals()).zip(&function_of)
-    {
-        summary.merge(&node.own);
-        costs[function].own.merge(&node.own);
-        let caller = node.parent.map_or(root, |parent| function_of[parent]);
-        let (calls, inclusive) = costs[caller].callees.entry(function).or_default();
-        *calls = calls.saturating_add(node.calls);
-        inclusive.merge(&total);
+    // Going from the last node to the first, the callees of each have been added to its total.
+    let mut totals = vec![Cost::default(); tree.nodes.len()];
+    for (at, node) in tree.nodes.iter().enumerate().rev() {
+        let own = [nanos(node), node.allocs().unwrap_or(0), node.bytes().unwrap_or(0)];
+        add(&mut summary, own);
+        add(&mut costs[function_of[at]].own, own);
+        add(&mut totals[at], own);
+        let (total, mut caller) = (totals[at], root);
+        if let Some(parent) = node.parent() {
+            add(&mut totals[parent], total);
+            caller = function_of[parent];
+        }
+        let (calls, inclusive) = costs[caller].callees.entry(function_of[at]).or_default();
+        *calls = calls.saturating_add(node.calls());
+        add(inclusive, total);
     }
 
-    let allocations = tree.model.has_allocations();
-    let events = |cost: &Cost| match allocations {
-        true => format!("{} {} {}", cost.nanos, cost.allocs, cost.bytes),
-        false => cost.nanos.to_string(),
+    let events = |[nanos, allocs, bytes]: &Cost| match tree.has_allocations() {
+        true => format!("{nanos} {allocs} {bytes}"),
+        false => nanos.to_string(),
     };
     let mut out = header(tree);
     let _ = writeln!(out, "summary: {}", events(&summary));
@@ -72,11 +82,11 @@ fn header(tree: &CallTree<'_>) -> String {
         "# callgrind format\nversion: 1\ncreator: vprof {}\npositions: line\n",
         env!("CARGO_PKG_VERSION")
     );
-    if let Some(run) = tree.model.runs.first() {
-        let _ = writeln!(out, "cmd: {}", labels::one_line(&run.program));
+    if let Some(program) = tree.profile.program() {
+        let _ = writeln!(out, "cmd: {}", labels::one_line(program));
     }
     out += "event: ns : Time in nanoseconds\n";
-    out + match tree.model.has_allocations() {
+    out + match tree.has_allocations() {
         true => {
             "event: Allocs : Allocations\nevent: Bytes : Bytes allocated\nevents: ns Allocs Bytes\n"
         }
@@ -94,10 +104,10 @@ fn with_repeats_apart(
     functions: &mut Vec<Function>,
     taken: &mut Taken,
 ) -> Vec<usize> {
-    let mut children: Vec<Vec<usize>> = vec![Vec::new(); tree.nodes().len()];
+    let mut children: Vec<Vec<usize>> = vec![Vec::new(); tree.nodes.len()];
     let mut waiting: Vec<(usize, bool)> = Vec::new();
-    for (at, node) in tree.nodes().iter().enumerate() {
-        match node.parent {
+    for (at, node) in tree.nodes.iter().enumerate() {
+        match node.parent() {
             Some(parent) => children[parent].push(at),
             None => waiting.push((at, true)),
         }
@@ -113,7 +123,7 @@ fn with_repeats_apart(
         }
         on_path[function] += 1;
         let level = on_path[function];
-        if level > 1 && !matches!(tree.nodes()[at].callee, Callee::Recursion(_)) {
+        if level > 1 && !tree.nodes[at].is_recursion() {
             function_of[at] = *repeats.entry((function, level)).or_insert_with(|| {
                 let name = taken.claim(format!("{}'{level}", functions[function].name));
                 functions.push(Function { name, place: functions[function].place.clone() });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::call_tree::CallTree;
+use super::call_tree::{CallTree, nanos};
 use super::labels::Taken;
 
 /// Bytes in all stacks together.
@@ -20,11 +20,11 @@ pub fn write(tree: &CallTree<'_>) -> Result<String, String> {
     }
     // Scopes of one name are several nodes, and one stack.
     let mut stacks: BTreeMap<String, u64> = BTreeMap::new();
-    for (at, node) in tree.nodes().iter().enumerate().filter(|(_, node)| node.own.nanos > 0) {
+    for (at, own) in tree.nodes.iter().map(nanos).enumerate().filter(|&(_, own)| own > 0) {
         let mut frames: Vec<&str> = tree.stack(at).map(|at| functions[at].name.as_str()).collect();
         frames.reverse();
         let nanos = stacks.entry(frames.join(";")).or_default();
-        *nanos = nanos.saturating_add(node.own.nanos);
+        *nanos = nanos.saturating_add(own);
     }
     if stacks.is_empty() {
         return Err("folded holds time, and no `#[vprof::time]` function or `tprof!` scope in \

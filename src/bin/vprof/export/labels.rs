@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use vprof::__cli::{Model, Site, text};
+use vprof::__cli::text;
 
 /// `name` on one line, neither empty nor with the space around it that readers drop.
 pub fn one_line(name: &str) -> String {
@@ -35,32 +35,31 @@ impl Taken {
         name
     }
 
-    /// A name for the function at each of `sites`. Those that share one gain their place.
+    /// A name for each of `functions`, which are given by name, file and line. Those that share a
+    /// name gain their place.
     ///
     /// `suit` rewrites [one line](one_line) for the format.
     pub fn functions(
         &mut self,
-        model: &Model,
-        sites: &[&Site],
+        functions: &[(&str, &str, u32)],
         suit: impl Fn(String) -> String,
     ) -> Vec<String> {
-        let names: Vec<String> = sites.iter().map(|site| suit(one_line(&site.name))).collect();
+        let names: Vec<String> = functions.iter().map(|(name, ..)| suit(one_line(name))).collect();
         let shared = repeated(&names);
-        let label = |(name, site): (&String, &&Site)| {
+        let label = |(name, (_, file, line)): (&String, &(&str, &str, u32))| {
             if !shared.contains(name) {
                 return self.claim(name.clone());
             }
-            let file = one_line(&model.sources[site.source].path);
-            self.claim(suit(format!("{name} ({file}:{})", site.line)))
+            self.claim(suit(format!("{name} ({}:{line})", one_line(file))))
         };
-        names.iter().zip(sites).map(label).collect()
+        names.iter().zip(functions).map(label).collect()
     }
 }
 
-/// A path for each of the model's sources. Where packages share a path, each file has its package
-/// put in front, except the first that `is_at_path`.
-pub fn files(model: &Model, is_at_path: impl Fn(usize) -> bool) -> Vec<String> {
-    let paths: Vec<String> = model.sources.iter().map(|source| one_line(&source.path)).collect();
+/// A path for each of `sources`, which are given by package and path. Where packages share a path,
+/// each file has its package put in front, except the first that `is_at_path`.
+pub fn files(sources: &[(&str, &str)], is_at_path: impl Fn(usize) -> bool) -> Vec<String> {
+    let paths: Vec<String> = sources.iter().map(|(_, path)| one_line(path)).collect();
     let shared = repeated(&paths);
     let mut kept = HashSet::new();
     let mut taken = Taken::default();
@@ -68,7 +67,7 @@ pub fn files(model: &Model, is_at_path: impl Fn(usize) -> bool) -> Vec<String> {
         if !shared.contains(path) || (is_at_path(at) && kept.insert(path.clone())) {
             return taken.claim(path.clone());
         }
-        taken.claim(format!("{}/{path}", one_line(&model.sources[at].package)))
+        taken.claim(format!("{}/{path}", one_line(sources[at].0)))
     };
     paths.iter().enumerate().map(label).collect()
 }

@@ -25,7 +25,9 @@ pub fn write(profile: &Profile, root: &SourceRoot) -> Result<String, String> {
         );
     }
     let found_at = |source| root.find(model, source).map(|file| file.found_at);
-    let paths = labels::files(model, |source| matches!(found_at(source), Ok(None)));
+    let sources = model.sources.iter().map(|source| (&*source.package, &*source.path));
+    let paths =
+        labels::files(&Vec::from_iter(sources), |source| matches!(found_at(source), Ok(None)));
     let mut out = String::new();
     for (source, mut sites) in by_source {
         sites.sort_by_key(|site| (site.line, site.column, site.kind, site.block, site.ordinal));
@@ -62,8 +64,10 @@ fn functions<'a>(sites: &[&'a Site]) -> Vec<&'a Site> {
 }
 
 fn write_functions(out: &mut String, model: &Model, functions: &[&Site]) {
+    let places =
+        functions.iter().map(|site| (&*site.name, &*model.sources[site.source].path, site.line));
     // A reader ends the name at a comma.
-    let names = Taken::default().functions(model, functions, |name| name.replace(',', ";"));
+    let names = Taken::default().functions(&Vec::from_iter(places), |name| name.replace(',', ";"));
     for (name, site) in names.iter().zip(functions) {
         let _ = writeln!(out, "FN:{},{name}", site.line);
     }

@@ -1,12 +1,13 @@
 //! pprof's `profile.proto`, gzipped: a sample for each path of the call tree.
 
 use std::io::Write;
+use std::time::UNIX_EPOCH;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use vprof::__cli::Node;
+use vprof::CallNode;
 
-use super::call_tree::CallTree;
+use super::call_tree::{CallTree, nanos};
 use super::labels::{self, Taken};
 use super::protobuf::Message;
 
@@ -37,23 +38,23 @@ mod field {
 }
 
 /// A sample's value: its type, its unit and where a node has it.
-type Measure = (&'static str, &'static str, fn(&Node) -> u64);
+type Measure = (&'static str, &'static str, fn(&CallNode<'_>) -> u64);
 
 /// The first is the default. The last two have the names of Go's heap profiles.
 const MEASURES: [Measure; 4] = [
-    ("time", "nanoseconds", |node| node.own.nanos),
-    ("calls", "count", |node| node.calls),
-    ("alloc_objects", "count", |node| node.own.allocs),
-    ("alloc_space", "bytes", |node| node.own.bytes),
+    ("time", "nanoseconds", nanos),
+    ("calls", "count", |node| node.calls()),
+    ("alloc_objects", "count", |node| node.allocs().unwrap_or(0)),
+    ("alloc_space", "bytes", |node| node.bytes().unwrap_or(0)),
 ];
 
 const ONLY_MAPPING: u64 = 1;
 
 pub fn write(tree: &CallTree<'_>) -> Result<Vec<u8>, String> {
     tree.check_frames("pprof")?;
-    let measures = &MEASURES[..if tree.model.has_allocations() { 4 } else { 2 }];
+    let measures = &MEASURES[..if tree.has_allocations() { 4 } else { 2 }];
     for (name, _, value) in measures {
-        let total = tree.nodes().iter().map(value).fold(0, u64::saturating_add);
+        let total = tree.nodes.iter().map(value).fold(0, u64::saturating_add);
         if i64::try_from(total).is_err() {
             return Err(format!(
                 "pprof adds up in signed 64 bits, and the total of `{name}` is beyond that; \
@@ -73,7 +74,7 @@ pub fn write(tree: &CallTree<'_>) -> Result<Vec<u8>, String> {
         });
     }
     profile.number(field::PROFILE_DEFAULT_SAMPLE_TYPE, strings.add(MEASURES[0].0));
-    for (at, node) in tree.nodes().iter().enumerate() {
+    for (at, node) in tree.nodes.iter().enumerate() {
         profile.nested(field::PROFILE_SAMPLE, |sample| {
             sample.numbers(field::SAMPLE_LOCATION_ID, tree.stack(at).map(id));
             sample.numbers(field::SAMPLE_VALUE, measures.iter().map(|(.., value)| value(node)));
@@ -93,11 +94,11 @@ fn id(function: usize) -> u64 {
 }
 
 fn add_program(profile: &mut Message, strings: &mut Strings, tree: &CallTree<'_>) {
-    let run = tree.model.runs.iter().max_by_key(|run| run.time_ms);
-    let nanos = run.and_then(|run| i64::try_from(run.time_ms).ok()?.checked_mul(1_000_000));
+    let since_1970 = tree.profile.taken_at().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    let nanos = since_1970.and_then(|time| i64::try_from(time.as_nanos()).ok());
     profile.number(field::PROFILE_TIME_NANOS, nanos.map_or(0, i64::unsigned_abs));
     profile.nested(field::PROFILE_MAPPING, |mapping| {
-        let program = labels::one_line(run.map_or("", |run| &run.program));
+        let program = labels::one_line(tree.profile.program().unwrap_or_default());
         mapping.number(field::ID, ONLY_MAPPING);
         mapping.number(field::MAPPING_FILENAME, strings.add(&program));
         // Without these pprof goes looking for the executable.
