@@ -33,7 +33,7 @@ impl Chains {
         for from in earlier.take_while(|from| at - from <= WINDOW).take(MAX_CHAIN) {
             let pairs = input[from..].iter().zip(&input[at..]).take(MAX_MATCH);
             let len = pairs.take_while(|(old, new)| old == new).count();
-            if nvprof!("step improves", len > best.0) {
+            if nvprof!("better step", len > best.0) {
                 best = (len, at - from);
             }
             steps += 1;

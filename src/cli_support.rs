@@ -8,7 +8,7 @@ pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_
 pub use crate::profile::save::to_json;
 pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
 pub use crate::render::focus::Focus;
-pub use crate::render::order::{Sort, natural};
+pub use crate::render::order::{self, Sort, natural};
 pub use crate::render::{
     Options, extension, figure, file_path, grid, page, pair_figures, remarks, render, text, timing,
 };

@@ -8,8 +8,8 @@
 //! ```
 //!
 //! ```text
-//! VALUES      count  avg  [min : max]  total  p50  p90  p99  shape   where
-//! word.len()      5  3.2  [1 : 6]         16    3    6    6  ████·█  src/main.rs:3
+//! VALUES      count  avg  [min : max]  total    sd  p50  p90  p99  shape   where
+//! word.len()      5  3.2  [1 : 6]         16  1.72    3    6    6  ████·█  src/main.rs:3
 //! ```
 //!
 //! | To learn | Use |

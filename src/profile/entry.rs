@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::correlation::Correlation;
 pub use super::key_entry::{KeyEntry, KeyRow};
-use super::model::{Model, Naming};
+use super::model::{Model, Naming, Site};
 use super::site_entry::SiteEntry;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::kind::Kind;
@@ -99,6 +99,19 @@ pub enum Apart {
 }
 
 impl EntryData {
+    /// The first site, by file and line.
+    pub fn first_site(&self) -> &Site {
+        &self.recorded.model.sites[self.recorded.first_site]
+    }
+
+    /// The sum of the values of a key probe, if each key has a share of it. With a negative sum
+    /// among the keys, the others' shares would pass 100%.
+    pub fn total_of_keys(&self) -> Option<f64> {
+        let has_share = |key: &KeyEntry| key.sum() >= 0;
+        let total = self.key_counts().and(self.summary.sum())?.as_f64();
+        (total > 0.0 && total.is_finite() && self.keys.iter().all(has_share)).then_some(total)
+    }
+
     /// The values of a value or histogram probe that was hit.
     pub fn series(&self) -> Option<&Series> {
         self.recorded.series.first()

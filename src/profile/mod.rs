@@ -58,7 +58,12 @@ pub struct Profile {
 
 impl Profile {
     pub(crate) fn new(model: Model, grouping: Grouping) -> Profile {
-        Profile { model: Arc::new(model), grouping, ..Profile::default() }
+        Profile::sharing(Arc::new(model), grouping)
+    }
+
+    fn sharing(model: Arc<Model>, grouping: Grouping) -> Profile {
+        let (entries, by_name) = Default::default();
+        Profile { model, all_builds: None, grouping, entries, by_name }
     }
 
     /// The model, to be changed before it is shown.
@@ -116,8 +121,7 @@ impl Profile {
     #[must_use]
     pub fn by_site(&self) -> Profile {
         let all_builds = self.all_builds.clone();
-        let model = Arc::clone(&self.model);
-        Profile { model, all_builds, grouping: Grouping::BySite, ..Profile::default() }
+        Profile { all_builds, ..Profile::sharing(Arc::clone(&self.model), Grouping::BySite) }
     }
 
     /// The file name of the executable. Of a merged profile, that of its latest process.

@@ -1,5 +1,7 @@
 //! Numbers as people read them: counts, values, durations and rates.
 
+use crate::stats::count_text::grouped;
+pub use crate::stats::count_text::{count, counted};
 use crate::stats::deviation::Deviation;
 use crate::stats::number::Number;
 use crate::stats::series::Unit;
@@ -7,33 +9,10 @@ use crate::stats::summary::{Precision, Summary, Totals};
 
 /// The significant digits of a float, unless more are needed to tell figures apart.
 pub const DIGITS: usize = 4;
+/// The significant digits of a standard deviation or of a bound on a figure.
+const ROUGH_DIGITS: usize = 3;
 /// From here up a float's last whole digits mean little.
 const LARGE: f64 = 1e15;
-
-/// A whole number in full, grouped by commas.
-pub fn count(count: impl Into<i128>) -> String {
-    grouped(&count.into().to_string())
-}
-
-/// A count and its noun, which takes an `s` unless there is one: `1,024 keys`.
-pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
-}
-
-/// `plain`, a decimal, with commas in its whole part.
-fn grouped(plain: &str) -> String {
-    let first = usize::from(plain.starts_with('-'));
-    let point = plain.find('.').unwrap_or(plain.len());
-    let mut text = String::with_capacity(plain.len() * 4 / 3);
-    for (at, digit) in plain.char_indices() {
-        if first < at && at < point && (point - at).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
-}
 
 /// A decimal without the zeros that end its fraction, and with no sign on zero.
 pub fn trimmed(decimal: &str) -> &str {
@@ -48,6 +27,12 @@ pub fn trimmed(decimal: &str) -> &str {
 fn exponent(value: f64, digits: usize) -> i32 {
     let text = format!("{value:.*e}", digits.saturating_sub(1));
     text.split_once('e').and_then(|(_, exponent)| exponent.parse().ok()).unwrap_or(0)
+}
+
+/// `value` to [`ROUGH_DIGITS`], unless it is so near the ends of the floats that this overflows.
+fn rough(value: f64, round: fn(f64) -> f64) -> f64 {
+    let step = 10_f64.powi(exponent(value, 17) + 1 - ROUGH_DIGITS as i32);
+    Some(round(value / step) * step).filter(|rounded| rounded.is_finite()).unwrap_or(value)
 }
 
 /// `value` with all its whole digits, and decimals up to `digits` significant ones.
@@ -122,6 +107,13 @@ pub fn rough_share(part: u64, whole: u64) -> String {
         1000 if part < whole => ">99.9%".to_owned(),
         tenths => format!("{}.{}%", tenths / 10, tenths % 10),
     }
+}
+
+/// A [`rough_share`] that is given as a fraction from 0 to 1.
+pub fn rough_fraction(fraction: f64) -> String {
+    const WHOLE: u64 = 1 << 40;
+    let part = (fraction * WHOLE as f64) as u64;
+    rough_share(part.max(u64::from(fraction > 0.0)), WHOLE)
 }
 
 fn percentage(part: u64, whole: u64, mut decimals: u32) -> String {
@@ -214,20 +206,21 @@ impl Scale {
         format!("~{}", self.value(rounded))
     }
 
-    /// A standard deviation to three digits: with `~` if it is an estimate, and `≤` if it is a bound.
+    /// A standard deviation: with `~` if it is an estimate, and `≤` if it is only a bound.
     pub fn deviation(self, deviation: Deviation) -> String {
-        const DIGITS: usize = 3;
-        let text = |value: f64| Scale { digits: DIGITS, ..self }.value(value.into());
+        let scale = Scale { digits: ROUGH_DIGITS, ..self };
         match deviation {
-            Deviation::Exact(value) => text(value),
-            Deviation::Estimate(value) => format!("~{}", text(value)),
-            Deviation::AtMost(value) => {
-                // A bound must not be rounded down.
-                let step = 10_f64.powi(exponent(value, 17) + 1 - DIGITS as i32);
-                let raised = (value / step).ceil() * step;
-                format!("≤{}", text(if raised.is_finite() { raised } else { value }))
+            Deviation::Exact(value) => scale.value(value.into()),
+            Deviation::Estimate(value) => {
+                format!("~{}", scale.value(rough(value, f64::round).into()))
             }
+            Deviation::AtMost(value) => format!("≤{}", self.upper_bound(value)),
         }
+    }
+
+    /// `value` to three digits, rounded up so that it is still a bound.
+    pub fn upper_bound(self, value: f64) -> String {
+        Scale { digits: ROUGH_DIGITS, ..self }.value(rough(value, f64::ceil).into())
     }
 
     /// A histogram's bound, unrounded.

@@ -1,8 +1,9 @@
-//! The order of a list, as `--sort` chooses it.
+//! The order of lists that people read: the usual one, and those that `--sort` chooses.
 
 use std::cmp::Ordering;
 
 use crate::profile::entry::{Entry, EntryData, KeyRow};
+use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::summary::Summary;
@@ -88,6 +89,36 @@ impl Sortable for KeyRow {
     fn figure(&self, sort: Sort) -> Option<Number> {
         sort.of_summary(&self.summary)
     }
+}
+
+/// Puts probes that are in report order, and were made at one place, in [`natural`] order.
+pub fn names_at_one_place(probes: &mut [&EntryData]) {
+    let place = |probe: &EntryData| {
+        let site = probe.first_site();
+        (site.kind, site.source, site.line, site.column)
+    };
+    for alike in probes.chunk_by_mut(|a, b| place(a) == place(b)) {
+        alike.sort_by(|a, b| natural(&a.name, &b.name));
+    }
+}
+
+/// Sorts keys by falling count, and those of one count in [`natural`] order. `(other)` comes last.
+pub fn keys_by_count(keys: &mut [&KeyRow]) {
+    let rank = |row: &KeyRow| (row.key.is_some(), row.summary.count);
+    keys.sort_by(|a, b| rank(b).cmp(&rank(a)).then_with(|| natural(&a.text, &b.text)));
+}
+
+/// Sorts all the keys of a probe: by value if they are integers, which it tells, and else
+/// [by count](keys_by_count).
+pub fn all_keys(keys: &mut [&KeyRow]) -> bool {
+    let is_int = |row: &&KeyRow| row.key.as_ref().is_some_and(|key| key.key_type == KeyType::Int);
+    let numeric = keys.iter().all(is_int);
+    if numeric {
+        keys.sort_by_key(|row| &row.key);
+    } else {
+        keys_by_count(keys);
+    }
+    numeric
 }
 
 /// Compares names as people count, so that `d=2` comes before `d=10`. Integers, which may be

@@ -9,13 +9,15 @@ use super::timing::{self, Overhead};
 use crate::profile::entry::{Apart, EntryData};
 use crate::profile::model::{Model, Naming, Run};
 use crate::profile::tree::NODE_LIMIT;
-use crate::stats::key_counts::KEY_LIMIT;
+use crate::stats::key_counts::{DISTRIBUTION_KEY_LIMIT, KEY_LIMIT};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, PATH_LIMIT, Recorded, Registers};
-use crate::stats::series::{Series, Spread};
+use crate::stats::series::{Series, Spread, Unit};
 
 /// What the mark before an estimated figure means.
 pub const ESTIMATE: &str = "~ marks an estimate, within 1%";
+/// What the mark before a standard deviation means, where the buckets are too wide for an estimate.
+pub const UPPER_BOUND: &str = "≤ marks an upper bound";
 /// What the marks on the extremes of a window mean.
 pub const EXTREMES: &str =
     "In a window, ~ marks a min or max that is estimated within 1%, and ? one that is not known.";
@@ -201,6 +203,31 @@ fn has_placeholder(text: &str) -> bool {
     in_braces.any(|inside| {
         let variable = inside.split(':').next().unwrap_or_default();
         variable.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    })
+}
+
+/// What the figures of a key probe's values leave out. The csv has no such note, since its empty
+/// cells say as much.
+pub fn of_key_values(entry: &EntryData) -> Vec<String> {
+    let folded = entry.key_counts().filter(|keys| keys.other.count > 0).and_then(|keys| {
+        let total = figure::Scale::of(keys.unit?).upper_bound(keys.weight_floor);
+        Some(format!("no key that is missing had a total above {total}"))
+    });
+    let quantiles =
+        missing_quantiles(entry).map(|why| format!("quantiles were left out, because {why}"));
+    folded.into_iter().chain(quantiles).collect()
+}
+
+/// Why the keys of `entry` have values but no distributions, if so. Bools need none.
+pub fn missing_quantiles(entry: &EntryData) -> Option<String> {
+    let keys = entry.key_counts().filter(|keys| !keys.has_distributions())?;
+    keys.unit.filter(|&unit| unit != Unit::Bool)?;
+    let limit = counted(DISTRIBUTION_KEY_LIMIT, "key");
+    Some(match keys.keys.len() > DISTRIBUTION_KEY_LIMIT || keys.other.count > 0 {
+        true => format!("there are more than {limit}"),
+        false => format!(
+            "some figures were saved in format version 1, or the whole run has more than {limit}"
+        ),
     })
 }
 

@@ -9,9 +9,9 @@ use super::number::Number;
 pub struct Bound {
     pub(crate) number: Number,
     /// The least integer at or above the bound.
-    int: i128,
+    pub(super) int: i128,
     /// The least float at or above the bound.
-    float: f64,
+    pub(super) float: f64,
 }
 
 impl Bound {

@@ -131,6 +131,12 @@ impl Distribution {
         floats
     }
 
+    /// The greatest magnitude that a [tiny](Distribution::tiny) float can have.
+    pub fn tiny_limit(&self) -> f64 {
+        let least_kept = self.largest_magnitude() - FLOAT_OCTAVES * PER_OCTAVE;
+        bucket::float_range(least_kept.max(1)).0.next_down()
+    }
+
     /// The greatest of the buckets' numbers without their signs.
     fn largest_magnitude(&self) -> i32 {
         self.buckets.iter().map(|&(number, _)| number.abs()).max().unwrap_or(0)

@@ -17,6 +17,8 @@ pub mod variant;
 #[cfg(feature = "std")]
 pub mod bucket;
 #[cfg(feature = "std")]
+pub mod count_text;
+#[cfg(feature = "std")]
 pub mod deviation;
 #[cfg(feature = "std")]
 pub mod distribution;

@@ -1,5 +1,6 @@
 //! The buckets of a series as ranges of values, whether they are automatic or between bounds.
 
+use super::bound::Bound;
 use super::distribution::Distribution;
 use super::number::Number;
 use super::series::{Series, Spread};
@@ -37,7 +38,7 @@ impl Series {
     pub fn buckets(&self, bounds: &[Number]) -> Vec<Bucket> {
         let Some((min, max)) = self.summary.range() else { return Vec::new() };
         let mut buckets = match &self.spread {
-            Spread::Auto(distribution) => automatic(distribution, (min, max)),
+            Spread::Auto(distribution) => automatic(distribution),
             Spread::Bounded(counts) => bounded(counts, bounds, (min, max)),
         };
         buckets.retain(|bucket| bucket.count > 0);
@@ -52,9 +53,9 @@ impl Series {
     }
 }
 
-fn automatic(distribution: &Distribution, (min, max): (Number, Number)) -> Vec<Bucket> {
-    let mut buckets = Vec::with_capacity(distribution.buckets.len() + 1);
-    for (mut low, mut high, mut count) in distribution.ranges() {
+fn automatic(distribution: &Distribution) -> Vec<Bucket> {
+    let mut buckets = Vec::with_capacity(distribution.buckets.len());
+    for (mut low, mut high, count) in distribution.ranges() {
         match (low, high) {
             // A float bucket holds only the edge that is nearer to zero. The outermost ones are
             // cut off at the largest float, which they do hold.
@@ -65,11 +66,9 @@ fn automatic(distribution: &Distribution, (min, max): (Number, Number)) -> Vec<B
                 low = if from == f64::MIN { low } else { from.next_up().into() };
             }
             // Zero's bucket also holds the floats that were too small to have one of their own.
-            _ if low == 0 && high == 0 => {
-                let reach = min.as_f64().abs().max(max.as_f64()) / 2_f64.powi(63);
-                let tiny = distribution.tiny.min(count);
-                buckets.push(Bucket { low: (-reach).into(), high: reach.into(), count: tiny });
-                count -= tiny;
+            _ if low == 0 && high == 0 && distribution.tiny > 0 => {
+                let limit = distribution.tiny_limit();
+                (low, high) = ((-limit).into(), limit.into());
             }
             _ => {}
         }
@@ -80,14 +79,13 @@ fn automatic(distribution: &Distribution, (min, max): (Number, Number)) -> Vec<B
 
 fn bounded(counts: &[u64], bounds: &[Number], (min, max): (Number, Number)) -> Vec<Bucket> {
     let whole = min.as_i128().is_some();
-    let ceiling = |bound: Number| bound.as_i128().unwrap_or(bound.as_f64().ceil() as i128);
     let from = |&bound: &Number| match whole {
-        true => Number::Int(ceiling(bound)),
-        false => Number::Float(bound.as_f64()),
+        true => Number::Int(Bound::new(bound).int),
+        false => Number::Float(Bound::new(bound).float),
     };
     let before = |&bound: &Number| match whole {
-        true => Number::Int(ceiling(bound).saturating_sub(1)),
-        false => Number::Float(bound.as_f64().next_down()),
+        true => Number::Int(Bound::new(bound).int.saturating_sub(1)),
+        false => Number::Float(Bound::new(bound).float.next_down()),
     };
     let bucket = |(at, &count): (usize, &u64)| Bucket {
         low: at.checked_sub(1).and_then(|below| bounds.get(below)).map_or(min, from),

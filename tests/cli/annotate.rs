@@ -35,14 +35,14 @@ fn the_margin_has_counts_and_summaries_and_marks_what_never_ran() {
     let expected = "\
 src/a.rs  app
 
-1,500                 1 | fn f(n: u64) {
-1,500                 2 |     if n > 1 { g() } else { h() }
-    2  100.00% true     |        ^ n > 1
-1,500                   |                ^ block
-#####                   |                             ^ block
-    2  avg 3 [2 : 4]  3 |     probe(n);
-    4  75.0% add      4 |     \\u{1b}[2J
-                      5 | }
+1,500                      1 | fn f(n: u64) {
+1,500                      2 |     if n > 1 { g() } else { h() }
+    2  100.00% true          |        ^ n > 1
+1,500                        |                ^ block
+#####                        |                             ^ block
+    2  avg 3 [2 : 4] sd 1  3 |     probe(n);
+    4  75.0% add           4 |     \\u{1b}[2J
+                           5 | }
 
 TOP BLOCKS  count  where
 app::f      1,500  src/a.rs:2
@@ -66,7 +66,7 @@ TOTAL of 1 file
 fn a_range_too_wide_for_the_margin_is_left_out() {
     let scratch = project("src/a.rs", Some(TEXT), [values("n", 1, &[1 << 50, 3 << 50])]);
     let listing = scratch.run("annotate p.json --source-root root").quiet();
-    assert_eq!(cells(&listing)[2][..2], ["2", "avg 2,251,799,813,685,248"]);
+    assert_eq!(cells(&listing)[2][..2], ["2", "avg 2,251,799,813,685,248 sd ~1.12e15"]);
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! `vprof hist`.
 
-use vprof::__cli::{Distribution, Series, Site, Spread, Summary, Totals, Unit, bucket};
-use vprof::Kind;
+use vprof::__cli::{
+    Distribution, KeyCount, KeyCounts, KeyText, KeyType, Series, Site, Spread, Summary, Totals,
+    bucket,
+};
+use vprof::{Kind, Unit};
 
 use crate::command::{Scratch, cells, vprof};
 use crate::models::{calls, counter, saved, values, values_in};
@@ -180,4 +183,76 @@ fn a_pattern_draws_each_match_and_a_slip_gets_the_near_names() {
     assert_eq!(hist("match*").quiet().matches("1 hit,").count(), 2);
     assert_eq!(hist("a*b").quiet().matches("1 hit,").count(), 1);
     assert!(hist("mathc lenght").refusal().ends_with("did you mean \"match length\"?\n"));
+}
+
+/// The cells of the column `of total`.
+fn shares_of_total(listing: &str) -> Vec<&str> {
+    let rows = cells(listing).into_iter().filter(|row| row.len() >= 5 && row[4].ends_with('%'));
+    rows.map(|row| row[4]).collect()
+}
+
+#[test]
+fn a_share_of_the_total_is_exact_unless_it_is_marked() {
+    let shares = |data: &[u64], bounds: &str| {
+        shares_of_total(&hist(values("v", 1, data), &format!("--bounds {bounds}"))).join(" ")
+    };
+    assert_eq!(shares(&[1, 1, 8, 90], "2,10"), "2.0% 8.0% 90.0%");
+    // The last row has all that the exact ones leave.
+    assert_eq!(shares(&[100, 3001, 6899], "256"), "1.0% 99.0%");
+    assert_eq!(shares(&[100, 3001, 6899], "256,4096"), "1.0% ~30.0% ~69.0%");
+    assert!(!hist(signed(&[-5.0, 9.0], false), "").contains("of total"));
+
+    for seed in 0..30 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let data = Vec::from_iter((0..200).map(|_| random.u64(..1 << 20) >> random.u32(..20)));
+        let listing = hist(values("v", 1, &data), "--bounds 200,4096,65536,262144");
+        let edges = [0, 200, 4096, 65536, 262_144, u64::MAX];
+        let shares = shares_of_total(&listing);
+        assert_eq!(shares.len(), 5, "{listing}");
+        for (share, edges) in shares.into_iter().zip(edges.windows(2)) {
+            let inside: u64 =
+                data.iter().filter(|value| (edges[0]..edges[1]).contains(value)).sum();
+            let truth = 100.0 * inside as f64 / data.iter().sum::<u64>() as f64;
+            let shown: f64 = share.trim_matches(['~', '<', '>', '%']).parse().unwrap();
+            let error = 0.1 + if share.starts_with('~') { truth / 100.0 } else { 0.0 };
+            assert!((shown - truth).abs() <= error, "{truth} in {listing}");
+        }
+    }
+}
+
+/// A key probe whose keys are tuples, each with the distribution of its values.
+fn keyed(keys: impl IntoIterator<Item = (String, Vec<u64>)>) -> Site {
+    let mut site = counter(Kind::Key, "v", 1, 0);
+    for (text, data) in keys {
+        let Series { unit, summary, spread } = values("", 1, &data).recorded.series.remove(0);
+        let Spread::Auto(distribution) = spread else { unreachable!() };
+        let count = KeyCount { summary, distribution: Some(distribution), ..KeyCount::default() };
+        let keys = [(KeyText { key_type: KeyType::Tuple, text }, count)].into();
+        site.recorded.add_keys(&KeyCounts { unit: Some(unit), keys, ..KeyCounts::default() });
+    }
+    site
+}
+
+#[test]
+fn a_key_is_drawn_by_itself_or_with_all_the_others() {
+    let site = keyed([("(1, 2)".to_owned(), vec![3, 3, 9]), ("(-1, 2)".to_owned(), vec![20])]);
+    let one = hist(site.clone(), "--key (1,2) --bounds 8");
+    assert!(one.starts_with("v, key (1, 2)   3 hits"), "{one}");
+    assert_eq!(rows(&one), [("< 8", 2, false), (">= 8", 1, false)]);
+    let all = hist(site.clone(), "--bounds 8");
+    assert!(all.starts_with("v, all keys   4 hits"), "{all}");
+    assert_eq!(rows(&all), [("< 8", 2, false), (">= 8", 2, false)]);
+
+    let many = keyed((0..257).map(|key| (format!("({key},)"), vec![1])));
+    for (site, message) in [
+        (site, r#"has no key "(1,3)"; did you mean "(1, 2)""#),
+        (many, "have no distributions, because there are more than 256 keys"),
+        (values("v", 1, &[1]), "has no keys; leave out --key"),
+    ] {
+        let error = Scratch::new()
+            .write("p.json", saved([site]))
+            .run("hist v p.json --key (1,3)")
+            .refusal();
+        assert!(error.contains(message), "{error}");
+    }
 }

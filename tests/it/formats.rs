@@ -208,7 +208,7 @@ fn the_table_marks_estimates_and_gives_rates_and_units() {
             nvprof!("pause", Duration::from_micros(1500));
         });
         let row = |name| lines_from(&profile.filter(name), name)[..].join(" ");
-        assert!(row("exact").starts_with("exact 100,000 4.5 [0 : 9] 450,000 4 8 9 ████████ "));
+        assert!(row("exact").starts_with("exact 100,000 4.5 [0 : 9] 450,000 2.87 4 8 9 ████████ "));
         assert!(row("rare").starts_with("rare 100,000 0.0010% true 1 "));
         assert!(row("usual").starts_with("usual 100,000 99.999% true 99,999 "));
         assert!(row("pause").starts_with("pause 1 1.50 ms [1.50 ms : 1.50 ms] 1.50 ms "));
@@ -216,9 +216,11 @@ fn the_table_marks_estimates_and_gives_rates_and_units() {
         let rough = row("rough").replace(',', "");
         let estimates =
             rough.split(' ').filter_map(|word| word.strip_prefix('~')?.parse::<f64>().ok());
-        let errors: Vec<f64> =
-            estimates.zip([5e4, 9e4, 9.9e4]).map(|(found, real)| found / real - 1.0).collect();
-        assert!(errors.len() == 3 && errors.iter().all(|error| error.abs() < 0.01), "{rough}");
+        let errors: Vec<f64> = estimates
+            .zip([1e5 / 12_f64.sqrt(), 5e4, 9e4, 9.9e4])
+            .map(|(found, real)| found / real - 1.0)
+            .collect();
+        assert!(errors.len() == 4 && errors.iter().all(|error| error.abs() < 0.01), "{rough}");
     });
 }
 

@@ -20,8 +20,11 @@ mod merging;
 mod mistakes;
 mod places;
 mod prometheus;
+mod reader;
 mod release;
 mod snapshots;
+#[cfg(feature = "load")]
+mod statistics;
 #[cfg(feature = "macros")]
 mod timing;
 mod values;

@@ -28,7 +28,7 @@ struct Build {
     package: String,
     fingerprint: Option<u128>,
     /// A hash of the set of sites, less those made at run time.
-    layout: u64,
+    site_hash: u64,
 }
 
 /// A sum of profiles in the making. Its size depends on the sites, not on how many were added.
@@ -51,16 +51,17 @@ impl Merger {
         }
         let newest = model.age();
         let digests: Vec<u64> = model.sites.iter().map(digest).collect();
-        let layouts = layouts(&model, &digests);
-        let mut number = |(source, layout): (Source, u64)| {
+        let site_hashes = site_hashes(&model, &digests);
+        let mut number = |(source, site_hash): (Source, u64)| {
             let Source { package, path, fingerprint, age } = source;
             let fresh = (self.builds.len(), Age::default());
             let known =
-                self.builds.entry(Build { path, package, fingerprint, layout }).or_insert(fresh);
+                self.builds.entry(Build { path, package, fingerprint, site_hash }).or_insert(fresh);
             known.1 = known.1.max(age.unwrap_or(newest));
             known.0
         };
-        let sources: Vec<usize> = model.sources.into_iter().zip(layouts).map(&mut number).collect();
+        let sources: Vec<usize> =
+            model.sources.into_iter().zip(site_hashes).map(&mut number).collect();
         let mut add = |(site, digest): (Site, u64)| {
             self.sites.add(Site { source: sources[site.source], ..site }, digest)
         };
@@ -92,18 +93,18 @@ impl Merger {
     }
 }
 
-/// The [`Build::layout`] of each source.
-fn layouts(model: &Model, digests: &[u64]) -> Vec<u64> {
+/// The [`Build::site_hash`] of each source.
+fn site_hashes(model: &Model, digests: &[u64]) -> Vec<u64> {
     let fixed = model.sites.iter().zip(digests).filter(|(site, _)| site.is_in_every_run());
     let mut distinct: Vec<(usize, u64)> =
         fixed.map(|(site, &digest)| (site.source, digest)).collect();
     distinct.sort_unstable();
     distinct.dedup();
-    let mut layouts = vec![0_u64; model.sources.len()];
+    let mut site_hashes = vec![0_u64; model.sources.len()];
     for (source, digest) in distinct {
-        layouts[source] = layouts[source].wrapping_add(digest);
+        site_hashes[source] = site_hashes[source].wrapping_add(digest);
     }
-    layouts
+    site_hashes
 }
 
 fn is_saturated(site: &Site) -> bool {

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::sites::{Sites, digest};
 use crate::profile::model::{Age, Model, Site, Source};
-use crate::render::figure::counted;
+use crate::stats::count_text::counted;
 use crate::stats::kind::Kind;
 
 /// Names of probes that a note lists.
@@ -68,15 +68,15 @@ fn choose<'a>(builds: &'a mut [Build<'_>]) -> (Source, Vec<&'a Member<'a>>, Vec<
     let same_text = |build: &Build<'_>| text.is_some() && build.source.fingerprint == text;
     builds[1..].sort_by_key(|build| !same_text(build));
 
-    let (mut layout, mut kept, mut left_out) = (Layout::default(), Vec::new(), Vec::new());
+    let (mut joined, mut kept, mut left_out) = (SiteSet::default(), Vec::new(), Vec::new());
     for (rank, build) in builds.iter().enumerate() {
         let certain = rank == 0 || same_text(build);
         let edited = !certain && text.is_some() && build.source.fingerprint.is_some();
-        let joins = certain || layout.admits(build, edited);
+        let joins = certain || joined.admits(build, edited);
         for member in &build.sites {
             // A site that only an older text had may have been deleted, so its line means nothing.
-            if joins && (!edited || layout.sites.contains(&member.digest)) {
-                layout.add(member);
+            if joins && (!edited || joined.sites.contains(&member.digest)) {
+                joined.add(member);
                 kept.push(member);
             } else {
                 left_out.push(member.site);
@@ -106,7 +106,7 @@ fn marks(site: &Site) -> [Mark<'_>; 2] {
 
 /// The sites of the builds that have joined so far.
 #[derive(Default)]
-struct Layout<'a> {
+struct SiteSet<'a> {
     sites: HashSet<u64>,
     /// The number of sites that were not made at run time.
     fixed: usize,
@@ -114,7 +114,7 @@ struct Layout<'a> {
     marks: HashMap<Mark<'a>, usize>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> SiteSet<'a> {
     fn add(&mut self, member: &Member<'a>) {
         if self.sites.insert(member.digest) && member.site.is_in_every_run() {
             self.fixed += 1;
@@ -129,7 +129,7 @@ impl<'a> Layout<'a> {
         let fixed = build.sites.iter().filter(|member| member.site.is_in_every_run());
         let (shared, own): (Vec<_>, Vec<_>) =
             fixed.partition(|member| self.sites.contains(&member.digest));
-        let mut common = Layout::default();
+        let mut common = SiteSet::default();
         shared.iter().for_each(|member| common.add(member));
         let only_here = |mark: &Mark<'_>| self.marks.get(mark) > common.marks.get(mark);
         let nested = own.is_empty() || shared.len() == self.fixed;

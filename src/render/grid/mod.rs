@@ -23,7 +23,7 @@ pub enum Column {
     Place,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Line {
     Row(Vec<Cell>),
     Flow(Vec<Cell>),
@@ -31,7 +31,7 @@ enum Line {
 }
 
 /// Rows of cells. A column with nothing in it is left out, with its title.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Grid {
     columns: Vec<Column>,
     titles: Vec<Cell>,
@@ -96,13 +96,17 @@ impl Grid {
         self.names().into_iter().flat_map(|at| self.cells(at)).cloned().collect()
     }
 
+    /// Whether the rows fit `page`, with every name whole up to [`WHOLE_NAME`] columns.
+    pub fn fits(&self, page: &Page) -> bool {
+        let mut grid = Grid { page_width: page.width(), ..self.clone() };
+        grid.line_up_all_points();
+        let name = grid.names().map_or(0, |at| grid.width(at).min(WHOLE_NAME));
+        grid.room_beside(|at| Some(at) != grid.names()) >= name.max(1)
+    }
+
     /// Writes the grid to `page`.
     pub fn write(mut self, page: &mut Page) {
-        for at in 0..self.columns.len() {
-            if self.columns[at] == Column::Point {
-                self.line_up_points(at);
-            }
-        }
+        self.line_up_all_points();
         let places_below = self.fit_names(page.width());
         let widths: Vec<usize> = (0..self.columns.len()).map(|at| self.width(at)).collect();
         if !self.is_empty() && self.titles.iter().any(|title| !title.text().trim().is_empty()) {
@@ -198,6 +202,14 @@ impl Grid {
         let widths = (0..self.columns.len()).filter(|&at| chosen(at)).map(|at| self.width(at));
         let taken: usize = widths.filter(|&width| width > 0).map(|width| width + GAP).sum();
         self.page_width.saturating_sub(self.indent + taken)
+    }
+
+    fn line_up_all_points(&mut self) {
+        for at in 0..self.columns.len() {
+            if self.columns[at] == Column::Point {
+                self.line_up_points(at);
+            }
+        }
     }
 
     fn line_up_points(&mut self, at: usize) {

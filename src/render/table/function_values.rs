@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::Table;
+use super::spread::Marks;
 use crate::profile::entry::EntryData;
 use crate::profile::model::Site;
 use crate::render::figure::{self, Scale, counted};
@@ -24,8 +25,8 @@ impl<'a> Table<'a> {
         (!site.function.is_empty()).then_some(site)
     }
 
-    /// Writes the sections for `entries`, and tells whether any figure in them is an estimate.
-    pub(super) fn values_by_function(&mut self, entries: &[&'a EntryData]) -> bool {
+    /// Writes the sections for `entries`.
+    pub(super) fn values_by_function(&mut self, entries: &[&'a EntryData], marks: &mut Marks) {
         let mut numbers = HashMap::new();
         let mut functions: Vec<(&str, Vec<&EntryData>)> = Vec::new();
         for &entry in entries {
@@ -44,7 +45,6 @@ impl<'a> Table<'a> {
 
         let paths: Vec<&str> = functions.iter().map(|&(path, _)| path).collect();
         let paths = function_path::shorten_apart(&paths, self.page.width() - BESIDE_PATH);
-        let mut estimates = false;
         for (path, (_, rows)) in paths.iter().zip(&functions) {
             let constants = rows.iter().filter(|row| constant(row).is_some()).count();
             let mut facts = vec![counted(hits(rows), "hit")];
@@ -52,14 +52,13 @@ impl<'a> Table<'a> {
                 facts.push(format!("{} never varied", figure::count(constants as u64)));
             }
             self.heading(&format!("VALUES {path}"), facts, None);
-            estimates |= self.value_grids(rows, true);
+            self.value_grids(rows, true, marks);
         }
         if left_out > 0 {
             let sentence = format!("the values of {}", self.left_out(left_out, "function"));
             self.page.section();
             self.page.sentence(0, Style::Faint, &sentence);
         }
-        estimates
     }
 }
 

@@ -1,137 +1,193 @@
 //! The key probes: a heading for each, and a row for each key.
 
 use super::histograms::{self, BAR};
+use super::key_rows::KeyRows;
+use super::spread::{self, Marks};
 use super::{Table, label};
 use crate::profile::entry::{EntryData, KeyRow};
 use crate::render::figure::{self, Scale};
-use crate::render::grid::Column::{Left, Name, Point, Right};
+use crate::render::grid::Column::{self, Left, Name, Point, Right};
 use crate::render::grid::{self, Grid};
-use crate::render::page::{Cell, Style};
+use crate::render::page::{Cell, GAP, Style};
 use crate::render::{remarks, text};
 use crate::stats::key_counts::KEY_LIMIT;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
+use crate::stats::number::Number;
 use crate::stats::series::Unit;
+use crate::stats::summary::Summary;
 
-/// The most frequent keys that are listed.
-const KEYS: usize = 20;
-/// Integer keys within so many consecutive values are all listed, in numeric order.
-const SMALL_RANGE: u128 = 64;
-/// The columns that a key's values may take before they go on a line of their own.
-const VALUES_ROOM: usize = 42;
+/// The columns that a key's mean, range and total may take before they go on a line of their own.
+const TOTALS_ROOM: usize = 44;
 
 impl Table<'_> {
     pub(super) fn keys(&mut self) {
         let entries = self.listed(Kind::Key);
         for (entry, name) in entries.iter().zip(label::short_names(&entries)) {
-            let (keys, other): (Vec<&KeyRow>, Vec<&KeyRow>) =
-                entry.keys.iter().map(|key| &key.0).partition(|row| row.key.is_some());
-
             let mut facts = vec![
                 self.hits(entry.summary.count),
-                match other[..] {
-                    [] => figure::counted(keys.len(), "key"),
-                    _ => format!("over {}", figure::counted(KEY_LIMIT, "key")),
+                match entry.keys.last() {
+                    Some(last) if last.0.key.is_none() => {
+                        format!("over {}", figure::counted(KEY_LIMIT, "key"))
+                    }
+                    _ => figure::counted(entry.keys.len(), "key"),
                 },
             ];
             let unit = entry.key_counts().and_then(|keys| keys.unit);
             facts
                 .extend(unit.into_iter().flat_map(|unit| histograms::totals(unit, &entry.summary)));
             self.heading(&format!("KEYS {name}"), facts, Some(entry));
-            self.key_grid(entry, keys, other.first().copied(), unit).write(&mut self.page);
+
+            let rows = self.key_rows(entry);
+            let mut marks = Marks::default();
+            let (mut grid, quantiles) = match unit {
+                Some(unit) => self.keys_with_values(entry, &rows, unit, &mut marks),
+                None => (self.counted_keys(entry, &rows), None),
+            };
+            self.remarks_on_keys(entry, &rows, &mut grid);
+            grid.write(&mut self.page);
+            quantiles.into_iter().for_each(|quantiles| quantiles.write(&mut self.page));
+            if let Some(legend) = marks.legend() {
+                self.page.sentence(2 * GAP, Style::Faint, &legend);
+            }
         }
     }
 
-    fn key_grid(
-        &self,
-        entry: &EntryData,
-        mut keys: Vec<&KeyRow>,
-        other: Option<&KeyRow>,
-        unit: Option<Unit>,
-    ) -> Grid {
-        let numeric = other.is_none() && self.options.sort.is_none() && is_small_range(&keys);
-        // A key with more slack than hits is there only because it came late.
-        let listed = |row: &&KeyRow| row.summary.count >= self.options.limit.unwrap_or(row.slack);
-        keys.sort_by_key(|row| !listed(row));
-        let reaching = keys.partition_point(listed);
-        let mut left = keys.split_off(reaching);
-        let room = self.room(if numeric { usize::MAX } else { KEYS });
-        left.extend(self.options.arrange(&mut keys, room));
-        if numeric {
-            keys.sort_by_key(|row| &row.key);
-        }
-        let left_hits = left.iter().map(|row| row.summary.count).fold(0, u64::saturating_add);
-        let total = entry.summary.count;
-        let most = keys.iter().map(|row| row.summary.count).max().unwrap_or(0);
+    /// The cells with which every row starts: the key, its hits and their share.
+    fn key_and_hits(&self, entry: &EntryData, row: &KeyRow) -> [Cell; 4] {
+        let count = row.summary.count;
+        let share = figure::share(count, entry.summary.count);
+        [key_cell(row), figure::count(count).into(), self.per_second(count).into(), share.into()]
+    }
 
+    fn counted_keys(&self, entry: &EntryData, rows: &KeyRows<'_>) -> Grid {
         let mut grid = Grid::new(&[
-            ("key", if numeric { Right } else { Name }),
+            key_column(rows),
             ("count", Right),
             ("hits/s", Right),
             ("share", Point),
             ("running", Point),
             ("slack", Right),
-            ("avg", Right),
-            (if unit == Some(Unit::Bool) { "" } else { "[min : max]" }, Left),
-            ("total", Right),
             ("", Left),
         ])
         .indented();
-        let mut running: u64 = 0;
-        for row in keys.iter().chain(&other) {
+        let listed = rows.shown.iter().filter(|row| row.key.is_some());
+        let most = listed.map(|row| row.summary.count).max().unwrap_or(0);
+        let (total, mut running) = (entry.summary.count, 0_u64);
+        for row in &rows.shown {
             let count = row.summary.count;
             running = if row.key.is_some() { running.saturating_add(count) } else { total };
-            let counts = [
-                key_cell(row),
-                figure::count(count).into(),
-                self.per_second(count).into(),
-                figure::share(count, total).into(),
-                Cell::new(figure::share(running, total), Style::Faint),
-                Cell::from(if row.slack > 0 {
-                    format!("+{}", figure::count(row.slack))
-                } else {
-                    String::new()
-                }),
-            ];
-            match unit.map(|unit| values(unit, row)) {
-                Some(values) if values.iter().map(Cell::width).sum::<usize>() > VALUES_ROOM => {
-                    grid.row(counts);
-                    let totals =
-                        unit.into_iter().flat_map(|unit| histograms::totals(unit, &row.summary));
-                    grid.flow(totals.map(Cell::from).collect());
-                }
-                Some(values) => grid.row(counts.into_iter().chain(values)),
-                None => {
-                    let rest = [Cell::default(), Cell::default(), Cell::default()];
-                    let bar = row.key.as_ref().map(|_| grid::bar(count, most, BAR));
-                    grid.row(counts.into_iter().chain(rest).chain(bar));
-                }
-            }
-        }
-        if !left.is_empty() {
-            let (hits, share) =
-                (figure::counted(left_hits, "hit"), figure::share(left_hits, total));
-            let sentence = format!("{}: {hits}, {share}", self.left_out(left.len(), "key"));
-            grid.sentence(Style::Faint, sentence);
-        }
-        self.details(entry, &mut grid);
-        if keys.iter().any(|row| row.slack > 0) {
-            grid.sentence(Style::Warning, remarks::SLACK.to_owned());
+            let running = Cell::new(figure::share(running, total), Style::Faint);
+            let bar = row.key.as_ref().map(|_| grid::bar(count, most, BAR));
+            grid.row(
+                self.key_and_hits(entry, row).into_iter().chain([running, slack(row)]).chain(bar),
+            );
         }
         grid
     }
+
+    /// The rows of keys that have values, and a second grid if their quantiles do not fit beside them.
+    fn keys_with_values(
+        &self,
+        entry: &EntryData,
+        rows: &KeyRows<'_>,
+        unit: Unit,
+        marks: &mut Marks,
+    ) -> (Grid, Option<Grid>) {
+        let total = entry.total_of_keys();
+        let first_columns = [
+            key_column(rows),
+            ("count", Right),
+            ("hits/s", Right),
+            ("of hits", Point),
+            ("of total", Point),
+            ("slack", Right),
+            ("avg", Right),
+            (if unit == Unit::Bool { "" } else { "[min : max]" }, Left),
+            ("total", Right),
+        ];
+        let columns = [&first_columns[..], &spread::COLUMNS].concat();
+        let mut lines: Vec<(Vec<Cell>, spread::Cells)> = Vec::new();
+        for row in &rows.shown {
+            let sum = row.summary.sum().map_or(0.0, Number::as_f64);
+            let share = total.map(|total| figure::rough_fraction(sum / total)).unwrap_or_default();
+            let mut cells = Vec::from(self.key_and_hits(entry, row));
+            cells.extend([share.into(), slack(row)]);
+            cells.extend(totals(unit, row).into_iter().flatten());
+            let mut spread = row.series().and_then(spread::cells).unwrap_or_default();
+            // The deviation is left to the csv, so that the quantiles fit more often.
+            spread[0] = Cell::default();
+            marks.note(&spread);
+            lines.push((cells, spread));
+        }
+
+        let is_whole = lines.iter().all(|(cells, _)| cells.len() == first_columns.len());
+        let mut grid = Grid::new(&columns).indented();
+        lines.iter().for_each(|(cells, spread)| grid.row(cells.iter().chain(spread).cloned()));
+        if is_whole && grid.fits(&self.page) {
+            return (grid, None);
+        }
+
+        let mut grid = Grid::new(&columns).indented();
+        let mut below = Grid::new(&[&columns[..1], &spread::COLUMNS].concat()).indented();
+        for (row, (cells, spread)) in rows.shown.iter().zip(lines) {
+            let has_totals = cells.len() == first_columns.len();
+            let varies = row.summary.min() != row.summary.max();
+            let mut own_line = Vec::new();
+            if !has_totals {
+                own_line.extend(histograms::totals(unit, &row.summary).map(Cell::from));
+                own_line.extend(spread::labelled(spread).filter(|_| varies));
+            } else if varies && spread.iter().any(|cell| cell.width() > 0) {
+                below.row([cells[0].clone()].into_iter().chain(spread));
+            }
+            grid.row(cells);
+            if !own_line.is_empty() {
+                grid.flow(own_line);
+            }
+        }
+        (grid, Some(below).filter(|below| !below.is_empty()))
+    }
+
+    fn remarks_on_keys(&self, entry: &EntryData, rows: &KeyRows<'_>, grid: &mut Grid) {
+        if !rows.left_out.is_empty() {
+            let mut left = Summary::default();
+            rows.left_out.iter().for_each(|row| left.merge(&row.summary));
+            let mut sentence = format!(
+                "{}: {}, {}",
+                self.left_out(rows.left_out.len(), "key"),
+                figure::counted(left.count, "hit"),
+                figure::share(left.count, entry.summary.count),
+            );
+            if let Some((sum, total)) = left.sum().zip(entry.total_of_keys()) {
+                let share = figure::rough_fraction(sum.as_f64() / total);
+                sentence += &format!(", with {share} of the total");
+            }
+            grid.sentence(Style::Faint, sentence);
+        }
+        self.details(entry, grid);
+        for remark in remarks::of_key_values(entry) {
+            grid.sentence(Style::Warning, remark);
+        }
+        if rows.shown.iter().any(|row| row.slack > 0) {
+            grid.sentence(Style::Warning, remarks::SLACK.to_owned());
+        }
+    }
 }
 
-fn values(unit: Unit, row: &KeyRow) -> [Cell; 3] {
+fn key_column(rows: &KeyRows<'_>) -> (&'static str, Column) {
+    ("key", if rows.numeric { Right } else { Name })
+}
+
+fn slack(row: &KeyRow) -> Cell {
+    if row.slack > 0 { format!("+{}", figure::count(row.slack)).into() } else { Cell::default() }
+}
+
+/// A key's mean, range and total, unless they are too wide for columns.
+fn totals(unit: Unit, row: &KeyRow) -> Option<[Cell; 3]> {
     let (summary, scale) = (&row.summary, Scale::fitting(unit, &row.summary));
     let range = if unit == Unit::Bool { "true".to_owned() } else { scale.range(summary) };
-    [scale.mean(summary), range, scale.sum(summary)].map(Cell::from)
-}
-
-fn is_small_range(keys: &[&KeyRow]) -> bool {
-    let ints: Option<Vec<i128>> = keys.iter().map(|row| row.key.as_ref()?.as_int()).collect();
-    let range = ints.and_then(|ints| Some(ints.iter().max()?.abs_diff(*ints.iter().min()?)));
-    range.is_some_and(|range| range < SMALL_RANGE)
+    let cells = [scale.mean(summary), range, scale.sum(summary)].map(Cell::from);
+    (cells.iter().map(Cell::width).sum::<usize>() <= TOTALS_ROOM).then_some(cells)
 }
 
 fn key_cell(row: &KeyRow) -> Cell {

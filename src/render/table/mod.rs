@@ -6,12 +6,14 @@ mod flat;
 mod function_values;
 mod graph;
 mod histograms;
+mod key_rows;
 mod keys;
 mod label;
 mod pairs;
 mod paths;
 mod runs;
 mod shape;
+mod spread;
 mod tree;
 mod values;
 
@@ -21,7 +23,7 @@ use super::figure::{self, counted};
 use super::file_path::ShortenablePlace;
 use super::focus::Focus;
 use super::page::{Cell, GAP, Page, Style};
-use super::{Options, function_path, remarks, text};
+use super::{Options, function_path, order, remarks, text};
 use crate::profile::Profile;
 use crate::profile::entry::EntryData;
 use crate::stats::kind::Kind;
@@ -104,7 +106,9 @@ impl<'a> Table<'a> {
 
     /// The probes of `kind` that the focus keeps, if there is one.
     fn in_focus(&self, kind: Kind) -> Vec<&'a EntryData> {
-        self.of_kind(kind).filter(|entry| self.is_in_focus(entry)).collect()
+        let mut probes = Vec::from_iter(self.of_kind(kind).filter(|entry| self.is_in_focus(entry)));
+        order::names_at_one_place(&mut probes);
+        probes
     }
 
     /// The probes of `kind` that were hit, reach the limit and are in focus.

@@ -1,21 +1,22 @@
-//! The value probes: a row for each, and a second table for quantiles that do not fit beside it.
+//! The value probes: a row for each, and a second table for the spread where it does not fit.
 
 use std::collections::HashMap;
 
-use super::{Table, function_values, label, shape};
+use super::spread::{self, Marks};
+use super::{Table, function_values, label};
 use crate::profile::entry::EntryData;
 use crate::render::figure::{self, Scale};
 use crate::render::file_path::ShortenablePlace;
 use crate::render::grid::Column::{Left, Name, Place, Right};
 use crate::render::grid::{Grid, LEAST_NAME, WHOLE_NAME, WHOLE_PLACE};
 use crate::render::page::{Cell, GAP, Style};
-use crate::render::remarks;
 use crate::stats::kind::Kind;
 use crate::stats::series::Unit;
 
-const QUANTILES: [(&str, f64); 3] = [("p50", 0.5), ("p90", 0.9), ("p99", 0.99)];
 const TOTALS: [&str; 3] = ["avg", "[min : max]", "total"];
-const SPREAD: [&str; 4] = [QUANTILES[0].0, QUANTILES[1].0, QUANTILES[2].0, "shape"];
+/// The rows that are laid out together, under one line of titles. The cells of a row take more
+/// memory than all else that is known of its probe, so only this many exist at a time.
+const ROWS: usize = 500;
 
 #[derive(Clone, Default)]
 struct Row {
@@ -23,7 +24,7 @@ struct Row {
     count: Cell,
     per_second: Cell,
     totals: [Cell; TOTALS.len()],
-    spread: [Cell; SPREAD.len()],
+    spread: spread::Cells,
     place: Cell,
     merged: bool,
     /// Whether the values differ, so that their spread is worth a row of its own.
@@ -44,15 +45,8 @@ impl Row {
         let scale = Scale::fitting(series.unit, summary);
         let range = if is_rate { "true".to_owned() } else { scale.range(summary) };
         row.totals = [scale.mean(summary), range, scale.sum(summary)].map(Cell::from);
-        if !is_rate {
-            let [p50, p90, p99] = QUANTILES.map(|(_, fraction)| match series.quantile(fraction) {
-                Some(found) if found.exact => scale.value(found.value).into(),
-                Some(found) => scale.estimate(found.value, summary).into(),
-                None => Cell::default(),
-            });
-            let shape = Cell::new(shape::of(series).unwrap_or_default(), Style::Chart);
-            row.spread = [p50, p90, p99, shape];
-            row.varies = summary.min() != summary.max();
+        if let Some(cells) = spread::cells(series) {
+            (row.spread, row.varies) = (cells, summary.min() != summary.max());
         }
         row
     }
@@ -86,6 +80,10 @@ impl<const N: usize> Fit<N> {
     }
 }
 
+fn fit_spread(rows: &[Row], room: usize) -> Fit<{ spread::COLUMNS.len() }> {
+    Fit::new(rows, |row| &row.spread, spread::COLUMNS.map(|(title, _)| title), room)
+}
+
 /// The room that columns of these widths take.
 fn span(widths: &[usize]) -> usize {
     widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum()
@@ -103,15 +101,15 @@ fn least_width(place: &Cell) -> usize {
 
 /// Which parts of the rows stand in columns. The rest go below, so that a few huge numbers or long
 /// paths do not stretch every row.
-struct Layout {
+struct Arrangement {
     totals: Fit<{ TOTALS.len() }>,
-    spread: Fit<{ SPREAD.len() }>,
+    spread: Fit<{ spread::COLUMNS.len() }>,
     /// The widest place that stands beside its figures.
     place: usize,
 }
 
-impl Layout {
-    fn new(rows: &[Row], page_width: usize) -> Layout {
+impl Arrangement {
+    fn new(rows: &[Row], page_width: usize) -> Arrangement {
         let widest = |cell: fn(&Row) -> &Cell| rows.iter().map(|row| cell(row).width()).max();
         let name = widest(|row| &row.name).unwrap_or(0).clamp("VALUES".len(), LEAST_NAME);
         let count = widest(|row| &row.count).unwrap_or(0).max("count".len());
@@ -130,7 +128,7 @@ impl Layout {
         let rest_of_name =
             usual_width(rows, |row| row.name.width()).min(WHOLE_NAME).saturating_sub(name);
         let kept = rest_of_name + if places { usual_place.max(least_place) } else { 0 };
-        let mut spread = Fit::new(rows, |row| &row.spread, SPREAD, room.saturating_sub(kept));
+        let mut spread = fit_spread(rows, room.saturating_sub(kept));
         let wanted = || (0..rows.len()).filter(|&at| rows[at].varies && totals.fits[at]);
         let fitting = wanted().filter(|&at| spread.fits[at]).count();
         if fitting * 4 < wanted().count() * 3 {
@@ -138,7 +136,7 @@ impl Layout {
         } else {
             room -= span(&spread.widths);
         }
-        Layout { totals, spread, place: if places { room - GAP } else { 0 } }
+        Arrangement { totals, spread, place: if places { room - GAP } else { 0 } }
     }
 
     fn has_spread(&self, at: usize) -> bool {
@@ -165,31 +163,23 @@ impl Layout {
     }
 }
 
-/// The quantiles and shapes for which `layout` has no room.
-fn quantile_grid(rows: &[Row], layout: &Layout, page_width: usize) -> Grid {
+/// The deviations, quantiles and shapes for which `arrangement` has no room.
+fn quantile_grid(rows: &[Row], arrangement: &Arrangement, page_width: usize) -> Grid {
     let mut uses: HashMap<&str, usize> = HashMap::new();
     rows.iter().for_each(|row| *uses.entry(row.name.text()).or_default() += 1);
-    let wanted = rows.iter().enumerate().filter(|&(at, row)| row.varies && !layout.has_spread(at));
+    let wanted =
+        rows.iter().enumerate().filter(|&(at, row)| row.varies && !arrangement.has_spread(at));
     let wanted: Vec<Row> = wanted.map(|(_, row)| row.clone()).collect();
-    let fit = Fit::new(&wanted, |row| &row.spread, SPREAD, page_width - WHOLE_NAME);
-    let mut grid = Grid::new(&[
-        ("QUANTILES", Name),
-        (SPREAD[0], Right),
-        (SPREAD[1], Right),
-        (SPREAD[2], Right),
-        (SPREAD[3], Left),
-        ("where", Place),
-    ]);
+    let fit = fit_spread(&wanted, page_width - WHOLE_NAME);
+    let columns = [&[("QUANTILES", Name)][..], &spread::COLUMNS, &[("where", Place)]];
+    let mut grid = Grid::new(&columns.concat());
     for (Row { name, spread, place, .. }, fits) in wanted.into_iter().zip(fit.fits) {
         let place = if uses[name.text()] > 1 { place } else { Cell::default() };
         if fits {
             grid.row([name].into_iter().chain(spread).chain([place]));
         } else {
-            let [quantiles @ .., shape] = spread;
-            let labelled = quantiles.iter().zip(SPREAD);
-            let labelled = labelled.map(|(cell, title)| format!("{title} {}", cell.text()).into());
             grid.row([name]);
-            grid.flow(labelled.chain([shape, place]).collect());
+            grid.flow(spread::labelled(spread).chain([place]).collect());
         }
     }
     grid
@@ -199,10 +189,11 @@ impl Table<'_> {
     pub(super) fn values(&mut self) {
         let (in_functions, alone): (Vec<_>, Vec<_>) = (self.listed(Kind::Value).into_iter())
             .partition(|entry| self.site_in_function(entry).is_some());
-        let mut estimates = !alone.is_empty() && self.value_grids(&alone, false);
-        estimates |= self.values_by_function(&in_functions);
-        if estimates {
-            self.page.sentence(GAP, Style::Faint, remarks::ESTIMATE);
+        let mut marks = Marks::default();
+        alone.chunks(ROWS).for_each(|entries| self.value_grids(entries, false, &mut marks));
+        self.values_by_function(&in_functions, &mut marks);
+        if let Some(legend) = marks.legend() {
+            self.page.sentence(GAP, Style::Faint, &legend);
         }
     }
 
@@ -219,40 +210,41 @@ impl Table<'_> {
     }
 
     /// Writes the rows of `entries`, of which there is at least one, as sections or else
-    /// `under_heading`. Tells whether any figure in them is an estimate.
-    pub(super) fn value_grids(&mut self, entries: &[&EntryData], under_heading: bool) -> bool {
+    /// `under_heading`.
+    pub(super) fn value_grids(
+        &mut self,
+        entries: &[&EntryData],
+        under_heading: bool,
+        marks: &mut Marks,
+    ) {
         let mut rows: Vec<Row> = entries.iter().map(|entry| self.value_row(entry)).collect();
-        let estimates = rows.iter().flat_map(|row| &row.spread).any(|q| q.text().starts_with('~'));
-        let only_rates = rows.iter().all(|row| row.spread[0].width() == 0);
+        rows.iter().for_each(|row| marks.note(&row.spread));
+        let only_rates = rows.iter().all(|row| row.spread[1].width() == 0);
         let width = self.page.width() - if under_heading { GAP } else { 0 };
-        let layout = Layout::new(&rows, width);
+        let arrangement = Arrangement::new(&rows, width);
         let placed = |grid: Grid| if under_heading { grid.indented() } else { grid };
 
-        let mut grid = placed(Grid::new(&[
+        let totals = [
             (if under_heading { "" } else { "VALUES" }, Name),
             ("count", Right),
             ("hits/s", Right),
             (TOTALS[0], Right),
             (if only_rates { "" } else { TOTALS[1] }, Left),
             (TOTALS[2], Right),
-            (SPREAD[0], Right),
-            (SPREAD[1], Right),
-            (SPREAD[2], Right),
-            (SPREAD[3], Left),
-            ("where", Place),
-        ]));
+        ];
+        let columns = [&totals[..], &spread::COLUMNS, &[("where", Place)]];
+        let mut grid = placed(Grid::new(&columns.concat()));
         for (at, (row, entry)) in rows.iter().zip(entries).enumerate() {
-            layout.add(at, row.clone(), &mut grid);
+            arrangement.add(at, row.clone(), &mut grid);
             self.details(entry, &mut grid);
         }
         rows.iter_mut().zip(grid.fitted_names(&self.page)).for_each(|(row, name)| row.name = name);
-        let quantiles = placed(quantile_grid(&rows, &layout, width));
+        let quantiles = placed(quantile_grid(&rows, &arrangement, width));
         for grid in [grid, quantiles].into_iter().filter(|grid| !grid.is_empty()) {
             if !under_heading {
                 self.page.section();
             }
             grid.write(&mut self.page);
         }
-        estimates
     }
 }

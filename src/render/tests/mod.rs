@@ -162,7 +162,9 @@ fn a_limit_shortens_the_lists_and_keeps_the_totals() {
     assert_eq!(tree[5], "1 path left out, with a count below 50");
 
     let whole = table(&model, Some(0));
-    assert!(!whole.contains("left out") && whole.contains("never hit: unused (src/main.rs:6)"));
+    assert!(
+        !whole.contains("left out, with") && whole.contains("never hit: unused (src/main.rs:6)")
+    );
     assert!(section(&whole, "CALLS").contains(&"cold 0 0.0% src/main.rs:11".to_owned()));
 }
 

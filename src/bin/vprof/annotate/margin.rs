@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use vprof::__cli::figure::{self, Scale};
 use vprof::__cli::page::{Cell, GAP, Page, Style};
-use vprof::__cli::{self, AuxCounter, Site, Unit, text};
-use vprof::{Entry, Kind};
+use vprof::__cli::{self, AuxCounter, Site, pair_figures, text};
+use vprof::{Entry, KeyEntry, Kind, Unit};
 
 /// The count of what never ran, as tcov and gcov mark it.
 const NEVER: &str = "#####";
 const TAB: &str = "    ";
 /// Columns of a key in the margin.
 const KEY_ROOM: usize = 16;
-/// Columns of a mean and a range, past which one line's margin would crowd out the whole file.
-const FIGURES_ROOM: usize = 40;
+/// Columns of a site's figures, past which one line's margin would crowd out the whole file.
+const FIGURES_ROOM: usize = 46;
 
 /// One site, and its figures.
 #[derive(Clone, Copy)]
@@ -114,18 +114,39 @@ fn summary(entry: &Entry) -> String {
     if let Some(series) = data.series() {
         let scale = Scale::fitting(series.unit, &series.summary);
         let (mean, range) = (scale.mean(&series.summary), scale.range(&series.summary));
-        return match series.unit {
-            Unit::Bool => format!("{mean} true"),
-            _ if mean.len() + range.len() > FIGURES_ROOM => format!("avg {mean}"),
-            _ => format!("avg {mean} {range}"),
-        };
+        if series.unit == Unit::Bool {
+            return format!("{mean} true");
+        }
+        let sd = series.deviation().filter(|_| entry.min() != entry.max());
+        let sd = sd.map(|sd| format!("sd {}", scale.deviation(sd)));
+        return as_many_as_fit([format!("avg {mean}"), range].into_iter().chain(sd), " ");
     }
     if let Some(top) = entry.keys().first() {
-        let key = text::shorten(&text::safe(top.text()), KEY_ROOM);
-        return format!("{} {key}", figure::share(top.count(), entry.count()));
+        let name = |key: &KeyEntry| text::shorten(&text::safe(key.text()), KEY_ROOM);
+        let frequent = format!("{} {}", figure::share(top.count(), entry.count()), name(top));
+        let weight = |key: &&KeyEntry| key.sum().as_f64();
+        let heaviest = entry.keys().iter().rev().max_by(|a, b| weight(a).total_cmp(&weight(b)));
+        let heavy = heaviest.zip(data.total_of_keys()).map(|(key, total)| {
+            format!("{} of total {}", figure::rough_fraction(weight(&key) / total), name(key))
+        });
+        return as_many_as_fit([frequent].into_iter().chain(heavy), ", ");
+    }
+    if let Some(pairs) = entry.correlation() {
+        let r = pairs.r().map_or("no r".to_owned(), |r| format!("r {}", pair_figures::r(r)));
+        let slope = pair_figures::slope(&pairs).map(|slope| format!("slope {slope}"));
+        return as_many_as_fit([r].into_iter().chain(slope), " ");
     }
     match entry.kind() {
         Kind::Time if entry.count() > 0 => figure::duration(entry.sum().as_f64()),
         _ => String::new(),
     }
+}
+
+/// The first of `figures`, and each other one for which there is room.
+fn as_many_as_fit(figures: impl Iterator<Item = String>, separator: &str) -> String {
+    let join = |so_far: String, figure: String| {
+        let longer = format!("{so_far}{separator}{figure}");
+        if figure.is_empty() || text::width(&longer) > FIGURES_ROOM { so_far } else { longer }
+    };
+    figures.reduce(join).unwrap_or_default()
 }

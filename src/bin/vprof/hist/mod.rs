@@ -9,22 +9,24 @@ use std::path::PathBuf;
 use vprof::__cli::figure::{self, Scale};
 use vprof::__cli::grid::{self, Column, Grid};
 use vprof::__cli::page::{Cell, Page, Style};
-use vprof::__cli::{self, Series, Unit, remarks, text};
-use vprof::{Entry, Kind, Number};
+use vprof::__cli::{self, Series, remarks, text};
+use vprof::{Entry, Kind, Number, Unit};
 
 use crate::input;
 use crate::output::Output;
 use bounds::Typed;
-use rebucket::Cut;
+use find::Subject;
+use rebucket::Row;
 
 pub const EXAMPLES: &str = "\
 Examples:
   vprof hist 'match length' profile.json
   vprof hist 'match*' profile.json
+  vprof hist index profile.json --key 3
   vprof hist len profiles/ --bounds 8,16,32
   vprof hist latency profile.json --bounds 500us,1ms,10ms";
 
-const BAR: usize = 40;
+const BAR: usize = 32;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,15 +38,18 @@ pub struct Arguments {
     /// Count between these rising bounds. A value equal to one goes in the bucket above it
     #[arg(long, value_name = "8,16,32", value_parser = bounds::parse, allow_hyphen_values = true)]
     bounds: Option<Typed>,
+    /// Of a key probe with values, draw only this key, as the table prints it
+    #[arg(long, allow_hyphen_values = true)]
+    key: Option<String>,
 }
 
 pub fn hist(arguments: &Arguments) -> Result<(), String> {
     let profile = input::profile(&arguments.paths)?;
     input::warn_of_notes(&profile);
     let mut page = Output::Stdout.page();
-    for entry in find::find(&profile, &arguments.name)? {
+    for subject in find::find(&profile, &arguments.name, arguments.key.as_deref())? {
         page.section();
-        draw(&mut page, entry, arguments.bounds.as_ref())?;
+        draw(&mut page, &subject, arguments.bounds.as_ref())?;
     }
     Output::Stdout.write(page.finish().as_bytes())
 }
@@ -53,12 +58,21 @@ fn place(entry: &Entry) -> String {
     format!("{}:{}", __cli::file_path::shown(entry.file()), entry.line())
 }
 
-/// Writes the distribution of `entry`, between the `typed` bounds or else ones that suit it.
-pub fn draw(page: &mut Page, entry: &Entry, typed: Option<&Typed>) -> Result<(), String> {
-    let data = __cli::data(entry);
-    let name = Cell::new(text::joined(entry.name()), Style::Heading);
+/// Writes the distribution of all the values of `entry`, between bounds that suit it.
+pub fn draw_whole(page: &mut Page, entry: &Entry) -> Result<(), String> {
+    draw(page, &Subject::whole(entry), None)
+}
+
+fn draw(page: &mut Page, subject: &Subject<'_>, typed: Option<&Typed>) -> Result<(), String> {
+    let Subject { entry, key, series } = subject;
+    let of_keys = match key {
+        Some(key) => format!(", key {}", key.text()),
+        None if entry.kind() == Kind::Key => ", all keys".to_owned(),
+        None => String::new(),
+    };
+    let name = Cell::new(text::joined(entry.name()) + &of_keys, Style::Heading);
     let place = Cell::new(place(entry), Style::Faint);
-    if let Some(series) = data.series() {
+    if let Some(series) = series {
         if typed.is_some_and(|typed| typed.timed) && series.unit != Unit::Nanos {
             return Err(format!("{:?} is not a duration; give bounds with no unit", entry.name()));
         }
@@ -71,31 +85,32 @@ pub fn draw(page: &mut Page, entry: &Entry, typed: Option<&Typed>) -> Result<(),
         page.flow(0, 3, [name, figures.into(), place]);
         let bounds = match typed {
             Some(typed) => typed.bounds.clone(),
-            None if entry.kind() == Kind::Histogram => data.bounds.clone(),
+            None if entry.kind() == Kind::Histogram => entry.bounds().to_vec(),
             None => bounds::choose(series),
         };
-        let cuts = match entry.buckets().filter(|_| bounds == data.bounds) {
-            Some(counts) => saved_cuts(&counts[..bounds.len()]),
-            None => rebucket::cuts(series, &data.bounds, &bounds),
-        };
-        let chosen = typed.is_none() && entry.kind() == Kind::Value;
-        rows(series, &bounds, &edges(series, &bounds, chosen), &cuts).write(page);
-        explain_estimates(page, series, &bounds, &cuts);
+        let rows = rebucket::rows(&series.buckets(entry.bounds()), &bounds);
+        let chosen = typed.is_none() && entry.kind() != Kind::Histogram;
+        // With negative values, shares of the total would not lie between 0 and 100%.
+        let has_shares =
+            series.unit != Unit::Bool && summary.range().is_some_and(|(min, _)| min >= 0);
+        let mean = summary.mean().filter(|&mean| has_shares && mean > 0.0);
+        let shares = mean.map(|mean| rebucket::shares_of_total(&rows, mean)).unwrap_or_default();
+        grid(series, &bounds, &edges(series, &bounds, chosen), &rows, &shares).write(page);
+        explain_estimates(page, series, &bounds, &rows);
+        if shares.iter().any(|&(_, is_estimate)| is_estimate) {
+            page.sentence(
+                2,
+                Style::Faint,
+                "~ before a share of the total marks an estimate from the buckets",
+            );
+        }
     } else {
         page.flow(0, 3, [name, "no values".into(), place]);
     }
-    for remark in remarks::of(data) {
+    for remark in remarks::of(__cli::data(entry)) {
         page.sentence(2, Style::Warning, &remark);
     }
     Ok(())
-}
-
-fn saved_cuts(counts: &[u64]) -> Vec<Cut> {
-    let cut = |below: &mut u64, &count: &u64| {
-        *below = below.saturating_add(count);
-        Some(Cut { below: *below, inside: None })
-    };
-    counts.iter().scan(0, cut).collect()
 }
 
 /// `bounds` as text. Those `chosen` for a duration are powers of two in nanoseconds, whose last
@@ -109,30 +124,37 @@ fn edges(series: &Series, bounds: &[Number], chosen: bool) -> Vec<String> {
     bounds.iter().map(|&bound| scale.bound(bound)).collect()
 }
 
-fn rows(series: &Series, bounds: &[Number], edges: &[String], cuts: &[Cut]) -> Grid {
-    let total = series.summary.count;
-    let ends = [0, total].map(|below| Cut { below, inside: None });
-    let cuts = [&ends[..1], cuts, &ends[1..]].concat();
-    let count = |pair: &[Cut]| pair[1].below.saturating_sub(pair[0].below);
-    let most = cuts.windows(2).map(count).max().unwrap_or(0);
+fn grid(
+    series: &Series,
+    bounds: &[Number],
+    edges: &[String],
+    rows: &[Row],
+    shares: &[(f64, bool)],
+) -> Grid {
+    let most = rows.iter().map(|row| row.count).max().unwrap_or(0);
     let mut grid = Grid::new(&[
         ("values", Column::Right),
         ("count", Column::Right),
         ("share", Column::Point),
         ("so far", Column::Point),
+        ("of total", Column::Point),
         ("", Column::Left),
     ])
     .indented();
     let edge = |at: usize| Some((*bounds.get(at)?, &*edges[at]));
-    for (at, pair) in cuts.windows(2).enumerate() {
-        let mark = if pair.iter().any(|cut| cut.inside.is_some()) { "~" } else { "" };
+    let marked = |text: String, is_estimate| if is_estimate { format!("~{text}") } else { text };
+    let (total, mut so_far) = (series.summary.count, 0_u64);
+    for (at, row) in rows.iter().enumerate() {
+        so_far = so_far.saturating_add(row.count);
+        let of_total = |&(share, is_estimate)| marked(figure::rough_fraction(share), is_estimate);
         let cells = [
             label(series, at.checked_sub(1).and_then(edge), edge(at)),
-            format!("{mark}{}", figure::count(count(pair))),
-            figure::share(count(pair), total),
-            figure::share(pair[1].below, total),
+            marked(figure::count(row.count), row.is_estimate),
+            figure::share(row.count, total),
+            figure::share(so_far, total),
+            shares.get(at).map(of_total).unwrap_or_default(),
         ];
-        grid.row(cells.map(Cell::from).into_iter().chain([grid::bar(count(pair), most, BAR)]));
+        grid.row(cells.map(Cell::from).into_iter().chain([grid::bar(row.count, most, BAR)]));
     }
     grid
 }
@@ -155,10 +177,10 @@ fn label(series: &Series, from: Option<(Number, &str)>, to: Option<(Number, &str
     }
 }
 
-fn explain_estimates(page: &mut Page, series: &Series, bounds: &[Number], cuts: &[Cut]) {
+fn explain_estimates(page: &mut Page, series: &Series, bounds: &[Number], rows: &[Row]) {
     let scale = Scale::of(series.unit);
-    for (&bound, span) in bounds.iter().zip(cuts).filter_map(|(at, cut)| Some((at, cut.inside?))) {
-        let [least, greatest] = [span.least, span.greatest].map(|edge| match edge {
+    for (&bound, bucket) in bounds.iter().zip(rows).filter_map(|(at, row)| Some((at, row.split?))) {
+        let [least, greatest] = [bucket.low(), bucket.high()].map(|edge| match edge {
             Number::Float(float) => figure::float(float, figure::DIGITS + 2),
             _ => scale.bound(edge),
         });
@@ -166,7 +188,7 @@ fn explain_estimates(page: &mut Page, series: &Series, bounds: &[Number], cuts: 
             "~ {} falls inside the saved bucket [{least} : {greatest}] of {}, so the counts beside \
              it are estimates",
             scale.bound(bound),
-            figure::counted(span.count, "hit"),
+            figure::counted(bucket.count(), "hit"),
         );
         page.sentence(2, Style::Warning, &note);
     }

@@ -1,103 +1,81 @@
-//! Counting saved values between other bounds.
+//! Counting saved values between other bounds, and sharing their total out among the rows.
 
-use vprof::__cli::{Distribution, Series, Spread};
-use vprof::Number;
+use vprof::{Bucket, Number};
 
-/// A saved bucket: `count` values from `least` to `greatest`, both included.
-#[derive(Clone, Copy)]
-pub struct Span {
-    pub least: Number,
-    pub greatest: Number,
+/// The values between two neighbouring bounds.
+#[derive(Default)]
+pub struct Row {
     pub count: u64,
+    /// The bucket that the upper bound falls inside, which makes the counts beside it estimates.
+    pub split: Option<Bucket>,
+    pub is_estimate: bool,
+    /// The least and the greatest mean that the values can have.
+    means: [f64; 2],
 }
 
-/// The values that lie below a bound.
-#[derive(Clone, Copy)]
-pub struct Cut {
-    pub below: u64,
-    /// The bucket that the bound falls inside, which makes `below` an estimate.
-    pub inside: Option<Span>,
-}
-
-/// Where each of `bounds` cuts `series`, which was recorded with `saved_bounds` if it has any.
-pub fn cuts(series: &Series, saved_bounds: &[Number], bounds: &[Number]) -> Vec<Cut> {
-    let Some((min, max)) = series.summary.range() else { return Vec::new() };
-    let mut spans = match &series.spread {
-        Spread::Auto(distribution) => automatic(distribution, min.as_f64().abs(), max.as_f64()),
-        Spread::Bounded(counts) => bounded(counts, saved_bounds, (min, max)),
-    };
-    spans.retain(|span| span.count > 0);
-    for span in &mut spans {
-        for edge in [&mut span.least, &mut span.greatest] {
-            *edge = if *edge < min {
-                min
-            } else if *edge > max {
-                max
-            } else {
-                *edge
-            };
+/// A row below each of `bounds`, and one from the last.
+pub fn rows(buckets: &[Bucket], bounds: &[Number]) -> Vec<Row> {
+    let mut rows = Vec::from_iter((0..=bounds.len()).map(|_| Row::default()));
+    for bucket in buckets {
+        let row_of = |value: Number| bounds.partition_point(|&bound| bound <= value);
+        let (first, last) = (row_of(bucket.low()), row_of(bucket.high()));
+        let (mut low, mut shared_out) = (bucket.low(), 0);
+        for at in first..=last {
+            let row = &mut rows[at];
+            let (mut high, mut below) = (bucket.high(), bucket.count());
+            if at < last {
+                (high, row.split) = (bounds[at], Some(*bucket));
+                let estimate = (below as f64 * part_below(bucket, high)).round() as u64;
+                below = estimate.clamp(shared_out, below);
+            }
+            row.add(below - shared_out, [low, high].map(Number::as_f64));
+            row.is_estimate |= first < last;
+            (low, shared_out) = (high, below);
         }
     }
-    bounds.iter().map(|&bound| cut(&spans, bound, series.summary.count)).collect()
+    rows
 }
 
-fn automatic(distribution: &Distribution, min_magnitude: f64, max: f64) -> Vec<Span> {
-    let span = |(least, greatest, count)| match (least, greatest) {
-        // A float bucket holds only the edge that is nearer to zero.
-        (Number::Float(low), Number::Float(high)) if low < high && low > 0.0 => {
-            Span { least, greatest: high.next_down().into(), count }
-        }
-        (Number::Float(low), Number::Float(high)) if low < high => {
-            Span { least: low.next_up().into(), greatest, count }
-        }
-        _ if least == 0 && greatest == 0 => {
-            Span { least, greatest, count: count - distribution.tiny }
-        }
-        _ => Span { least, greatest, count },
-    };
-    let reach = min_magnitude.max(max) / 2_f64.powi(63);
-    let tiny = Span { least: (-reach).into(), greatest: reach.into(), count: distribution.tiny };
-    distribution.ranges().map(span).chain([tiny]).collect()
-}
-
-fn bounded(counts: &[u64], bounds: &[Number], (min, max): (Number, Number)) -> Vec<Span> {
-    let whole = min.as_i128().is_some();
-    let from = |&bound: &Number| if whole { ceiling(bound).into() } else { bound };
-    let before = |&bound: &Number| match whole {
-        true => Number::Int(ceiling(bound).saturating_sub(1)),
-        false => Number::Float(bound.as_f64().next_down()),
-    };
-    let span = |(at, &count): (usize, &u64)| Span {
-        least: bounds[..at].last().map_or(min, from),
-        greatest: bounds.get(at).map_or(max, before),
-        count,
-    };
-    counts.iter().enumerate().map(span).collect()
-}
-
-/// The least integer at or above `number`.
-fn ceiling(number: Number) -> i128 {
-    number.as_i128().unwrap_or(number.as_f64().ceil() as i128)
-}
-
-fn cut(spans: &[Span], bound: Number, total: u64) -> Cut {
-    let mut cut = Cut { below: 0, inside: None };
-    for span in spans.iter().filter(|span| span.least < bound) {
-        let mut below = span.count;
-        if bound <= span.greatest {
-            // The values are taken to be spread evenly over their bucket.
-            let part = match span.least.as_i128().zip(span.greatest.as_i128()) {
-                Some((low, high)) => (ceiling(bound) - low) as f64 / (high - low + 1) as f64,
-                None => {
-                    let [low, at, high] =
-                        [span.least, bound, span.greatest].map(|edge| edge.as_f64() / 2.0);
-                    (at - low) / (high - low)
-                }
-            };
-            below = below.min((span.count as f64 * part).round() as u64);
-            cut.inside = Some(*span);
-        }
-        cut.below = cut.below.saturating_add(below).min(total);
+impl Row {
+    /// Adds `count` values that lie in `range`.
+    fn add(&mut self, count: u64, range: [f64; 2]) {
+        self.count = self.count.saturating_add(count);
+        let weight = count as f64 / self.count.max(1) as f64;
+        self.means = [0, 1].map(|end| self.means[end] * (1.0 - weight) + range[end] * weight);
     }
-    cut
+
+    fn has_known_total(&self) -> bool {
+        !self.is_estimate && self.means[0] == self.means[1]
+    }
+}
+
+/// The part of `bucket` that is below `bound`. Its values are taken to be spread evenly.
+fn part_below(bucket: &Bucket, bound: Number) -> f64 {
+    if let Some((low, high)) = bucket.low().as_i128().zip(bucket.high().as_i128()) {
+        let ceiling = bound.as_i128().unwrap_or(bound.as_f64().ceil() as i128);
+        return (ceiling - low) as f64 / (high - low + 1) as f64;
+    }
+    // Halves keep the width of the widest bucket finite.
+    let [low, at, high] = [bucket.low(), bound, bucket.high()].map(|edge| edge.as_f64() / 2.0);
+    (at - low) / (high - low)
+}
+
+/// Each row's share of the total, and whether that is an estimate. No value is negative, and their
+/// `mean` is above zero.
+///
+/// A bucket does not say where its values lie in its range. They are taken to lie equally far along
+/// in every bucket, at the one point that gives the true total. So if the totals of all rows but one
+/// are known, that one's is too.
+pub fn shares_of_total(rows: &[Row], mean: f64) -> Vec<(f64, bool)> {
+    let count: f64 = rows.iter().map(|row| row.count as f64).sum();
+    let shares = |row: &Row| row.means.map(|end| row.count as f64 / count * end / mean);
+    let [least, most] = [0, 1].map(|end| rows.iter().map(|row| shares(row)[end]).sum::<f64>());
+    let along = if least < most { ((1.0 - least) / (most - least)).clamp(0.0, 1.0) } else { 0.0 };
+    let whole = least + along * (most - least);
+    let unknown = rows.iter().filter(|row| !row.has_known_total()).count();
+    let share = |row: &Row| {
+        let [least, most] = shares(row);
+        ((least + along * (most - least)) / whole, unknown > 1 && !row.has_known_total())
+    };
+    rows.iter().map(share).collect()
 }

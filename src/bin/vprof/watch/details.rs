@@ -88,7 +88,7 @@ fn described(profile: &Profile, entry: &Entry, width: usize) -> String {
     let mut page = Page::new(false).widened(Some(width));
     if entry.kind() == Kind::Value
         && entry.count() > 0
-        && hist::draw(&mut page, entry, None).is_ok()
+        && hist::draw_whole(&mut page, entry).is_ok()
     {
         text.extend(["\n", &page.finish()]);
     }
