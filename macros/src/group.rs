@@ -34,9 +34,12 @@ fn split_members(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
     tokens.split_inclusive(|token| is_punct(token, ';') || braces(token).is_some())
 }
 
-/// An item that draws a warning, if all the functions that `group` may have are out of reach.
+/// An item that draws a warning, if `group` is a module and all its functions are out of reach.
+///
+/// An `impl` that holds only a macro is common, and so is a script that marks every `impl`.
 pub fn warning(group: &Header, options: &Options) -> Option<TokenStream> {
-    if options.inherited || contents(group) != Contents::OutOfReach {
+    let is_module = group.keyword() == Some(Keyword::Mod);
+    if options.inherited || !is_module || contents(group) != Contents::OutOfReach {
         return None;
     }
     let name = options.kind.name();
@@ -142,7 +145,7 @@ mod tests {
     }
 
     #[test]
-    fn a_group_draws_a_warning_only_if_all_its_code_is_out_of_reach() {
+    fn a_module_draws_a_warning_only_if_all_its_code_is_out_of_reach() {
         for (item, warns) in [
             (
                 quote!(
@@ -166,7 +169,7 @@ mod tests {
                 ),
                 true,
             ),
-            (quote!(impl A { methods! { fn f() {} } }), true),
+            (quote!(impl A { methods! { fn f() {} } }), false),
             (
                 quote!(
                     mod m {
