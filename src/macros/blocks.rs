@@ -38,7 +38,7 @@ macro_rules! __vprof_block_site {
 #[macro_export]
 macro_rules! __vprof_count_block {
     ($block:literal) => {
-        $crate::__private::count($crate::__private::At(&__VPROF_BLOCKS[$block]))
+        $crate::__private::count_one_of(&__VPROF_BLOCKS, $block)
     };
     ($block:literal register) => {{
         $crate::__vprof_before_main!(

@@ -146,3 +146,27 @@ fn an_unnamed_probe_keeps_its_label() {
         assert_eq!(profile.get(label).map(vprof::Entry::count), Some(1), "{profile}");
     }
 }
+
+/// Makes `wide`, a function with an arm for each pair of numbers.
+macro_rules! wide {
+    ($($high:literal)* ; $lows:tt) => { wide!(@ $($high $lows)*); };
+    (@ $($high:literal [$($low:literal)*])*) => {
+        #[vprof::blocks]
+        fn wide(pair: (u8, u8)) -> u8 {
+            match pair {
+                $($(($high, $low) => $high + $low,)*)*
+                _ => 0,
+            }
+        }
+    };
+}
+wide!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15]);
+
+#[test]
+fn a_function_too_large_for_inlined_counters_is_counted_alike() {
+    let (_, profile) = vprof::capture(|| [(0, 1), (15, 15), (15, 15)].map(wide));
+    let profile = profile.filter(concat!(module_path!(), "::wide"));
+    let mut expected = [0; 258];
+    (expected[0], expected[2], expected[256]) = (3, 1, 2);
+    assert_eq!(Vec::from_iter(profile.iter().map(vprof::Entry::count)), expected);
+}
