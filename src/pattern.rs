@@ -9,6 +9,8 @@
 pub struct Subject<'a> {
     /// The event's name, the expression or the function's path.
     pub name: &'a str,
+    /// For a site of `#[vprof::values]`, the function's path, with which its name only starts.
+    pub function: Option<&'a str>,
     pub module: &'a str,
     pub file: &'a str,
 }
@@ -70,7 +72,9 @@ pub fn text_hash(text: &str) -> u64 {
 /// The different hashes of the texts of `subject`.
 #[cfg(feature = "enabled")]
 pub fn hashes(subject: Subject<'_>) -> impl Iterator<Item = u64> + use<> {
-    let all = [subject.name, subject.module, subject.file].map(text_hash);
+    let all =
+        [subject.name, subject.function.unwrap_or(subject.name), subject.module, subject.file]
+            .map(text_hash);
     (0..all.len()).filter(move |&at| !all[..at].contains(&all[at])).map(move |at| all[at])
 }
 
@@ -98,6 +102,7 @@ fn glob_chooses(glob: &str, subject: Subject<'_>) -> bool {
         path.strip_prefix("./").or(path.strip_prefix(".\\")).unwrap_or(path)
     }
     glob_matches(glob, subject.name, Text::Name)
+        || subject.function.is_some_and(|function| glob_matches(glob, function, Text::Name))
         || glob_matches(glob, subject.module, Text::Name)
         || glob_matches(relative(glob), relative(subject.file), Text::Path)
 }
@@ -143,7 +148,10 @@ mod tests {
     use super::*;
 
     fn chooses(pattern: &str, name: &str) -> bool {
-        matches(pattern, Subject { name, module: "app::lz", file: "src/lz/find.rs" })
+        matches(
+            pattern,
+            Subject { name, function: None, module: "app::lz", file: "src/lz/find.rs" },
+        )
     }
 
     #[test]
@@ -165,13 +173,21 @@ mod tests {
         {
             assert!(chooses(pattern, "len"), "{pattern}");
         }
-        assert!(matches("src/a.rs", Subject { name: "", module: "", file: r"src\a.rs" }));
+        assert!(matches(
+            "src/a.rs",
+            Subject { name: "", function: None, module: "", file: r"src\a.rs" }
+        ));
     }
 
     #[test]
     #[cfg(feature = "enabled")]
     fn a_literal_has_the_hash_of_what_it_chooses() {
-        let subject = Subject { name: "-f(a, b)", module: "app::lz", file: "./src/lz/find.rs" };
+        let subject = Subject {
+            name: "-f(a, b)",
+            function: None,
+            module: "app::lz",
+            file: "./src/lz/find.rs",
+        };
         for pattern in [r"\-f(a\, b)", " app::lz, ", r".\src\lz\find.rs", "src/lz/find.rs"] {
             assert!(matches(pattern, subject), "{pattern}");
             assert!(hashes(subject).any(|hash| Some(hash) == literal_hash(pattern)), "{pattern}");
@@ -189,7 +205,12 @@ mod tests {
 
     #[test]
     fn each_glob_that_matches_nothing_is_named_with_one_that_would() {
-        let subjects = [Subject { name: "app::Lexer::next", module: "app", file: "src/lex.rs" }];
+        let subjects = [Subject {
+            name: "app::Lexer::next",
+            function: None,
+            module: "app",
+            file: "src/lex.rs",
+        }];
         for (pattern, advice) in [
             ("app, *next, ", None),
             ("app,Lexer::next", Some("'Lexer::next' matches no probe, but '*Lexer::next' would.")),

@@ -164,11 +164,7 @@ fn describe_sites(model: &mut Model, sites: &[&'static Site]) {
             kind: declared.kind,
             name: site.name().to_owned(),
             naming,
-            function: match declared.name {
-                Name::InFunction(_, suffix) => site.name().strip_suffix(suffix).unwrap_or_default(),
-                _ => "",
-            }
-            .to_owned(),
+            function: site.function().unwrap_or_default().to_owned(),
             module: module.to_owned(),
             source,
             line: declared.line,

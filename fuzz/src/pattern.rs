@@ -10,7 +10,7 @@ use pattern::{Subject, matches, unmatched};
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut lines = text.split('\n');
     let [typed, name, module, file] = [(); 4].map(|()| lines.next().unwrap_or_default());
-    let subject = Subject { name, module, file };
+    let subject = Subject { name, function: None, module, file };
     let chosen = matches(typed, subject);
     assert_eq!(matches(&format!(" ,{typed} , "), subject), chosen);
     assert!(!matches(&format!("-*,{typed}"), subject));

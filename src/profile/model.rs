@@ -180,7 +180,12 @@ impl Site {
 impl Model {
     /// What patterns see of `site`.
     pub fn subject<'a>(&'a self, site: &'a Site) -> Subject<'a> {
-        Subject { name: &site.name, module: &site.module, file: &self.sources[site.source].path }
+        Subject {
+            name: &site.name,
+            function: Some(&*site.function).filter(|path| !path.is_empty()),
+            module: &site.module,
+            file: &self.sources[site.source].path,
+        }
     }
 
     /// The age of the newest run.

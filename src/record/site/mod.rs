@@ -147,6 +147,12 @@ impl Site {
         }
     }
 
+    /// For a site of `#[vprof::values]`, the path of its function.
+    pub(crate) fn function(&self) -> Option<&'static str> {
+        let Name::InFunction(_, suffix) = self.declared.name else { return None };
+        self.name().strip_suffix(suffix)
+    }
+
     fn name_in_function(&self, marker: fn() -> &'static str, suffix: &str) -> &'static str {
         self.function_name.get_or_init(|| {
             super::memory::leak(function_name::of(marker(), self.declared.origin.module, suffix))
@@ -170,6 +176,7 @@ impl Site {
     pub(crate) fn subject(&self) -> Subject<'static> {
         Subject {
             name: self.name(),
+            function: self.function(),
             module: self.declared.origin.module,
             file: self.declared.origin.file,
         }

@@ -1,4 +1,4 @@
-//! `#[vprof::values]` in the table and in merged profiles.
+//! `#[vprof::values]` in the table, in patterns and in merged profiles.
 
 use vprof::Profile;
 
@@ -77,4 +77,22 @@ fn runs_that_reached_different_rows_are_one_build() {
     merged.merge(&other);
     let sums: Vec<String> = merged.iter().map(|entry| entry.sum().to_string()).collect();
     assert_eq!(sums, ["1", "2"], "{merged}");
+}
+
+#[vprof::values]
+fn chosen(n: u8) -> u8 {
+    n
+}
+
+#[test]
+fn the_path_of_a_function_chooses_all_its_rows() {
+    let path = concat!(module_path!(), "::chosen");
+    let ((), profile) = vprof::capture(|| {
+        vprof::pause(path);
+        chosen(1);
+        assert_eq!(vprof::resume(path), 2);
+        chosen(2);
+    });
+    let sums: Vec<String> = profile.filter(path).iter().map(|row| row.sum().to_string()).collect();
+    assert_eq!(sums, ["2", "2"], "{profile}");
 }

@@ -155,7 +155,9 @@ impl Glob {
 
     fn matches(&self, krate: &Crate, function: &Function) -> bool {
         let Function { name, module, .. } = function;
-        let matches = |file: &String| __cli::matches(&self.text, Subject { name, module, file });
+        let matches = |file: &String| {
+            __cli::matches(&self.text, Subject { name, function: None, module, file })
+        };
         let names = krate.file_names(function);
         // Any other glob sees a file as the report's own patterns do.
         if self.names(krate.package, krate.target) {
