@@ -1,8 +1,10 @@
 //! `vprof::Alloc`.
 
+use serde_json::{Value, json};
 use vprof::Format;
 
 use super::program;
+use crate::endings::host;
 
 #[test]
 fn a_function_has_its_own_allocations_on_each_path_and_thread() {
@@ -33,6 +35,29 @@ fn a_control_divides_the_allocations_of_the_call_that_gives_it() {
     let (_, saved) = program::saved("controls");
     let bytes = ["inner", "outer"].map(|name| saved.figures("time", name, ["bytes"]));
     assert_eq!(bytes, [[10], [100]]);
+}
+
+#[test]
+fn what_is_allocated_outside_timed_functions_follows_the_control_functions() {
+    let (_, saved) = program::saved("outside");
+    assert_eq!(saved.json["runs"][0]["outside"], json!({ "allocs": 2, "bytes": 10_010 }));
+    assert_eq!(saved.figures("time", "inner", ["bytes"]), [100]);
+}
+
+#[test]
+fn a_capture_has_only_what_was_allocated_outside_timed_functions_during_it() {
+    let (_, output) = program::report(&host::build(), "outside a capture", "json");
+    let mut profiles = serde_json::Deserializer::from_str(&output).into_iter::<Value>();
+    let captured = profiles.next().unwrap().unwrap();
+    assert_eq!(captured["runs"][0]["outside"], json!({ "allocs": 1, "bytes": 10 }));
+}
+
+#[test]
+fn a_thread_that_calls_no_timed_function_allocates_outside_them() {
+    let (_, saved) = program::saved("outside on a thread");
+    // The standard library allocates a little of its own.
+    let bytes = saved.json["runs"][0]["outside"]["bytes"].as_u64().unwrap();
+    assert_eq!(bytes >> 20, 1, "{bytes}");
 }
 
 #[vprof::time]

@@ -91,6 +91,34 @@ fn allocate_between_controls() {
     black_box(vec![0u8; 1_000]);
 }
 
+/// Allocates outside all timed functions, in sizes whose sum tells which were counted.
+fn allocate_outside() {
+    const OUTSIDE: &str = "(outside timed functions)";
+    let allocate = |bytes| drop(black_box(vec![0u8; bytes]));
+    allocate(1);
+    vprof::restart("*");
+    allocate(10);
+    outer(|| allocate(100));
+    vprof::pause(OUTSIDE);
+    allocate(1_000);
+    vprof::resume(OUTSIDE);
+    allocate(10_000);
+    vprof::restart("*::outer");
+}
+
+/// Prints the profile of a capture, around which more is allocated.
+fn capture_outside() {
+    let allocate = |bytes| drop(black_box(vec![0u8; bytes]));
+    allocate(1);
+    let ((), profile) = vprof::capture(|| {
+        allocate(10);
+        outer(|| allocate(100));
+    });
+    allocate(1_000);
+    print!("{}", profile.render(vprof::Format::Json));
+    vprof::stop("*");
+}
+
 fn outlive() {
     let (entered, has_entered) = mpsc::channel();
     thread::spawn(move || {
@@ -111,6 +139,12 @@ fn main() {
         "allocate" => allocate(),
         "probe" => outer(probe),
         "controls" => outer(allocate_between_controls),
+        "outside" => allocate_outside(),
+        "outside a capture" => capture_outside(),
+        "outside on a thread" => {
+            let thread = thread::spawn(|| drop(black_box(vec![0u8; 1 << 20])));
+            thread.join().unwrap();
+        }
         "exit" => outer(|| process::exit(3)),
         "outlive" => outlive(),
         "panic" => outer(|| panic!("the scenario's panic")),
