@@ -23,6 +23,8 @@ const DEEPEST: usize = 10;
 /// A call is part of a chain if all but its costliest callee take less than one part in this many
 /// of the whole profile's time.
 const SLIGHT: u64 = 50;
+/// The same of the call's own time. Without this, every cheap subtree would count as one chain.
+const SLIGHT_OF_CALL: u64 = 5;
 /// The calls that are shown at each end of a chain.
 const CHAIN_END: usize = 2;
 
@@ -127,7 +129,8 @@ impl Table<'_> {
             if let Some(parent) = nodes[at].parent
                 && !matches!(nodes[at].callee, Callee::Recursion(_))
             {
-                let is_slight = weights[parent] - weights[at] <= paths.whole / SLIGHT;
+                let limit = (paths.whole / SLIGHT).min(weights[parent] / SLIGHT_OF_CALL);
+                let is_slight = weights[parent] - weights[at] <= limit;
                 next[parent] = (is_slight && !paths.is_in_focus(&nodes[parent])).then_some(at);
             }
         }

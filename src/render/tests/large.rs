@@ -75,6 +75,21 @@ fn a_deep_tree_skips_the_middle_of_a_chain_to_reach_the_work() {
 }
 
 #[test]
+fn a_cheap_subtree_is_not_followed_down_to_calls_that_cost_nothing() {
+    let mut model = Builder::new();
+    let main = model.call(None, "main", 1, 100_000);
+    let mut parent = main;
+    for level in 0..10 {
+        parent = model.call(Some(parent), &format!("halved{level}"), 1, 1024 >> level);
+    }
+    for sibling in 0..30 {
+        model.call(Some(main), &format!("sibling{sibling}"), 1, 300);
+    }
+    let tree = section(&table(&model, None), "CALL TREE").join("\n");
+    assert!(tree.contains("halved2") && !tree.contains("halved9"), "{tree}");
+}
+
+#[test]
 fn sort_and_top_choose_the_functions_and_leave_the_shares() {
     for (sort, first) in [
         (None, ["print", "lex"]),
