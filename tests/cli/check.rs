@@ -258,3 +258,49 @@ fn markdown_and_csv_keep_users_text_as_text() {
     let titles = ["verdict", "figure", "name", "old", "new", "change_percent"];
     assert_eq!(columns(&csv, &titles), ["FAIL max '=a|b <i> 4 5 25"]);
 }
+
+#[test]
+fn verdicts_on_changes_agree_with_arithmetic_on_integers() {
+    let mut random = fastrand::Rng::with_seed(13);
+    let mut sample = || Vec::from_iter((0..random.usize(1..6)).map(|_| random.u64(1..12)));
+    let samples = Vec::from_iter((0..40).map(|_| [sample(), sample()]));
+    // Each figure as a fraction.
+    let figures = |values: &[u64]| {
+        let mut sorted = Vec::from_iter(values.iter().map(|&value| value as i64));
+        sorted.sort_unstable();
+        let (count, sum) = (sorted.len() as i64, sorted.iter().sum::<i64>());
+        let (median, max) = (sorted[(sorted.len() - 1) / 2], sorted[sorted.len() - 1]);
+        [
+            ("count", count, 1),
+            ("sum", sum, 1),
+            ("mean", sum, count),
+            ("p50", median, 1),
+            ("max", max, 1),
+        ]
+    };
+    let (mut rules, mut expected) = (String::new(), Vec::new());
+    for (at, [old, new]) in samples.iter().enumerate() {
+        for ((figure, was, per_old), (_, is, per_new)) in figures(old).into_iter().zip(figures(new))
+        {
+            let (was, is) = (was * per_new, is * per_old);
+            let near = 100 * (is - was) / was;
+            for percent in near - 1..=near + 1 {
+                let ordering = (100 * is).cmp(&((100 + percent) * was));
+                for (operator, holds) in [("<=", ordering.is_le()), ("<", ordering.is_lt())] {
+                    let rule = format!("{figure}(v{at}) {operator} {percent:+}%");
+                    expected.push(format!("{} {rule}", if holds { "PASS" } else { "FAIL" }));
+                    rules += &(rule + "\n");
+                }
+            }
+        }
+    }
+    let [old, new] = [0, 1].map(|side| {
+        let probe =
+            |(at, sides): (usize, &[Vec<u64>; 2])| values(&format!("v{at}"), 1, &sides[side]);
+        Vec::from_iter(samples.iter().enumerate().map(probe))
+    });
+    let profiles = Profiles::new(old, new);
+    profiles.0.write("rules", rules);
+    let csv = profiles.check(&["--rules", "rules", "--format", "csv"]).stdout;
+    assert_eq!(columns(&csv, &["verdict", "rule"]), expected);
+}

@@ -62,6 +62,10 @@ fn of_values(figure: Figure, entry: &Entry) -> Result<Reading, Absence> {
         Figure::Rate if unit == Unit::Bool => return mean(Measure::Rate).ok_or(Absence::NeverHit),
         Figure::Min => (Reading::extremes(&data.summary, unit)[0], no_extreme),
         Figure::Max => (Reading::extremes(&data.summary, unit)[1], no_extreme),
+        // The keys of bools have only their rates.
+        Figure::Sd | Figure::Quantile(_) if unit == Unit::Bool && entry.kind() == Kind::Key => {
+            return Err(Absence::OtherKind);
+        }
         Figure::Sd => (data.all_values().and_then(|all| Reading::deviation(&all)), no_distribution),
         Figure::Quantile(fraction) => {
             (data.all_values().and_then(|all| Reading::quantile(&all, fraction)), no_distribution)

@@ -141,7 +141,10 @@ impl Listing {
             grid.write(&mut page);
             list.footer.inspect(|footer| page.sentence(GAP, Style::Faint, footer));
         }
-        legend.inspect(|legend| page.sentence(GAP, Style::Faint, legend));
+        if let Some(legend) = legend {
+            page.section();
+            page.sentence(0, Style::Faint, legend);
+        }
         page.finish()
     }
 }
@@ -156,7 +159,10 @@ pub fn label(entry: &Entry, part: Option<&str>) -> String {
 pub fn name_cell(entry: &Entry, part: Option<&str>) -> Cell {
     let is_function = matches!(entry.kind(), Kind::Calls | Kind::Time | Kind::Block)
         && __cli::data(entry).naming == Naming::Code;
-    let cell = Cell::from(label(entry, part));
+    let (label, site) = (label(entry, part), __cli::data(entry).first_site());
+    // A row of `#[vprof::values]` would else be cut in its function's name, and keep its crate's.
+    let in_module = label.strip_prefix(&format!("{}::", site.module));
+    let cell = Cell::from(in_module.filter(|_| !site.function.is_empty()).unwrap_or(&label));
     if is_function { cell } else { cell.phrase() }
 }
 
