@@ -16,7 +16,7 @@ module.exports = async (check, sample) => {
     const [first, ...others] = await rows(page, "Probes");
     const times = timed.map((site) => site.self_ns ?? 0);
     const [most, all] = [Math.max(...times), times.reduce((a, b) => a + b)];
-    assert.equal(first.function, timed[times.indexOf(most)].name);
+    assert.ok(timed[times.indexOf(most)].name.endsWith(first.function));
     assert.equal(first.share, `${((100 * most) / all).toFixed(1)}%`);
     const shares = others.map((row) => parseFloat(row.share) || 0);
     assert.deepEqual(shares, shares.toSorted((a, b) => b - a));
@@ -34,6 +34,24 @@ module.exports = async (check, sample) => {
     assert.match(await shownText(page), /allocations and bytes include the callees/);
     await openView(page, "Source");
     assert.match(await shownText(page), /\* marks a line that ran/);
+  });
+
+  const spread = report("spread", profiles.spread());
+  await check("keys have their weights and quantiles, and integers come in numeric order", `${spread}#probes?kind=key`, async (page) => {
+    const keys = (await rows(page, "key")).map((row) => [row.key, row.share, row["of total"], row.p50, row.p99, row.sd]);
+    assert.deepEqual(keys, [["50", "25.0%", "95.2%", "200", "200", "0"], ["100", "75.0%", "4.8%", "2", "6", "1.89"]]);
+    assert.equal((await facts(page)).p99, "200");
+  });
+
+  await check("a pair has its correlation and its sides", `${spread}#probes?kind=pair`, async (page) => {
+    const [pair] = await rows(page, "Probes");
+    assert.deepEqual([pair.count, pair.r, pair.slope, pair["mean y"]], ["4", "0.500", "1.5", "20"]);
+    assert.deepEqual(await rows(page, "Sides"), [{ side: "x", mean: "10", sd: "1" }, { side: "y", mean: "20", sd: "3" }]);
+  });
+
+  await check("names sort as people count, and a function's values stand together", `${spread}#probes?kind=value`, async (page) => {
+    const shown = (await rows(page, "Probes")).map((row) => [row.probe, row.shape]);
+    assert.deepEqual(shown, [["d=2", ""], ["d=10", ""], ["busy(n)", "always 7"], ["busy loop", ""], ["rare(n)", ""]]);
   });
 
   const troubled = report("troubled", profiles.troubled("scripts/exports/sample.rs"));
@@ -67,8 +85,8 @@ module.exports = async (check, sample) => {
     const paths = (await rows(page, "Call tree")).map((row) => [row.function.replace("▾", ""), row.share, row.allocations]);
     assert.deepEqual(paths, [
       ["all threads", "100.0%", "40"],
-      ["app::main", "100.0%", "10"],
-      ["app::serve", "60.0%", "6"],
+      ["main", "100.0%", "10"],
+      ["serve", "60.0%", "6"],
       ["(other paths)", "30.0%", "0"],
       ["(outside timed functions)", "", "30"],
     ]);

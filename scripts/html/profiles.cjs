@@ -69,6 +69,24 @@ function troubled(changed) {
   return profile(sources, sites, tree, { runs, notes: ["a note of the profile's own"] });
 }
 
+/** Keys with values, a pair, numbered probes and those of `#[vprof::values]`. */
+function spread() {
+  const of = (...values) => ({
+    count: values.length, sum: values.reduce((a, b) => a + b), min: values[0], max: values.at(-1),
+    buckets: [...new Set(values)].flatMap((value) => [value, values.filter((other) => other === value).length]),
+  });
+  const value = (name, line, values, more) => site("value", name, 0, line, { series: [{ unit: "number", ...of(...values) }], ...more });
+  const side = (origin, squares) => ({ unit: "number", origin, offset: 0, squares });
+  return profile([{ package: "app", path: "gone.rs" }], [
+    value("app::rare(n)", 1, [1], { function: "app::rare" }),
+    value("app::busy(n)", 5, [7, 7], { function: "app::busy" }),
+    value("app::busy loop", 6, [1, 2], { function: "app::busy" }),
+    ...["d=10", "d=2"].map((name) => value(name, 9, [3, 3], { naming: "run_time" })),
+    site("key", "size", 0, 10, { keys: [{ unit: "number", rows: [{ type: "int", key: "50", ...of(200) }, { type: "int", key: "100", ...of(2, 2, 6) }] }] }),
+    site("pair", "cost", 0, 11, { pairs: [{ count: 4, x: side(10, 4), y: side(20, 36), products: 6 }] }),
+  ]);
+}
+
 /** The profile at `seconds` into a run that records all the while. */
 function running(seconds) {
   const runs = [{ program: "app", pid: 7, time_ms: seconds * 1000, allocations: false, started_us: 1, uptime_ns: seconds * 1e9 }];
@@ -79,4 +97,4 @@ function running(seconds) {
   return profile([{ package: "app", path: "gone.rs" }], sites, [], { runs });
 }
 
-module.exports = { large, deep, everywhere, chain, troubled, running };
+module.exports = { large, deep, everywhere, chain, troubled, spread, running };

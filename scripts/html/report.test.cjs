@@ -133,7 +133,7 @@ test("the html report", async (suite) => {
     await click(page, "count");
     assert.equal((await rows(page, "Probes"))[0].count, "320,000");
     await page.getByRole("grid", { name: "Probes" }).press("End");
-    assert.equal(await page.locator(".facts h2").textContent(), (await rows(page, "Probes")).at(-1).probe);
+    assert.equal(await page.locator(".facts h2").textContent(), `app::${(await rows(page, "Probes")).at(-1).probe}`);
     await filter(page, "value 4321");
     assert.equal(await page.getByRole("status").textContent(), "1 of 10,000 probes");
     for (const view of VIEWS) await openView(page, view);

@@ -3,7 +3,7 @@
 const assert = require("node:assert/strict");
 const { report, rows, column, filter, press, goBack } = require("./browser.cjs");
 
-const ownNames = (names) => names.map((name) => name.replace(/^[▾▸]?export_sample::/, ""));
+const ownNames = (names) => names.map((name) => name.replace(/^[▾▸]/, ""));
 
 module.exports = async (check, sample) => {
   await check("Escape zooms out wherever the focus is, and so does Back", `${sample}#calls`, async (page) => {
@@ -40,7 +40,7 @@ module.exports = async (check, sample) => {
     assert.deepEqual(found, [["caller", "1", false], ["caller", "4", true], ["callee", "4", true]]);
   });
 
-  const shareOfScopes = async (page) => (await rows(page, "Call tree")).find((row) => row.function.endsWith("::scopes")).share;
+  const shareOfScopes = async (page) => (await rows(page, "Call tree")).find((row) => row.function.endsWith("scopes")).share;
   await check("a focus leaves the shares as they were", `${sample}#calls`, async (page) => {
     const whole = await shareOfScopes(page);
     await page.goto(`${report("sample", null, "--focus", "*::scopes")}#calls`);

@@ -92,13 +92,13 @@ impl Sortable for KeyRow {
 }
 
 /// Puts probes that are in report order, and were made at one place, in [`natural`] order.
-pub fn names_at_one_place(probes: &mut [&EntryData]) {
-    let place = |probe: &EntryData| {
-        let site = probe.first_site();
+pub fn names_at_one_place<T>(probes: &mut [&T], data: fn(&T) -> &EntryData) {
+    let place = |probe: &T| {
+        let site = data(probe).first_site();
         (site.kind, site.source, site.line, site.column)
     };
     for alike in probes.chunk_by_mut(|a, b| place(a) == place(b)) {
-        alike.sort_by(|a, b| natural(&a.name, &b.name));
+        alike.sort_by(|a, b| natural(&data(a).name, &data(b).name));
     }
 }
 

@@ -107,7 +107,7 @@ impl<'a> Table<'a> {
     /// The probes of `kind` that the focus keeps, if there is one.
     fn in_focus(&self, kind: Kind) -> Vec<&'a EntryData> {
         let mut probes = Vec::from_iter(self.of_kind(kind).filter(|entry| self.is_in_focus(entry)));
-        order::names_at_one_place(&mut probes);
+        order::names_at_one_place(&mut probes, |probe| probe);
         probes
     }
 

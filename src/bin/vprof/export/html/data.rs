@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
-use vprof::__cli::{self, Callee, Cost, Focus, Model, remarks, text};
+use vprof::__cli::{self, Callee, Cost, Focus, Model, order, remarks, text};
 use vprof::{Entry, Profile};
 
 use super::json::{figure, flag, object};
@@ -23,22 +23,9 @@ impl<'a> Shown<'a> {
         let is_kept =
             |entry: &&_| focus.as_ref().is_none_or(|(_, focus)| focus.keeps(__cli::data(entry)));
         let mut probes: Vec<&Entry> = profile.iter().filter(is_kept).collect();
-        // Probes that are made at run time share a line, and are often numbered.
-        let share_line = |a: &&Entry, b: &&Entry| {
-            a.kind() == b.kind()
-                && (a.file(), a.line()) == (b.file(), b.line())
-                && is_made(a)
-                && is_made(b)
-        };
-        for made in probes.chunk_by_mut(share_line) {
-            made.sort_by(|a, b| __cli::natural(a.name(), b.name()));
-        }
+        order::names_at_one_place(&mut probes, __cli::data);
         Shown { probes, profile, focus }
     }
-}
-
-fn is_made(entry: &Entry) -> bool {
-    __cli::data(entry).naming == __cli::Naming::RunTime
 }
 
 pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {

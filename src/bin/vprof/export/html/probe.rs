@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use vprof::__cli::figure::Scale as Writing;
 use vprof::__cli::{
     self, AuxCounter, AuxCounts, Deviation, EntryData, KeyRow, Model, Place, Precision, Registers,
-    Series, Spread, Summary, Unit, pair_figures, remarks, text,
+    Series, Spread, Summary, Unit, order, pair_figures, remarks, text,
 };
 use vprof::{Correlation, Entry, Kind, Number};
 
@@ -13,20 +13,24 @@ use super::json::{Members, SAFE, figure, flag, list, object, optional};
 
 pub fn members(model: &Model, entry: &Entry) -> Members {
     let data = __cli::data(entry);
-    let first = &model.sites[data.places[0].site];
-    let keys = entry.keys().iter().map(__cli::key_row);
+    let first = data.first_site();
+    let mut keys = Vec::from_iter(entry.keys().iter().map(__cli::key_row));
+    order::all_keys(&mut keys);
+    let total = data.total_of_keys();
+    let notes = remarks::of(data).into_iter().chain(remarks::of_key_values(data));
     let mut members = vec![
         ("kind", __cli::kind_word(data.kind).into()),
         ("name", text::safe(&data.name).into()),
         ("module", text::safe(&data.module).into()),
+        ("function", (!first.function.is_empty()).then(|| text::safe(&first.function)).into()),
         ("unit", entry.unit().map(Unit::word).into()),
         ("unhit", flag(!remarks::was_hit(data))),
         ("sites", data.places.iter().map(|place| site(model, data, place)).collect()),
         ("block", (data.kind == Kind::Block).then_some(first.block).into()),
-        ("keys", list(keys.map(key))),
+        ("keys", list(keys.into_iter().map(|row| key(row, total)))),
         ("pair", entry.correlation().map(pair).into()),
         ("registers", registers(&data.recorded.registers)),
-        ("notes", list(remarks::of(data).into_iter().chain(remarks::overhead(model, data)))),
+        ("notes", list(notes.chain(remarks::overhead(model, data)))),
         ("futures", futures(&data.recorded.auxiliary)),
     ];
     if data.kind == Kind::Time {
@@ -126,7 +130,9 @@ fn chart(series: &Series, bounds: &[Number]) -> Members {
     }
 }
 
-fn key(row: &KeyRow) -> Value {
+/// One key of a probe whose values have this `total`, if keys can have shares of that.
+fn key(row: &KeyRow, total: Option<f64>) -> Value {
+    let fraction = row.summary.sum().zip(total).map(|(sum, total)| sum.as_f64() / total);
     let series = row.series().filter(|series| series.unit != Unit::Bool);
     let shape = series.and_then(|series| {
         let Spread::Auto(distribution) = &series.spread else { return None };
@@ -137,6 +143,7 @@ fn key(row: &KeyRow) -> Value {
         ("text", text::safe(&row.text).into()),
         ("other", flag(row.key.is_none())),
         ("slack", optional(Some(row.slack).filter(|&slack| slack > 0))),
+        ("weight", fraction.map(__cli::figure::rough_fraction).into()),
         ("shape", shape.into()),
     ];
     object(members.into_iter().chain(values(&row.summary, series)))

@@ -29,7 +29,7 @@ function callsView(section, changed) {
       node.depth > deepest && make("span.depth", { title: "depth" }, node.depth),
       make("span.twisty", { "aria-hidden": true, onclick: () => setOpen(node, !isOpen(node)) },
         node.children.length > 0 && (isOpen(node) ? "▾" : "▸")),
-      pathEnd(node.name));
+      pathEnd(node.brief));
   }
 
   function columns() {

@@ -4,16 +4,47 @@ function isFunction(probe) {
   return ["calls", "time", "block"].includes(probe.kind);
 }
 
+/** Gives each probe a `brief` name for tables, which lacks its module unless another would then read the same. */
+function addBriefNames(probes) {
+  const meanings = new Map();
+  for (const probe of probes) {
+    const isPath = (isFunction(probe) || probe.function) && probe.name.startsWith(`${probe.module}::`);
+    probe.brief = isPath ? probe.name.slice(`${probe.module}::`.length) : probe.name;
+    meanings.set(probe.brief, (meanings.get(probe.brief) ?? new Set()).add(probe.name));
+  }
+  for (const probe of probes) if (meanings.get(probe.brief).size > 1) probe.brief = probe.name;
+}
+
 /** The name, and a star if the probe has notes. */
 function nameCell(probe) {
-  const name = isFunction(probe) ? pathEnd(probe.name) : make("span.cut", {}, probe.name);
+  const name = isFunction(probe) || probe.function ? pathEnd(probe.brief) : make("span.cut", {}, probe.brief);
   return make("span.name", {}, name, probe.notes && make("span.never", { title: probe.notes.join("\n") }, " *"));
+}
+
+/** The probes of `#[vprof::values]` follow the others, function by function, with the busiest first. */
+function byFunction(probes) {
+  const functions = new Map();
+  for (const probe of probes.filter((probe) => probe.function)) {
+    const id = `${probe.sites[0].file} ${probe.function}`;
+    if (!functions.has(id)) functions.set(id, []);
+    functions.get(id).push(probe);
+  }
+  const hits = (rows) => exact(sumOf(rows.map((row) => row.count)));
+  return [...probes.filter((probe) => !probe.function), ...sorted([...functions.values()], hits, -1).flat()];
+}
+
+/** A probe of `#[vprof::values]` that never varied says so in place of its shape. */
+function shapeCell(probe) {
+  const isConstant = probe.function && probe.count > 1 && probe.min === probe.max && !probe.notes && !probe.marks;
+  const value = probe.unit === "bool" ? Boolean(probe.min) : inBrief(probe.min, probe.unit);
+  return isConstant ? make("span.constant", {}, `always ${value}`) : sparkline(probe);
 }
 
 /** Each list has an `id` for the address and, if it is not in source order, the `order` of a Grid. */
 function probeKinds() {
   const unit = (probe) => probe.unit;
-  const name = { title: "probe", style: "code", upTo: 22, grow: 3, text: (probe) => probe.name, value: (probe) => probe.name, draw: nameCell };
+  const brief = (probe) => probe.brief;
+  const name = { title: "probe", style: "code", upTo: 22, grow: 5, draw: nameCell, text: brief, value: brief, hint: (probe) => probe.name };
   const count = (title) => [
     {
       ...figureColumn(title, (probe) => probe.count),
@@ -25,7 +56,7 @@ function probeKinds() {
   const [min, p50, p90, p99, max, sd] = ["min", ...QUANTILES, "max", "sd"].map((name) => spreadColumn(name, unit));
   const total = figureColumn("total", (probe) => probe.sum, unit);
   const shape = {
-    title: "shape", width: 11, spare: 4, text: () => "", draw: sparkline,
+    title: "shape", width: 11, spare: 4, text: () => "", draw: shapeCell,
     isUsed: (probe) => probe.bins ?? probe.buckets ?? probe.keys,
   };
   const where = placeColumn((probe) => probe.sites);
@@ -42,7 +73,7 @@ function probeKinds() {
       id: "", title: "All", has: () => true,
       columns: [name, ...count("count"), meanColumn(unit), min, p50, p99, max, total, shape, kind, where],
     },
-    { id: "value", title: "Values", columns: ofValues },
+    { id: "value", title: "Values", arrange: byFunction, columns: ofValues },
     { id: "histogram", title: "Histograms", columns: ofValues },
     { id: "key", title: "Keys", columns: ofValues },
     {
@@ -73,6 +104,10 @@ function probeKinds() {
       ],
     },
     { id: "block", title: "Blocks", columns: [{ ...name, title: "function" }, ...count("count"), where] },
-  ].map((list) => ({ order: "", legend: [], ...list, probes: profile.probes.filter(list.has ?? ((probe) => probe.kind === list.id)) }))
-    .filter((list) => list.probes.length > 0);
+  ].map(withProbes).filter((list) => list.probes.length > 0);
+}
+
+/** A list has the probes of the kind `id`, unless it says which it `has`. */
+function withProbes({ id, has = (probe) => probe.kind === id, arrange = (probes) => probes, ...list }) {
+  return { id, order: "", legend: [], ...list, probes: arrange(profile.probes.filter(has)) };
 }

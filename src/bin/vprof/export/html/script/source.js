@@ -16,13 +16,15 @@ function blockTotals(blocks) {
 
 /** What a probe recorded at one site, to stand after the line's text. */
 function siteSummary({ probe, site }) {
-  if (!site.count) return `${probe.name}: ${site.unhit ? never("hit") : probe.notes?.join("; ") ?? "no value"}`;
-  if (probe.pair) return `${probe.name}: ${probe.pair.r_text ? `r = ${probe.pair.r_text}` : "a side is constant"}`;
+  // The function that a probe of `#[vprof::values]` is named after can be seen in the source.
+  const name = probe.name.slice(probe.function?.length).trim();
+  if (!site.count) return `${name}: ${site.unhit ? never("hit") : probe.notes?.join("; ") ?? "no value"}`;
+  if (probe.pair) return `${name}: ${probe.pair.r_text ? `r = ${probe.pair.r_text}` : "a side is constant"}`;
   if (probe.kind === "time") return `self ${duration(site.self)}` + (probe.sites.length > 1 ? "" : `, total ${duration(probe.sum)}`);
-  if (probe.kind === "key") return `${probe.name}: ${keyCount(probe)}`;
+  if (probe.kind === "key") return `${name}: ${keyCount(probe)}`;
   const [min, max] = ["min", "max"].map((name) => markedFigure(site, name, probe.unit));
   const range = probe.unit === "bool" ? "" : ` [${min} : ${max}]`;
-  return `${probe.name}: ${meanOf(site, probe.unit)}${range}`;
+  return `${name}: ${meanOf(site, probe.unit)}${range}`;
 }
 
 /** The greatest count of a line's sites, and a star if another of its blocks never ran. */

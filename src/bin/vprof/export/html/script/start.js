@@ -11,6 +11,7 @@ profile.probes.forEach((probe, index) => {
   probe.index = index;
   for (const site of probe.sites) profile.files[site.file].marks.push({ probe, site });
 });
+addBriefNames(profile.probes);
 for (const file of profile.files) file.marks.sort((a, b) => a.site.line - b.site.line);
 
 const views = [

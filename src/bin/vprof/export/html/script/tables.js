@@ -61,12 +61,11 @@ function pairTable(pair) {
 function neighbourTable(probe) {
   const rows = neighboursOf(probe);
   // The table of probes can change its kind while these links stay, so they are made when followed.
-  const follow = (row) => goTo(probeAddress(row.probe));
   const link = (row) => make("a", {
     href: addressOf("probes", [row.probe.index]),
     tabindex: -1,
     onclick: (event) => event.currentTarget.setAttribute("href", probeAddress(row.probe)),
-  }, pathEnd(row.name));
+  }, pathEnd(row.probe.brief));
   const columns = [
     { title: "function", style: "code", upTo: 28, grow: 3, text: (row) => row.name, draw: (row) => (row.probe ? link(row) : row.name) },
     { title: "is a", style: "faint", text: (row) => row.side },
@@ -75,7 +74,7 @@ function neighbourTable(probe) {
     meterColumn((row) => row.ns, probe.sum),
   ];
   function onKey(key, row) {
-    if (key === "Enter" && row.probe) follow(row);
+    if (key === "Enter" && row.probe) goTo(probeAddress(row.probe));
     return key === "Enter";
   }
   return rows.length > 0 && smallTable("Callers and callees", columns, rows, onKey);

@@ -4,13 +4,13 @@ let linkedTree;
 
 function callTree() {
   if (linkedTree) return linkedTree;
-  const root = { name: "all threads", depth: 0, children: [], total: profile.whole };
+  const root = { name: "all threads", brief: "all threads", depth: 0, children: [], total: profile.whole };
   const nodes = [];
   for (const saved of profile.tree) {
     const parent = nodes[saved.parent] ?? root;
     const probe = profile.probes[saved.probe];
     const name = saved.name ?? probe.name;
-    const node = { ...saved, index: nodes.length, parent, probe, name, depth: parent.depth + 1, children: [] };
+    const node = { ...saved, index: nodes.length, parent, probe, name, brief: probe?.brief ?? name, depth: parent.depth + 1, children: [] };
     parent.children.push(node);
     nodes.push(node);
   }
