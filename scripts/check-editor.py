@@ -26,6 +26,10 @@ PROBES = [
     "vprof::kprof!(1, @)",
     'vprof::nkprof!("n", @)',
     'vprof::nkprof!("n", 1, @)',
+    "vprof::xyprof!(@)",
+    "vprof::xyprof!(1, @)",
+    'vprof::nxyprof!("n", @)',
+    'vprof::nxyprof!("n", 1, @)',
     'vprof::timer!("n", @)',
 ]
 ATTRIBUTES = ["inline", "vprof::calls", "vprof::time", "vprof::blocks", "vprof::values"]

@@ -10,7 +10,6 @@ macro_rules! __vprof_histogram {
             ($crate::__vprof_site!(Histogram, $naming($name), __VPROF_BOUNDS), __VPROF_BOUNDS)
         }
     };
-    // This is how every histogram looks while its value is being typed, so the value stays.
     ($naming:ident($name:expr), $value:expr, $([] $(,)?)? $($count:literal $(,)?)?) => {{
         $crate::__private::compile_error!("a histogram needs bounds: `hprof!(n, [16, 256])`; `vprof!(n)` needs none");
         $value

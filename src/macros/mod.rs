@@ -9,7 +9,8 @@
 //! - The user's expression comes before the site in the final call. rust-analyzer looks only at its
 //!   first copy, and the site holds another inside `stringify!`.
 //! - A rule that reports a mistake matches `expr`s and not `tt`s. Otherwise it would take half-typed
-//!   code such as `s.` away from the rule that it was meant for.
+//!   code such as `s.` away from the rule that it was meant for. A rule for a probe whose last
+//!   argument is still to be typed comes first, and keeps the user's expression.
 
 mod blocks;
 mod bounds;

@@ -15,6 +15,10 @@
 /// A pair with a NaN or an infinity is counted apart, and is in no other figure.
 #[macro_export]
 macro_rules! xyprof {
+    ($x:expr) => {{
+        $crate::__private::compile_error!("`xyprof!` needs a second value: `xyprof!(len, steps)`");
+        $x
+    }};
     ($x:expr, $y:expr $(,)?) => {
         $crate::__private::pair(
             $x,
@@ -40,6 +44,12 @@ macro_rules! nxyprof {
     ($(&)? format! $($rest:tt)*) => {
         $crate::__vprof_formatted_name!()
     };
+    ($name:expr, $x:expr) => {{
+        $crate::__private::compile_error!(
+            "`nxyprof!` takes a name and two values: `nxyprof!(\"steps by length\", len, steps)`"
+        );
+        $x
+    }};
     ($name:expr, $x:expr, $y:expr $(,)?) => {
         $crate::__private::pair($x, $y, $crate::__vprof_site!(Pair, Event($name)))
     };
