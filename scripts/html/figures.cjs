@@ -41,6 +41,7 @@ module.exports = async (check, sample) => {
     const keys = (await rows(page, "key")).map((row) => [row.key, row.share, row["of total"], row.p50, row.p99, row.sd]);
     assert.deepEqual(keys, [["50", "25.0%", "95.2%", "200", "200", "0"], ["100", "75.0%", "4.8%", "2", "6", "1.89"]]);
     assert.equal((await facts(page)).p99, "200");
+    assert.equal(await page.locator(".details svg").count(), 2);
   });
 
   await check("a pair has its correlation and its sides", `${spread}#probes?kind=pair`, async (page) => {

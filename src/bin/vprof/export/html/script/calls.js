@@ -2,8 +2,10 @@
 
 const MEASURES = { ns: "Time", allocs: "Allocations", bytes: "Bytes" };
 const INDENT = 12;
-// The part of the table's width that indentation may take. Deeper rows show their depth as a number.
-const INDENT_SHARE = 0.14;
+// A table gains a level of indentation for each so many pixels of its width past those of a phone.
+// Deeper rows show their depth as a number.
+const PIXELS_FOR_A_LEVEL = 70;
+const PHONE_WIDTH = 400;
 
 function callsView(section, changed) {
   const { root, nodes } = callTree();
@@ -24,7 +26,7 @@ function callsView(section, changed) {
   }
 
   function pathCell(node) {
-    const deepest = Math.floor((grid.room * INDENT_SHARE) / INDENT);
+    const deepest = 2 + Math.floor(Math.max(0, grid.room - PHONE_WIDTH) / PIXELS_FOR_A_LEVEL);
     return make(`span.name.${isMatch(node) ? "match" : ""}`, { style: `padding-left: ${Math.min(node.depth, deepest) * INDENT}px` },
       node.depth > deepest && make("span.depth", { title: "depth" }, node.depth),
       make("span.twisty", { "aria-hidden": true, onclick: () => setOpen(node, !isOpen(node)) },
@@ -33,19 +35,21 @@ function callsView(section, changed) {
   }
 
   function columns() {
-    const withCallees = { about: "With those of the callees" };
     const time = timeColumn("total", total("ns"));
-    return [
-      { title: "function", style: "code", width: 56, grow: 4, text: (node) => node.name, draw: pathCell },
-      shareColumn("share", total(measure), root.total[measure], roughShare),
+    const ofTime = [
       { ...time, text: (node) => (node.recursion ? "recursive" : time.text(node)) },
       timeColumn("self", (node) => (node.recursion ? null : node.self)),
       figureColumn("calls", (node) => node.calls),
-      profile.allocations && { ...figureColumn("allocations", total("allocs")), ...withCallees },
-      profile.allocations && { ...figureColumn("bytes", total("bytes")), ...withCallees },
+    ];
+    const ofMemory = profile.allocations ? [figureColumn("allocations", total("allocs")), figureColumn("bytes", total("bytes"))] : [];
+    return [
+      { title: "function", style: "code", width: 56, grow: 4, text: (node) => node.name, draw: pathCell },
+      // The share is of the chosen measure, so that measure stands beside it.
+      shareColumn("share", total(measure), root.total[measure], roughShare),
+      ...{ ns: [...ofTime, ...ofMemory], allocs: [...ofMemory, ...ofTime], bytes: [...ofMemory.toReversed(), ...ofTime] }[measure],
       meterColumn(total(measure), root.total[measure]),
       placeColumn((node) => node.probe?.sites),
-    ].filter(Boolean).map((column) => ({ ...column, value: null }));
+    ].map((column) => ({ ...column, value: null }));
   }
 
   function read(node) {

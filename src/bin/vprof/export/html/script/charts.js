@@ -21,7 +21,8 @@ function sparkline(probe) {
   const bars = counts.map((count, at) => !Number(count) ? "" :
     `M${at * step} ${height}v${-Math.max(1, (Number(count) / most) * height)}h${step > 4 ? step - 1 : step}V${height}z`);
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  Object.entries({ width, height, "aria-hidden": true }).forEach((pair) => svg.setAttribute(...pair));
+  const attributes = { width, height, viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": true };
+  Object.entries(attributes).forEach((pair) => svg.setAttribute(...pair));
   path.setAttribute("d", bars.join(""));
   return fill(svg, path);
 }

@@ -65,12 +65,12 @@ function usedColumns(columns, rows) {
 /** For each column, the pixels that it needs so that no figure is cut. */
 function columnWidths(columns, rows) {
   const [ofText, ofCode] = [textWidths(false), textWidths(true)];
-  const padding = 1.3 * parseFloat(getComputedStyle(document.body).fontSize);
+  const padding = 1.2 * parseFloat(getComputedStyle(document.body).fontSize);
   function needed({ title, text, style, width, upTo = Infinity }) {
     // All digits have one width, which leaves few texts to measure.
     const shape = (row) => text(row).slice(-upTo).replace(/\d/g, "0");
     const texts = width ? ["0".repeat(width)] : [...new Set(rows.map(shape))];
-    return Math.ceil(Math.max(ofText(`${title} ↓ `), tallest(texts.map(style === "code" ? ofCode : ofText))) + padding);
+    return Math.ceil(Math.max(ofText(`${title} ↓`), tallest(texts.map(style === "code" ? ofCode : ofText))) + padding);
   }
   return new Map(columns.map((column) => [column, needed(column)]));
 }

@@ -5,9 +5,18 @@ function runTime(run) {
   return isNaN(date) ? "" : `${date.toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }
 
+/** Each note on a probe, with all the probes that have it. */
+function probeNotes() {
+  const probesOf = new Map();
+  for (const probe of profile.probes) {
+    for (const note of probe.notes ?? []) probesOf.set(note, probesOf.get(note) ?? []).get(note).push(probe);
+  }
+  return [...probesOf];
+}
+
 function noteCount() {
-  const { notes, probes, files } = profile;
-  return notes.length + probes.filter((probe) => probe.notes).length + files.filter((file) => file.problem).length;
+  const { notes, files } = profile;
+  return notes.length + probeNotes().length + files.filter((file) => file.problem).length;
 }
 
 function notesView(section) {
@@ -22,8 +31,8 @@ function notesView(section) {
   runs.element.style.height = `${(Math.min(12, profile.runs.length) + 1.6) * ROW_HEIGHT}px`;
   const prose = make("div.prose", { tabindex: -1 },
     part("The profile", profile.notes.map((note) => make("p.note", {}, note))),
-    part("Probes", profile.probes.filter((probe) => probe.notes).map((probe) =>
-      make("p.note", {}, make("a.code", { href: probeAddress(probe) }, probe.name), `: ${probe.notes.join("; ")}`))),
+    part("Probes", probeNotes().map(([note, probes]) => make("p.note", {}, `${note}: `,
+      probes.map((probe, at) => [at > 0 && ", ", make("a.code", { href: probeAddress(probe) }, probe.brief)])))),
     part("Files shown without their source", profile.files.filter((file) => file.problem).map((file) =>
       make("p.note", {}, file.problem))),
     part("Blocks", blocks.length ? [make("p", {}, blockTotals(blocks))] : []),

@@ -46,7 +46,7 @@ function keyTable(probe) {
     { title: "of total", style: "figure", text: (key) => key.weight ?? "", value: (key) => exact(key.sum), about: "The key's share of the total of the values" },
     meanColumn(unit),
     ...["sd", "min", ...QUANTILES, "max"].map((name) => spreadColumn(name, unit)),
-    { title: "shape", width: 11, text: () => "", draw: sparkline, isUsed: (key) => key.shape },
+    { title: "shape", width: 6, grow: 1, text: () => "", draw: sparkline, isUsed: (key) => key.shape },
     { ...figureColumn("missed, at most", (key) => key.slack), about: "The most hits of this key that may be under (other)" },
   ];
   return barTable("key", probe.keys, probe.count, { more, sorts: true });
