@@ -66,6 +66,12 @@ pub fn largest_table_size() -> usize {
     thread::tables().map(SharedTable::size).max().unwrap_or(0)
 }
 
+/// The most keys that any one thread has held for `site`. It allocates nothing.
+pub fn most_keys(site: &Site) -> usize {
+    let in_table = |table| site.slots.used().map(|(slot, _)| slot.key_records(table)).sum();
+    thread::tables().map(in_table).max().unwrap_or(0)
+}
+
 fn tables_cleared_since(zeroed: u64) -> impl Iterator<Item = &'static SharedTable> {
     thread::tables().filter(move |table| table.has_cleared(zeroed))
 }

@@ -68,4 +68,9 @@ pub trait Shard: Stored {
     fn totals(&self) -> Totals {
         Totals::None
     }
+
+    /// The most keys that the shard has held at once. It allocates nothing.
+    fn key_records(&self) -> usize {
+        0
+    }
 }

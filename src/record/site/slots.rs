@@ -140,6 +140,7 @@ pub trait AnySlot {
     fn read(&self, tables: &[&SharedTable], unit: Unit, recorded: &mut Recorded);
     fn count(&self, table: &SharedTable) -> u64;
     fn totals(&self, table: &SharedTable) -> Totals;
+    fn key_records(&self, table: &SharedTable) -> usize;
 }
 
 impl<S: Shard> AnySlot for Slot<S> {
@@ -165,5 +166,9 @@ impl<S: Shard> AnySlot for Slot<S> {
 
     fn totals(&self, table: &SharedTable) -> Totals {
         table.get(self).map(S::totals).unwrap_or_default()
+    }
+
+    fn key_records(&self, table: &SharedTable) -> usize {
+        table.get(self).map_or(0, S::key_records)
     }
 }

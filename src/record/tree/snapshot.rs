@@ -55,6 +55,11 @@ impl SharedTree {
         cost
     }
 
+    /// The number of paths. It allocates nothing.
+    pub fn path_count(&self) -> usize {
+        self.paths.iter().next().map_or(0, |newest| newest.number + 1)
+    }
+
     /// The figures now. If the owner is running they may lack its latest intervals.
     pub fn snapshot(&self) -> TreeSnapshot {
         let (epoch, applied) = (TIMED.load(Acquire), self.applied.load(Acquire));

@@ -17,7 +17,10 @@ fn without_memory_there_is_one_line_and_the_status_stays() {
 
 #[test]
 fn the_memory_that_a_report_asks_for_is_enough() {
-    for load in ["one-probe", "many-probes"] {
+    let values = ["one-probe", "many-probes", "wide-values", "short-logs", "small-values"];
+    let keys = ["short-keys", "long-keys", "valued-keys", "key-distributions"];
+    let others = ["paths", "shared-probes", "keys-of-threads", "paths-of-threads"];
+    for load in [&values[..], &keys, &others].concat() {
         for out in ["out.txt", "out.csv", "out.json"] {
             let ended = short_of_memory(load, "asked").out(out).run().exited(3, "");
             assert!(ended.stderr.is_empty() && ended.read(out).contains("last"), "{load} {out}");

@@ -9,6 +9,7 @@ mod reading;
 mod record;
 
 use std::cell::Cell;
+use std::iter::successors;
 
 pub use payload::{NoValues, Payload};
 pub use record::AnyKey;
@@ -46,6 +47,12 @@ struct KeySet<P: Payload> {
     has_distributions: AtomicBool,
     /// The lock is held for taking keys away from records, and for reading the records.
     dropped: Lock<Dropped>,
+}
+
+impl<P: Payload> KeySet<P> {
+    fn records(&self) -> impl Iterator<Item = &'static Record<P>> {
+        successors(self.newest.load(), |record| record.older.load())
+    }
 }
 
 /// What is known of the keys that were dropped. `KeyCounts` describes these fields.
@@ -208,5 +215,9 @@ impl<P: Payload> Shard for KeyShard<P> {
                 recorded.add_keys(&counts);
             }
         }
+    }
+
+    fn key_records(&self) -> usize {
+        self.keys.load().map_or(0, |keys| keys.records().count())
     }
 }

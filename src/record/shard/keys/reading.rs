@@ -1,7 +1,5 @@
 //! Reading the keys of a shard from any thread.
 
-use std::iter::successors;
-
 use super::payload::Payload;
 use super::record::Record;
 use super::{Dropped, KeySet};
@@ -35,8 +33,7 @@ pub(super) fn counts<P: Payload>(keys: &KeySet<P>, unit: Option<Unit>) -> KeyCou
     // The global allocator may hit this very probe, so it is not used while the lock is held.
     let (mut copies, mut words) = (SystemVec::<Copied<P>>::new(), SystemVec::<u64>::new());
     let held = keys.dropped.hold_within(PATIENCE);
-    let records = successors(keys.newest.load(), |record| record.older.load());
-    for record in records.filter(|record| record.has_key()) {
+    for record in keys.records().filter(|record| record.has_key()) {
         copies.push(Copied { record, figures: record.figures(), first_word: words.len() });
         words.extend(record.words());
     }
