@@ -10,6 +10,7 @@
 #   wine      runs the ways in which a Windows program can end
 #   wasm      takes a report from a wasm32 module in Node.js
 #   wasi      runs the ways in which a wasm32-wasip1 command can end, in Node.js
+#   miri      runs every kind of probe natively with `--cfg miri`, where none may leave a trace
 #   oldest    runs the tests with the manifest's rust-version
 #   workflow  checks the GitHub workflow
 set -euo pipefail
@@ -104,6 +105,14 @@ wasi() {
     node --no-warnings scripts/platforms/wasi_endings.cjs "$CARGO_TARGET_DIR/wasm32-wasip1/debug/command.wasm"
 }
 
+miri() {
+    export CARGO_TARGET_DIR=$target/platforms/miri RUSTFLAGS="--cfg miri"
+    build_program scenarios --bin under_miri
+    # glibc counts the freed blocks in its thread cache as allocated.
+    export GLIBC_TUNABLES=glibc.malloc.tcache_count=0
+    diff <(echo "0 bytes, 0 probes") <(VPROF_FILTER=nothing VPROF_EVERY=1ms "$CARGO_TARGET_DIR/debug/under_miri" 2>&1)
+}
+
 oldest() {
     local version
     version=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
@@ -119,7 +128,7 @@ workflow() {
     actionlint .github/workflows/*.yml
 }
 
-steps=(check aarch64 i686 wine wasm wasi oldest workflow)
+steps=(check aarch64 i686 wine wasm wasi miri oldest workflow)
 (($#)) || set -- "${steps[@]}"
 for step in "$@"; do
     if [[ " ${steps[*]} " != *" $step "* ]]; then

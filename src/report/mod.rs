@@ -40,6 +40,10 @@ static IDLE_CHILD: AtomicBool = AtomicBool::new(false);
 process::at_start_and_exit!(start, exit);
 
 fn start() {
+    // Probes record nothing under Miri, which would also refuse some of the calls below.
+    if cfg!(miri) {
+        return;
+    }
     uptime::mark_start();
     let settings = SETTINGS.get_or_init(Settings::from_environment);
     if let Some(pattern) = &settings.filter {

@@ -23,7 +23,7 @@ impl Drop for ComesBack {
 /// Wraps the present hook, unless ours is in place.
 pub fn install() {
     // Setting a hook while panicking panics.
-    if std::thread::panicking() || INSTALLED.swap(true, Relaxed) {
+    if cfg!(miri) || std::thread::panicking() || INSTALLED.swap(true, Relaxed) {
         return;
     }
     let (hosts, comes_back) = (panic::take_hook(), ComesBack);

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-/// False where asking std for the time panics.
-pub const HAS_SYSTEM: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+/// False where asking std for the time panics, and under Miri, whose isolation refuses the date.
+pub const HAS_SYSTEM: bool = !cfg!(any(miri, all(target_family = "wasm", target_os = "unknown")));
 
 /// On Linux this link leads to the running executable even after a new build has taken its name.
 /// Unlike `/proc/self/exe`, it outlasts the main thread.
