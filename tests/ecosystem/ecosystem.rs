@@ -23,5 +23,6 @@ mod attribute_order;
 mod blocks;
 mod command;
 mod compile_errors;
+mod coroutines;
 mod flame_graph;
 mod futures;

@@ -84,6 +84,14 @@ fn in_a_global_allocator_that_periodic_reports_use() {
 }
 
 #[test]
+fn in_an_allocators_hook_while_another_thread_makes_probes() {
+    let host = Host::new(&host::build().program("hook_in_allocator"));
+    let ended = host.env("VPROF_FILTER", "size, marked").run();
+    let marked = ended.report().count("marked");
+    ended.exited(0, &marked.to_string());
+}
+
+#[test]
 #[cfg(unix)]
 fn in_the_handler_of_a_signal_that_the_thread_raises() {
     report_of("signal-handler").assert_every_kind(3);
