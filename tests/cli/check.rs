@@ -199,7 +199,11 @@ fn a_figure_that_the_profile_does_not_hold_is_not_passed_over() {
     let mut many = keyed(Unit::Plain, "x many", 2, &[("a", &[1])]);
     many.recorded.keys[0].keys.values_mut().for_each(|key| key.distribution = None);
     let flat = pairs("x flat", 3, &[[1.0, 5.0], [2.0, 5.0]]);
-    let profiles = Profiles::new([], [infinite, many, flat, values("x sound", 4, &[1])]);
+    let mut nan = values("y nan", 5, &[]);
+    nan.recorded.auxiliary.0[AuxCounter::Nan as usize] = 1;
+    let sound = ["x sound", "y sound"].map(|name| values(name, 4, &[1]));
+    let profiles = Profiles::new([], [&[infinite, many, flat, nan][..], &sound].concat());
+    profiles.all_give(2, &["mean(y *) <= 1"]);
     profiles.all_give(2, &["max(x *) <= 1", "p99(x *) <= 1", "r(x *) <= 1"]);
     let passed = profiles.check(&["min(x infinite) >= 1"]).quiet();
     assert!(passed.contains("1 positive infinity counted apart"), "{passed}");
