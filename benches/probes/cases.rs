@@ -22,9 +22,9 @@ pub fn case<'a, T: Copy>(
 }
 
 #[inline(never)]
-fn each<T: Copy>(values: &[T], mut hit: impl FnMut(T)) {
+fn each<T: Copy>(values: &[T], hit: &mut impl FnMut(T)) {
     for &value in black_box(values) {
-        hit(value);
+        (*hit)(value);
     }
 }
 
@@ -47,13 +47,13 @@ pub fn threaded<'a>(
     name: &'static str,
     values: &'a [u64],
     threads: u64,
-    hit: impl Fn(u64) + Sync + 'a,
+    hit: impl Fn(u64) + Copy + Sync + 'a,
 ) -> Case<'a> {
     const PASSES: u64 = 100;
     let round = move || {
         std::thread::scope(|scope| {
             for _ in 0..threads {
-                scope.spawn(|| (0..PASSES).for_each(|_| each(values, &hit)));
+                scope.spawn(|| (0..PASSES).for_each(|_| each(values, &mut { hit })));
             }
         });
         (PASSES * values.len() as u64, threads * PASSES * values.len() as u64)

@@ -44,7 +44,7 @@ pub fn cases(uniform: &[u64]) -> Vec<Case<'_>> {
     vec![
         case("counted call or block", uniform, 8, |value| _ = counted(value))
             .at_most(0.45, RACY)
-            .counted_as("probes::counted"),
+            .counted_as("probes::functions::counted"),
         case("one increment in memory", uniform, 8, |_| {
             WORD.store(WORD.load(Relaxed) + 1, Relaxed)
         })
@@ -58,7 +58,7 @@ pub fn cases(uniform: &[u64]) -> Vec<Case<'_>> {
         case("two reads of the clock", uniform, 1, |_| _ = black_box((read_clock(), read_clock()))),
         case("timed call", uniform, 1, |value| _ = timed(value))
             .at_most(1.25, "two reads of the clock")
-            .counted_as("probes::timed"),
+            .counted_as("probes::functions::timed"),
         case("timer!", uniform, 1, |_| drop(vprof::timer!("timer")))
             .at_most(1.3, "two reads of the clock")
             .counted_as("timer"),

@@ -4,6 +4,8 @@
 //! of its values exactly, as its origin, and all else is measured from there. Sets of pairs merge by
 //! the formulas of Chan, Golub and LeVeque.
 
+use std::borrow::Borrow;
+
 use super::number::Number;
 use super::series::Unit;
 
@@ -51,22 +53,28 @@ pub struct Pairs {
 
 impl Pairs {
     /// The pairs whose distances from the two origins are `offsets`, of which there is at least one.
-    pub fn from_offsets(origins: [(Unit, Number); 2], offsets: &[[f64; 2]]) -> Pairs {
-        let count = offsets.len() as f64;
-        let sums = offsets.iter().fold([0.0; 2], |[x, y], pair| [x + pair[0], y + pair[1]]);
-        let means = sums.map(|sum| sum / count);
-        let (mut squares, mut products) = ([0.0; 2], 0.0);
+    ///
+    /// Each origin must be one of the values. Then the cancellation in the sums of squares costs no more
+    /// digits than the number of pairs has.
+    #[inline]
+    pub fn from_offsets(
+        origins: [(Unit, Number); 2],
+        offsets: impl IntoIterator<Item = impl Borrow<[f64; 2]>>,
+    ) -> Pairs {
+        let (mut count, mut sums, mut squares, mut products) = (0, [0.0; 2], [0.0; 2], 0.0);
         for pair in offsets {
-            let [x, y] = [pair[0] - means[0], pair[1] - means[1]];
+            let &[x, y] = pair.borrow();
+            (count, sums) = (count + 1, [sums[0] + x, sums[1] + y]);
             (squares, products) = ([squares[0] + x * x, squares[1] + y * y], products + x * y);
         }
+        let means = sums.map(|sum| sum / count as f64);
         let [x, y] = [0, 1].map(|side| PairSide {
             unit: origins[side].0,
             origin: origins[side].1,
             offset: finite(means[side]),
-            squares: finite(squares[side]),
+            squares: finite(squares[side] - sums[side] * means[side]).max(0.0),
         });
-        Pairs { count: offsets.len() as u64, x, y, products: finite(products) }
+        Pairs { count, x, y, products: finite(products - sums[0] * means[1]) }
     }
 
     /// The units of the two sides.

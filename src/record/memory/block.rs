@@ -87,7 +87,8 @@ impl<S: Stored> Slot<S> {
     /// Lets handles find the entry, or keeps it from them.
     pub fn set_enabled(&self, is_enabled: bool) {
         let bit = if is_enabled { 0 } else { DISABLED };
-        let _ = self.0.fetch_update(Release, Relaxed, |slot| Some(slot & !DISABLED | bit));
+        let change = |slot: u32| (slot & DISABLED != bit).then_some(slot ^ DISABLED);
+        let _ = self.0.fetch_update(Release, Relaxed, change);
     }
 
     /// Whether any block has ever been asked to make room for the entry.

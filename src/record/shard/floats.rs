@@ -9,7 +9,7 @@ use super::sum::IntSum;
 use super::totals::RunningTotals;
 use super::values::{ValueSum, Values, add_series};
 use super::window::{FRACTION_BITS, FloatWindow};
-use crate::record::memory::{Arena, Counter, GrowingArray, Stored, zeroable};
+use crate::record::memory::{Arena, Counter, GrowingArray, Stored, out_of_line, zeroable};
 use crate::stats::bucket;
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
@@ -39,7 +39,7 @@ impl Values for FloatShard {
 
     #[inline(always)]
     fn try_add(&self, window: &FloatWindow, value: f64) -> bool {
-        let Some((counter, sum)) = window.find(value) else { return false };
+        let Some((counter, sum)) = window.find(value) else { return try_add_zero(self, value) };
         let is_added = sum.try_add((value.to_bits() % LEADING_BIT + LEADING_BIT) as i64);
         if is_added {
             counter.add(1);
@@ -49,9 +49,7 @@ impl Values for FloatShard {
 
     #[inline]
     fn try_extend(&self, window: &FloatWindow, value: f64) -> bool {
-        if value == 0.0 {
-            self.zeros.add(1);
-            self.totals.widen(value);
+        if try_add_zero(self, value) {
             return true;
         }
         let place = Place::of_float(value);
@@ -85,6 +83,17 @@ impl Values for FloatShard {
 
     fn read_into(&self, sum: &mut ValueSum) {
         sum.add(&self.buckets, self.zeros.get(), || self.totals());
+    }
+}
+
+out_of_line! {
+    /// Zero is in no window, but is common enough to be spared the slow path.
+    fn try_add_zero(shard: &FloatShard, value: f64) -> bool {
+        if value == 0.0 {
+            shard.zeros.add(1);
+            shard.totals.widen(value);
+        }
+        value == 0.0
     }
 }
 

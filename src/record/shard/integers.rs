@@ -60,10 +60,10 @@ impl<V: Integer> Values for IntShard<V> {
 
     #[inline]
     fn try_extend(&self, windows: &IntWindows<V>, value: V) -> bool {
-        let is_ready = !self.buckets.has_counters()
-            || windows.moderate.try_lower(value)
-            || windows.huge.try_lower(value)
-            || self.open_windows(windows, value);
+        if self.try_add_minimum(windows, value) {
+            return true;
+        }
+        let is_ready = !self.buckets.has_counters() || self.open_windows(windows, value);
         let is_added = is_ready && self.buckets.try_add(Place::of_int(value));
         if is_added {
             self.totals.add(value);
@@ -98,6 +98,15 @@ impl<V: Integer> Values for IntShard<V> {
 }
 
 impl<V: Integer> IntShard<V> {
+    /// Adds `value`, if it is a new minimum to which a window can grow, as in a falling series.
+    #[inline(always)]
+    pub(super) fn try_add_minimum(&self, windows: &IntWindows<V>, value: V) -> bool {
+        (windows.moderate.try_lower(value) || windows.huge.try_lower(value)) && {
+            self.totals.widen(value);
+            self.try_add(windows, value)
+        }
+    }
+
     /// The range of the values so far and of `value`.
     pub(super) fn range_with(&self, value: V) -> RangeInclusive<i128> {
         let (min, max) = self.totals.range().unwrap_or((value, value));

@@ -1,7 +1,7 @@
 //! Pairs of values, for their correlation.
 //!
-//! A hit only stores its pair in a buffer. A full buffer is turned into moments, in two passes that
-//! lose no precision, and those are merged with the moments so far.
+//! A hit only stores its pair in a buffer. A full buffer is turned into moments, which are measured from
+//! its first pair, and those are merged with the moments so far.
 
 use std::cell::Cell;
 use std::iter::successors;
@@ -10,14 +10,17 @@ use super::scalar::ValueType;
 use super::{PATIENCE, Shard};
 use crate::record::memory::sync::AtomicU64;
 use crate::record::memory::sync::Ordering::{Acquire, Relaxed, Release};
-use crate::record::memory::{Arena, AtomicRef, Counter, GrowingArray, SliceCell, Stored, zeroable};
+use crate::record::memory::{
+    Arena, AtomicRef, Counter, GrowingArray, SliceCell, Stored, cold_path, zeroable,
+};
+use crate::stats::number::Number;
 use crate::stats::pairs::Pairs;
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
 use crate::sys::lock::Lock;
 
 const FIRST_BUFFER_LEN: usize = 8;
-const BUFFER_LIMIT: usize = 128;
+const BUFFER_LIMIT: usize = 256;
 
 /// The pairs whose sides have two given types. Only a site in generic code has more than one group.
 struct Group {
@@ -107,42 +110,46 @@ impl Group {
     fn buffered(&self) -> Option<Pairs> {
         let len = self.len.load(Acquire) as usize;
         let pairs = self.buffer.items().get(..len).filter(|pairs| !pairs.is_empty())?;
-        let mut offsets = [[0.0; 2]; BUFFER_LIMIT];
-        let origins = [0, 1].map(|side| {
-            let origin = pairs[0][side].get();
-            let values = pairs.iter().map(|pair| pair[side].get());
-            let offsets = offsets.iter_mut().map(|pair| &mut pair[side]).zip(values);
-            match self.types[side] {
-                ValueType::Float => {
-                    let origin = f64::from_bits(origin);
-                    offsets.for_each(|(offset, bits)| *offset = f64::from_bits(bits) - origin);
-                }
-                ValueType::Signed => offsets.for_each(|(offset, bits)| {
-                    *offset = int_offset(bits, origin, (bits as i64) < origin as i64);
-                }),
-                _ => offsets.for_each(|(offset, bits)| {
-                    *offset = int_offset(bits, origin, bits < origin);
-                }),
-            }
-            (self.types[side].unit(), self.types[side].join(origin).number())
-        });
-        Some(Pairs::from_offsets(origins, &offsets[..len]))
+        let [x, y] = [0, 1].map(|side| (self.types[side], pairs[0][side].get()));
+        let origins =
+            [x, y].map(|(value_type, bits)| (value_type.unit(), value_type.join(bits).number()));
+        // PERF: each of these is a loop of its own, with no test of the types in it.
+        fn moments(
+            origins: [(Unit, Number); 2],
+            pairs: &[[Counter; 2]],
+            (x, y): (impl Fn(u64) -> f64, impl Fn(u64) -> f64),
+        ) -> Pairs {
+            Pairs::from_offsets(
+                origins,
+                pairs.iter().map(|pair| [x(pair[0].get()), y(pair[1].get())]),
+            )
+        }
+        Some(match self.types.map(|value_type| value_type == ValueType::Float) {
+            [false, false] => moments(origins, pairs, (int_offset(x), int_offset(y))),
+            [false, true] => moments(origins, pairs, (int_offset(x), float_offset(y))),
+            [true, false] => moments(origins, pairs, (float_offset(x), int_offset(y))),
+            [true, true] => moments(origins, pairs, (float_offset(x), float_offset(y))),
+        })
     }
 }
 
-/// The integer with these `bits` less the one with those of `origin`, which it may be below.
-#[inline(always)]
-fn int_offset(bits: u64, origin: u64, is_below: bool) -> f64 {
-    #[cold]
-    fn wide(bits: u64, origin: u64, is_below: bool) -> f64 {
-        if is_below {
-            -(origin.wrapping_sub(bits) as f64)
-        } else {
-            bits.wrapping_sub(origin) as f64
+/// Takes the float with the bits of `origin` from another.
+fn float_offset((_, origin): (ValueType, u64)) -> impl Fn(u64) -> f64 {
+    move |bits| f64::from_bits(bits) - f64::from_bits(origin)
+}
+
+/// Takes the integer with the bits of `origin` from another, exactly, and rounds the difference.
+fn int_offset((value_type, origin): (ValueType, u64)) -> impl Fn(u64) -> f64 {
+    // Flipping their top bits makes unsigned integers signed, and keeps their differences.
+    let flip = if value_type == ValueType::Signed { 0 } else { 1 << 63 };
+    move |bits| {
+        let (narrow, has_wrapped) = ((bits ^ flip) as i64).overflowing_sub((origin ^ flip) as i64);
+        if has_wrapped {
+            cold_path();
+            return narrow as f64 - (u64::MAX as f64).copysign(narrow as f64);
         }
+        narrow as f64
     }
-    let offset = bits.wrapping_sub(origin) as i64;
-    if (offset < 0) == is_below { offset as f64 } else { wide(bits, origin, is_below) }
 }
 
 fn merged(earlier: Option<Pairs>, later: Option<Pairs>) -> Option<Pairs> {

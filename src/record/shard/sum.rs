@@ -53,9 +53,7 @@ impl IntSum {
     /// Adds `value`, which has at most 64 bits.
     #[inline]
     pub fn add(&self, value: i128) {
-        let is_huge = !(-HUGE..HUGE).contains(&value);
-        let is_added = if is_huge { self.try_add_huge(value) } else { self.try_add(value as i64) };
-        if !is_added {
+        if !i64::try_from(value).is_ok_and(|value| self.try_add(value)) {
             self.set(self.parts().saturating_add(value));
         }
     }

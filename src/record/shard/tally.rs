@@ -11,7 +11,7 @@ use super::integers::{IntShard, IntWindows};
 use super::scalar::Integer;
 use super::table::ShardMemory;
 use super::values::{ValueSum, Values, add_series};
-use crate::record::memory::{Counter, GrowingArray, SliceCell, Stored, zeroable};
+use crate::record::memory::{Counter, GrowingArray, SliceCell, Stored, out_of_line, zeroable};
 use crate::stats::bucket;
 use crate::stats::distribution::Distribution;
 use crate::stats::recorded::Recorded;
@@ -60,10 +60,19 @@ impl<V: Integer> TallyCache<V> {
 }
 
 impl<V: Integer> TallyShard<V> {
-    /// Adds `value`, if it is in the tally or in a window.
+    /// Adds `value`, if it is in the tally or if a window has it or can grow to it.
     #[inline(always)]
     pub fn try_add(&self, cache: &TallyCache<V>, value: V) -> bool {
-        cache.try_add(value) || self.others.try_add(&cache.windows, value)
+        out_of_line! {
+            /// PERF: every hit of a falling series comes here. Using no thread-local, it has few
+            /// registers to save.
+            fn try_add_minimum<V: Integer>(shard: &IntShard<V>, windows: &IntWindows<V>, value: V) -> bool {
+                shard.try_add_minimum(windows, value)
+            }
+        }
+        cache.try_add(value)
+            || self.others.try_add(&cache.windows, value)
+            || try_add_minimum(&self.others, &cache.windows, value)
     }
 
     /// Adds `value`, which is not in the tally, if that needs no more memory.

@@ -145,15 +145,21 @@ fn nearly_all_hits_of_a_steady_load_take_the_inlined_path() {
     let mut random = Rng::with_seed(9);
     for (number, shape) in SHAPES.into_iter().enumerate().take(7) {
         let mut memory = ShardMemory::default();
-        let entry: &Entry<TallyShard<i64>> = &memory.arena.zeroed(1)[0];
-        let mut declined = 0;
+        let ints: &Entry<TallyShard<i64>> = &memory.arena.zeroed(1)[0];
+        let floats: &Entry<FloatShard> = &memory.arena.zeroed(1)[0];
+        let mut declined = [0, 0];
         for step in 0..2 * HITS {
             let bits = shape(&mut random, step, 1 << 60);
-            if !entry.shared.try_add(&entry.cache, bits as i64) {
-                add_integer(entry, bits, &mut memory);
-                declined += u64::from(step >= HITS);
+            if !ints.shared.try_add(&ints.cache, bits as i64) {
+                add_integer(ints, bits, &mut memory);
+                declined[0] += u64::from(step >= HITS);
+            }
+            let float = bits as i64 as f64 + 0.5;
+            if !floats.shared.try_add(&floats.cache, float) {
+                floats.shared.add(&floats.cache, float, &mut memory.arena);
+                declined[1] += u64::from(step >= HITS);
             }
         }
-        assert!(declined < HITS / 200, "shape {number}: {declined}");
+        assert!(declined.iter().all(|&hits| hits < HITS / 200), "shape {number}: {declined:?}");
     }
 }

@@ -15,7 +15,7 @@ use crate::stats::summary::{Summary, Totals};
 pub trait Values: Shard {
     type Value: Scalar;
 
-    /// Adds `value`, if it is in the window.
+    /// Adds `value`, in the common case, which is that it is in the window.
     fn try_add(&self, cache: &Self::Cache, value: Self::Value) -> bool;
 
     /// Adds `value`, which is finite, if that needs no more memory.

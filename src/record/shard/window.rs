@@ -19,7 +19,7 @@ use std::ops::RangeInclusive;
 use super::buckets::{FINE_BITS, Octave, Place, STEPS};
 use super::scalar::Integer;
 use super::sum::{HUGE, IntSum};
-use crate::record::memory::{Counter, Segment, Zeroable, zeroable};
+use crate::record::memory::{Counter, Segment, Zeroable, cold_path, zeroable};
 
 /// The bits of a float after its exponent.
 pub const FRACTION_BITS: u32 = 52;
@@ -27,6 +27,21 @@ pub const FRACTION_BITS: u32 = 52;
 /// Where the item with the index 0 would be, if the first of `items` has the index `first`.
 fn origin<T>(items: &'static [T], first: i64) -> *const T {
     items.as_ptr().wrapping_offset(-first as isize)
+}
+
+/// The item at `index` from `origin`.
+///
+/// # Safety
+///
+/// That must be an item of the slice for which [`origin`] gave it.
+#[inline(always)]
+unsafe fn item<T>(origin: *const T, index: i64) -> &'static T {
+    let item = origin.wrapping_offset(index as isize);
+    // SAFETY: the slice is permanent. PERF: the hint spares the test for `None` in the caller.
+    unsafe {
+        std::hint::assert_unchecked(!item.is_null());
+        &*item
+    }
 }
 
 /// A window of integers, whose lowest `SHIFT` bits are dropped in finding their counters.
@@ -61,6 +76,7 @@ impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
     pub fn counter(&self, value: V, on_growth: impl FnOnce()) -> Option<&'static Counter> {
         let position = value.bits().wrapping_sub(self.start.get());
         if position >= self.width.get() {
+            cold_path();
             if position >= self.reach.get() {
                 return None;
             }
@@ -69,7 +85,7 @@ impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
         }
         let origin = self.origins[usize::from(value.into() < 0)].get();
         // SAFETY: the value is within the reach, which is within what `open` has checked.
-        Some(unsafe { &*origin.wrapping_offset(Place::top_bits(value.shifted(SHIFT)) as isize) })
+        Some(unsafe { item(origin, Place::top_bits(value.shifted(SHIFT))) })
     }
 
     /// Moves the start down to `value`, if that lies below it and has a counter.
@@ -158,10 +174,9 @@ impl FloatWindow {
         if bits.wrapping_sub(window.start.get()) >= window.width.get() {
             return None;
         }
-        let counter = window.counters.get().wrapping_add((bits >> FINE_BITS) as usize);
-        let sum = window.sums.get().wrapping_add((bits >> FRACTION_BITS) as usize);
+        let (place, octave) = ((bits >> FINE_BITS) as i64, (bits >> FRACTION_BITS) as i64);
         // SAFETY: `open` has cut the window down to the octaves that are in both slices.
-        Some(unsafe { (&*counter, &*sum) })
+        Some(unsafe { (item(window.counters.get(), place), item(window.sums.get(), octave)) })
     }
 
     /// Makes the window of this `sign` as much of `magnitudes` as has both `counters` and `sums`.
