@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the shard code under loom: growth, carries, a thread's end and a restart, each against
+# Checks the engine under loom: hits, reading and control functions, each against
 # another thread. LOOM_MAX_PREEMPTIONS raises the bound of 2.
 #
 #   scripts/loom.sh [PART OF A MODEL'S NAME]

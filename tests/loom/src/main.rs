@@ -1,9 +1,20 @@
-//! Checks vprof's own shard code in every order of events that loom can find.
+//! Checks vprof's own engine in every order of events that loom can find.
 //!
-//! The files of `src/record` are compiled as they stand, with [`atomic`] in the place of std's.
+//! All of `src/record` is compiled as it stands. Only its atomics, its thread-locals and its lock are
+//! replaced, by [`sync`], [`thread`] and [`lock`].
 
-mod atomic;
+mod lock;
 mod models;
+mod sync;
+mod thread;
+
+#[allow(dead_code)]
+#[path = "../../../src/pattern.rs"]
+mod pattern;
+
+#[allow(dead_code, unused_imports)]
+#[path = "../../../src/record/mod.rs"]
+mod record;
 
 #[allow(dead_code)]
 #[path = "../../../src/stats/mod.rs"]
@@ -12,44 +23,45 @@ mod stats;
 #[allow(dead_code)]
 #[path = "../../../src/sys"]
 mod sys {
-    pub mod fork;
-    pub mod lock;
+    pub(crate) use crate::lock;
+
+    pub mod clock;
+    pub mod stack;
+
+    pub mod fork {
+        /// Each execution counts as a new process, so that the engine builds its indexes anew.
+        pub fn generation() -> u32 {
+            crate::EXECUTIONS.load(crate::Relaxed)
+        }
+    }
+
+    mod process {
+        pub const HAS_SYSTEM: bool = true;
+    }
 }
 
-#[allow(dead_code)]
-#[path = "../../../src/record"]
-mod record {
-    pub mod list;
-    pub mod memory;
-    pub mod pool;
-    pub mod run;
-    pub mod shard;
-    pub mod table;
-    pub mod word;
-
-    use {crate::atomic, loom::thread::yield_now};
-
-    const PATIENCE: std::time::Duration = std::time::Duration::MAX;
-}
-
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 const ENABLED: bool = true;
 
+static EXECUTIONS: AtomicU32 = AtomicU32::new(0);
+
 /// Runs the models whose names contain the argument, or all.
 fn main() {
-    static EXECUTIONS: AtomicU64 = AtomicU64::new(0);
     let filter = std::env::args().nth(1).unwrap_or_default();
-    for (name, model) in models::ALL.into_iter().filter(|(name, _)| name.contains(&filter)) {
+    for &(name, model) in models::ALL.iter().filter(|(name, _)| name.contains(&filter)) {
         let mut builder = loom::model::Builder::new();
         builder.preemption_bound.get_or_insert(2);
-        builder.max_branches = 10_000;
+        builder.max_branches = 100_000;
+        let before = EXECUTIONS.load(Relaxed);
         builder.check(move || {
             EXECUTIONS.fetch_add(1, Relaxed);
-            atomic::start_execution();
-            model();
+            sync::start_execution();
+            // Loom's first thread has too small a stack.
+            let first = loom::thread::Builder::new().stack_size(1 << 16);
+            first.spawn(move || thread::live(model)).unwrap().join().unwrap();
         });
-        println!("{name}: holds in {} executions", EXECUTIONS.swap(0, Relaxed));
+        println!("{name}: holds in {} executions", EXECUTIONS.load(Relaxed) - before);
     }
 }

@@ -1,186 +1,213 @@
-//! The models. In each an owner records while another thread reads or intervenes.
+//! The models. In each an owner records while another thread reads or intervenes, and both call what the
+//! macros, the control functions and a snapshot call.
 //!
 //! The owner is the first thread. Loom remembers only the last access to an atomic, so if a reader
 //! went first, the owner's load before each store would hide the race and one order would be tried.
 
-use loom::thread;
+use crate::record::control::{self, Action, Choice};
+use crate::record::site::{HookGroup, Name, Site, registry};
+use crate::record::{hit, read, thread as local};
+use crate::stats::kind::Kind;
+use crate::stats::number::Number;
+use crate::stats::recorded::Recorded;
+use crate::stats::sample::Value;
+use crate::stats::series::{Spread, Unit};
+use crate::stats::summary::Summary;
+use crate::thread::spawn;
 
-use crate::atomic::AtomicU64;
-use crate::record::pool::Pool;
-use crate::record::shard::Words;
-use crate::record::shard::figures::{Form, Sum};
-use crate::record::shard::float::FloatShard;
-use crate::record::shard::int::IntShard;
-use crate::record::shard::keyed::{self, KeyedShard};
-use crate::record::table::{self, FIRST_OFFSET, Table};
-use crate::record::word::{self, Word};
-use crate::stats::series::Unit;
-use crate::stats::summary::{Summary, Totals};
-
-pub const ALL: [(&str, fn()); 9] = [
+pub const ALL: &[(&str, fn())] = &[
     ("a table grows", table_grows),
-    ("a tally grows", tally_grows),
-    ("a tally closes", tally_closes),
-    ("buckets grow", buckets_grow),
-    ("a float page is added", float_page_is_added),
-    ("keys grow", keys_grow),
+    ("a log grows", log_grows),
+    ("a tally opens", tally_opens),
+    ("counters replace a log", counters_replace_a_log),
+    ("counters grow", counters_grow),
+    ("floats get a new octave", floats_get_a_new_octave),
+    ("a key is added", key_is_added),
     ("a sum carries", sum_carries),
-    ("threads end and seats are reused", seats_are_reused),
+    ("pairs leave their buffer", pairs_leave_their_buffer),
+    ("two threads hit a new site", two_threads_hit_a_new_site),
+    ("a table is used again", table_is_used_again),
     ("a restart reaches the owner", restart_reaches_the_owner),
+    ("a reader meets a restart", reader_meets_a_restart),
+    ("a pause reaches a new site", pause_reaches_a_new_site),
 ];
 
-static TABLES: Pool<Table> = Pool::new();
-static EPOCH: Word = Word(AtomicU64::new(0));
+static SITE: Site = Site::unplaced(Kind::Value, Name::Event("site"));
+static OTHER: Site = Site::unplaced(Kind::Value, Name::Event("other"));
 
-/// The owner's shard, by the slow path.
-fn shard(table: &Table, offset: usize, len: usize) -> &[Word] {
-    let clear = |block: &[Word], _| word::clear(&block[offset..][..len]);
-    &table.open(offset + len, &EPOCH, clear)[offset..][..len]
+fn add(value: impl Value) {
+    hit::value(&SITE, value.sample());
 }
 
-fn first_shard<S: Words>(table: &Table) -> &S {
-    S::of(shard(table, FIRST_OFFSET, S::LEN))
+/// Makes this thread's block grow, since the tally of a `u8` is larger than a new block.
+fn grow_table() {
+    hit::value(&OTHER, 0_u8.sample());
 }
 
-/// A reader's view of the first shard.
-fn seen<S: Words>(table: &Table) -> &S {
-    S::of(&table.block()[FIRST_OFFSET..])
+fn restart() {
+    control::apply(Action::Restart, Choice::Matching("site"));
 }
 
-/// Values below 100 go to the tally while it is open.
-fn add(table: &Table, value: u64) {
-    let shard: &IntShard = first_shard(table);
-    if !shard.try_add(Form::Unsigned, value) && !shard.try_raise(Form::Unsigned, value) {
-        shard.add(Form::Unsigned, value, value < 100, &table.arena);
-    }
+fn recorded() -> Recorded {
+    read::recorded(&SITE, &Vec::from_iter(local::tables()))
 }
 
-/// The count, sum, least and greatest of integers.
-fn figures(summary: Summary) -> [i128; 4] {
-    let Totals::Int { sum, min, max } = summary.totals else { panic!("{summary:?}") };
-    [summary.count.into(), sum, min, max]
+/// The count, sum, least and greatest.
+fn figures(summary: Summary) -> [f64; 4] {
+    let [sum, min, max] = [summary.sum(), summary.min(), summary.max()]
+        .map(|number| number.map_or(0.0, Number::as_f64));
+    [summary.count as f64, sum, min, max]
 }
 
-fn ints(table: &Table) -> [i128; 4] {
-    let (summary, distribution) = seen::<IntShard>(table).read(Form::Unsigned);
-    assert_eq!(summary.count, distribution.count());
-    figures(summary)
+fn values() -> [f64; 4] {
+    let Some(series) = recorded().series.pop() else { return [0.0; 4] };
+    let Spread::Auto(distribution) = &series.spread else { panic!("{series:?}") };
+    assert_eq!(distribution.count(), series.summary.count);
+    figures(series.summary)
 }
 
-/// Runs `before`, and then `during` while a new thread calls `read`. Gives that and a last reading.
-fn race<T: 'static>(before: fn(&Table), during: fn(&Table), read: fn(&Table) -> T) -> (T, T) {
-    let table: &Table = &TABLES.take().data;
-    before(table);
-    let reader = thread::spawn(move || read(table));
-    during(table);
-    (reader.join().unwrap(), read(table))
+/// Runs `during` while a new thread calls `read`. Gives that reading, and one from afterwards.
+fn race<T: 'static>(during: impl FnOnce(), read: fn() -> T) -> (T, T) {
+    let reader = spawn(read);
+    during();
+    (reader.join().unwrap(), read())
+}
+
+/// Checks that a reader sees the values from before `during`, or all of them as in `expected`.
+fn assert_before_or_after(during: impl FnOnce(), expected: [f64; 4]) {
+    let before = values();
+    let (meanwhile, after) = race(during, values);
+    assert_eq!(after, expected);
+    assert!([before, after].contains(&meanwhile), "{meanwhile:?}");
 }
 
 fn table_grows() {
-    let grow_and_add = |table: &Table| {
-        let len = table.block().len();
-        shard(table, len, 1);
-        assert!(table.block().len() > len);
-        add(table, 6);
+    add(false);
+    let grow_and_add = || {
+        grow_table();
+        add(true);
     };
-    let (meanwhile, after) = race(|table| add(table, 5), grow_and_add, ints);
-    assert_eq!(after, [2, 11, 5, 6]);
-    assert!([[1, 5, 5, 5], after].contains(&meanwhile), "{meanwhile:?}");
+    assert_before_or_after(grow_and_add, [2.0, 1.0, 0.0, 1.0]);
 }
 
-fn tally_grows() {
-    let (meanwhile, after) = race(|table| add(table, 5), |table| add(table, 9), ints);
-    assert_eq!(after, [2, 14, 5, 9]);
-    assert!([[1, 5, 5, 5], after].contains(&meanwhile), "{meanwhile:?}");
+fn log_grows() {
+    (0..8).for_each(|_| add(200_u32));
+    assert_before_or_after(|| add(220_u32), [9.0, 1820.0, 200.0, 220.0]);
 }
 
-fn tally_closes() {
-    let (meanwhile, after) = race(|table| add(table, 5), |table| add(table, 200), ints);
-    assert_eq!(after, [2, 205, 5, 200]);
-    assert!([[1, 5, 5, 5], after].contains(&meanwhile), "{meanwhile:?}");
+fn tally_opens() {
+    (0..8).for_each(|_| add(5_u32));
+    assert_before_or_after(|| add(6_u32), [9.0, 46.0, 5.0, 6.0]);
 }
 
-fn buckets_grow() {
-    let (meanwhile, after) = race(|table| add(table, 200), |table| add(table, 220), ints);
-    assert_eq!(after, [2, 420, 200, 220]);
-    assert!([[1, 200, 200, 200], after].contains(&meanwhile), "{meanwhile:?}");
+/// A site with a hook has no tally, so small values go to buckets, each of which holds one value.
+fn fill_log(hits: usize) {
+    HookGroup::of(&SITE);
+    (0..hits).for_each(|_| add(100_u32));
 }
 
-fn float_page_is_added() {
-    let read = |table: &Table| {
-        let (summary, distribution) = seen::<FloatShard>(table).read();
-        assert_eq!(summary.count, distribution.count());
-        let figure = |number: Option<_>| number.map(crate::stats::number::Number::as_f64).unwrap();
-        (summary.count, [summary.min(), summary.sum(), summary.max()].map(figure))
-    };
-    let ((count, [min, sum, max]), after) = race(
-        |table| first_shard::<FloatShard>(table).add(1.5, &table.arena),
-        |table| first_shard::<FloatShard>(table).add(24.0, &table.arena),
-        read,
-    );
-    assert_eq!(after, (2, [1.5, 25.5, 24.0]));
-    assert!((1..=2).contains(&count) && min == 1.5 && (min..=max).contains(&(sum / count as f64)));
+fn counters_replace_a_log() {
+    fill_log(128);
+    assert_before_or_after(|| add(101_u32), [129.0, 12_901.0, 100.0, 101.0]);
 }
 
-fn keys_grow() {
-    fn add_key<const KEY: u64>(table: &Table) {
-        first_shard::<KeyedShard>(table).add(&KEY, Some((Form::Unsigned, KEY)), table);
-    }
-    let read = |table: &Table| {
-        let mut copy = Vec::with_capacity(64);
-        let floor = seen::<KeyedShard>(table).copy_into(&mut copy, Some(Form::Unsigned)).unwrap();
-        let counts = keyed::decode(&copy, floor, Some((Form::Unsigned, Unit::Plain)));
-        assert_eq!(counts.other.count, 0);
+fn counters_grow() {
+    fill_log(129);
+    assert_before_or_after(|| add(200_u32), [130.0, 13_100.0, 100.0, 200.0]);
+}
+
+fn floats_get_a_new_octave() {
+    (0..129).for_each(|_| add(1.5));
+    let ([count, sum, min, max], after) = race(|| add(3.0), values);
+    assert_eq!(after, [130.0, 196.5, 1.5, 3.0]);
+    let expected = if count == 129.0 { 193.5 } else { 196.5 };
+    assert!((sum / expected - 1.0).abs() < 0.01 && min == 1.5 && max <= 3.0, "{count} {sum} {max}");
+}
+
+fn key_is_added() {
+    let add_key = |key: u32| hit::key_and_value(&SITE, &key, key.sample());
+    let read = || {
+        let counts = recorded().keys.remove(0);
+        assert!(counts.other.count == 0 && counts.has_distributions());
         Vec::from_iter(counts.keys.values().map(|key| figures(key.summary)))
     };
-    let (meanwhile, after) = race(add_key::<3>, add_key::<4>, read);
-    assert_eq!(after, [[1, 3, 3, 3], [1, 4, 4, 4]]);
+    add_key(3);
+    let (meanwhile, after) = race(|| add_key(4), read);
+    assert_eq!(after, [[1.0, 3.0, 3.0, 3.0], [1.0, 4.0, 4.0, 4.0]]);
     assert!(meanwhile == after || meanwhile == after[..1], "{meanwhile:?}");
 }
 
+/// A hook's sum is not reconciled, so it would show a torn one.
 fn sum_carries() {
-    const HUGE: u64 = 0xC000_0000_0000_0001;
-    let sum: &Sum = Box::leak(Box::default());
-    let reader = thread::spawn(|| sum.int());
-    sum.add(Form::Unsigned, HUGE);
-    assert!(sum.try_add(1));
-    let meanwhile = reader.join().unwrap();
-    assert!([0, HUGE, HUGE + 1].map(i128::from).contains(&meanwhile), "{meanwhile}");
-    assert_eq!(sum.int(), i128::from(HUGE + 1));
+    let add_largest = || hit::bounded(&SITE, &[], i64::MAX.sample());
+    let read = || read::totals(&SITE, Unit::Plain).sum().unwrap();
+    add_largest();
+    let (meanwhile, after) = race(add_largest, read);
+    assert_eq!(after, 2 * i128::from(i64::MAX));
+    assert!(meanwhile == after || meanwhile == i64::MAX, "{meanwhile}");
 }
 
-/// A finished thread has left a seat. Two more want one, and may come one after the other.
-fn seats_are_reused() {
-    fn live() {
-        let seat = TABLES.take();
-        shard(&seat.data, FIRST_OFFSET, 1)[0].add(1);
-        seat.give_back();
-    }
-    let count = || -> u64 {
-        TABLES.iter().filter_map(|table| table.block().get(FIRST_OFFSET)).map(Word::get).sum()
-    };
-    live();
-    let (other, reader) = (thread::spawn(live), thread::spawn(count));
-    live();
+fn pairs_leave_their_buffer() {
+    let add_pair = |x: u32| hit::pair(&SITE, x.sample(), (2 * x).sample());
+    let read = || recorded().pairs.pop().map(|pairs| (pairs.count, pairs.x.mean())).unwrap();
+    (0..256).for_each(add_pair);
+    let (meanwhile, after) = race(|| add_pair(256), read);
+    assert_eq!(after, (257, 128.0));
+    assert!([(256, 127.5), after].contains(&meanwhile), "{meanwhile:?}");
+}
+
+fn two_threads_hit_a_new_site() {
+    let other = spawn(|| hit::count(&SITE));
+    hit::count(&SITE);
     other.join().unwrap();
-    assert!((1..=3).contains(&reader.join().unwrap()));
-    assert_eq!(count(), 3);
-    assert!(TABLES.iter().count() <= 2);
+    assert_eq!((recorded().count, registry::sites().count()), (2, 1));
 }
 
-/// However the verb and the growth of the table overlap, the next hit finds its shard cleared.
+/// A finished thread has left a table. Two more want one, and may come one after the other.
+fn table_is_used_again() {
+    spawn(|| hit::count(&SITE)).join().unwrap();
+    let other = spawn(|| hit::count(&SITE));
+    hit::count(&SITE);
+    other.join().unwrap();
+    assert_eq!(recorded().count, 3);
+    assert!(local::tables().count() <= 2);
+}
+
+/// However the restart and the growth of the table overlap, the next hit finds its shard cleared.
 fn restart_reaches_the_owner() {
-    let table: &Table = &TABLES.take().data;
-    shard(table, FIRST_OFFSET, 1)[0].add(100);
-    let verb = thread::spawn(move || {
-        EPOCH.announce(1);
-        table.shut();
-    });
-    let clear = |block: &[Word], _| block[FIRST_OFFSET].set(0);
-    let block = table.open(table.block().len() + 1, &EPOCH, clear);
-    verb.join().unwrap();
-    // SAFETY: `open` gave the block, its table is never freed, and the shard has one word.
-    let through = unsafe { table::through_gate(block.as_ptr(), FIRST_OFFSET as u32, 1) };
-    assert_eq!(through.unwrap_or_else(|| shard(table, FIRST_OFFSET, 1))[0].get(), 0);
-    assert!(table.has_cleared(1));
+    add(false);
+    let other = spawn(restart);
+    grow_table();
+    other.join().unwrap();
+    add(true);
+    assert_eq!(values(), [1.0; 4]);
+}
+
+/// A reader gets the figures from before a restart or from after it, and the stamp says which.
+fn reader_meets_a_restart() {
+    let read = || {
+        let mut recorded = recorded();
+        (recorded.zeroings, recorded.series.pop().map(|series| figures(series.summary)))
+    };
+    add(false);
+    let restart_and_add = || {
+        restart();
+        add(true);
+    };
+    let (meanwhile, after) = race(restart_and_add, read);
+    assert_eq!(after, (1, Some([1.0; 4])));
+    assert!(
+        [(0, Some([1.0, 0.0, 0.0, 0.0])), (1, None), after].contains(&meanwhile),
+        "{meanwhile:?}"
+    );
+}
+
+/// Whether the site is registered before the pause or after it, it ends up paused.
+fn pause_reaches_a_new_site() {
+    let pause = spawn(|| control::apply(Action::Pause, Choice::Matching("site")));
+    hit::count(&SITE);
+    pause.join().unwrap();
+    let before = recorded().count;
+    hit::count(&SITE);
+    assert!(before <= 1 && recorded().count == before);
 }
