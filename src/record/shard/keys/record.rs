@@ -17,7 +17,10 @@ use crate::stats::summary::Summary;
 const INLINE_WORDS: usize = 2;
 
 /// A key of any type. It lets the code for new keys be compiled once, and not for each type.
-pub struct AnyKey<'a>(pub &'a dyn Fn(&mut dyn FnMut(u64)));
+pub struct AnyKey<'a>(pub &'a dyn Fn(PutWord));
+
+/// What a key gives its words to.
+type PutWord<'a> = &'a mut dyn FnMut(u64);
 
 impl Key for AnyKey<'_> {
     fn words(&self, put: &mut impl FnMut(u64)) {
