@@ -29,7 +29,7 @@ impl Table<'_> {
         let may_be_numeric = other.is_empty() && options.sort.is_none();
         let small_range = may_be_numeric && is_small_range(&keys);
         let is_length_chosen = options.top.is_some() || options.limit.is_some();
-        let heavy = if is_length_chosen { Vec::new() } else { heavy(&keys) };
+        let heavy = if is_length_chosen { Vec::new() } else { heavy(entry, &keys) };
 
         // A key with more slack than hits is there only because it came late.
         let reaches = |row: &&KeyRow| row.summary.count >= options.limit.unwrap_or(row.slack);
@@ -49,14 +49,18 @@ impl Table<'_> {
 }
 
 /// The keys with the largest totals, and that of the greatest value. Of keys that tie, the first.
-fn heavy<'a>(keys: &[&'a KeyRow]) -> Vec<&'a KeyRow> {
+fn heavy<'a>(entry: &EntryData, keys: &[&'a KeyRow]) -> Vec<&'a KeyRow> {
     let largest = |sort: Sort, count: usize| {
         let mut keys =
             Vec::from_iter(keys.iter().copied().filter(|row| row.summary.sum().is_some()));
         sort.apply(&mut keys);
         keys.into_iter().take(count)
     };
-    largest(Sort::Total, HEAVY).chain(largest(Sort::Max, 1)).collect()
+    // Past the limit of keys, one that is missing may have had as much as this.
+    let floor = entry.key_counts().filter(|keys| keys.floor > 0).map(|keys| keys.weight_floor);
+    let stands_out =
+        |row: &&KeyRow| floor.is_none_or(|floor| row.summary.sum() > Some(floor.into()));
+    largest(Sort::Total, HEAVY).filter(stands_out).chain(largest(Sort::Max, 1)).collect()
 }
 
 fn is_small_range(keys: &[&KeyRow]) -> bool {

@@ -186,8 +186,13 @@ fn slack(row: &KeyRow) -> Cell {
 fn totals(unit: Unit, row: &KeyRow) -> Option<[Cell; 3]> {
     let (summary, scale) = (&row.summary, Scale::fitting(unit, &row.summary));
     let range = if unit == Unit::Bool { "true".to_owned() } else { scale.range(summary) };
-    let cells = [scale.mean(summary), range, scale.sum(summary)].map(Cell::from);
-    (cells.iter().map(Cell::width).sum::<usize>() <= TOTALS_ROOM).then_some(cells)
+    let mut cells = [scale.mean(summary), range, scale.sum(summary)].map(Cell::from);
+    let fit = |cells: &[Cell; 3]| cells.iter().map(Cell::width).sum::<usize>() <= TOTALS_ROOM;
+    // The range of one value only repeats the mean.
+    if !fit(&cells) && summary.min() == summary.max() {
+        cells[1] = Cell::default();
+    }
+    Some(cells).filter(fit)
 }
 
 fn key_cell(row: &KeyRow) -> Cell {

@@ -2,11 +2,12 @@
 //! hits are recorded on many threads, and also in parts that are saved and merged.
 
 mod deviation;
+mod keys;
+mod pairs;
 
 use fastrand::Rng;
 use vprof::{Format, Profile};
 
-/// The test binary has the sites of all the other tests too.
 const HERE: &str = "*/statistics/*";
 
 /// Two profiles of `hits`: one of several threads that record them at once, and the sum of saved
@@ -17,6 +18,8 @@ fn recorded_both_ways<T: Sync>(hits: &[T], random: &mut Rng, record: fn(&T)) -> 
     cuts.sort_unstable();
     let parts = Vec::from_iter(cuts.windows(2).map(|cut| &hits[cut[0]..cut[1]]));
 
+    // The test binary has the sites of all the other tests too.
+    vprof::stop(&format!("*, -{HERE}"));
     vprof::restart(HERE);
     let all_running = std::sync::Barrier::new(parts.len());
     std::thread::scope(|scope| {
@@ -27,10 +30,10 @@ fn recorded_both_ways<T: Sync>(hits: &[T], random: &mut Rng, record: fn(&T)) -> 
             });
         }
     });
-    let of_threads = vprof::snapshot().filter(HERE);
+    let of_threads = vprof::snapshot();
 
     let reloaded = |profile: Profile| Profile::from_json(&profile.render(Format::Json)).unwrap();
-    let captured = |part: &&[T]| vprof::capture(|| part.iter().for_each(record)).1.filter(HERE);
+    let captured = |part: &&[T]| vprof::capture(|| part.iter().for_each(record)).1;
     let mut sums = Vec::from_iter(parts.iter().map(captured).map(reloaded));
     loop {
         random.shuffle(&mut sums);

@@ -13,7 +13,7 @@ const TAB: &str = "    ";
 /// Columns of a key in the margin.
 const KEY_ROOM: usize = 16;
 /// Columns of a site's figures, past which one line's margin would crowd out the whole file.
-const FIGURES_ROOM: usize = 46;
+const FIGURES_ROOM: usize = 48;
 
 /// One site, and its figures.
 #[derive(Clone, Copy)]
@@ -125,9 +125,10 @@ fn summary(entry: &Entry) -> String {
         let name = |key: &KeyEntry| text::shorten(&text::safe(key.text()), KEY_ROOM);
         let frequent = format!("{} {}", figure::share(top.count(), entry.count()), name(top));
         let weight = |key: &&KeyEntry| key.sum().as_f64();
-        let heaviest = entry.keys().iter().rev().max_by(|a, b| weight(a).total_cmp(&weight(b)));
+        let listed = entry.keys().iter().filter(|key| __cli::key_row(key).key.is_some());
+        let heaviest = listed.rev().max_by(|a, b| weight(a).total_cmp(&weight(b)));
         let heavy = heaviest.zip(data.total_of_keys()).map(|(key, total)| {
-            format!("{} of total {}", figure::rough_fraction(weight(&key) / total), name(key))
+            format!("{} of total: {}", figure::rough_fraction(weight(&key) / total), name(key))
         });
         return as_many_as_fit([frequent].into_iter().chain(heavy), ", ");
     }
