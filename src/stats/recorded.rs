@@ -163,7 +163,7 @@ pub struct Recorded {
     pub auxiliary: AuxCounts,
     /// The registers of all hooked sites of one name stand at one of them.
     pub registers: Registers,
-    /// The times that a control function has zeroed the site, by which a window knows not to subtract.
+    /// It rises whenever a control function zeroes the site, by which a window knows not to subtract.
     pub zeroings: u64,
 }
 

@@ -1,12 +1,14 @@
-//! Version 1 of the saved profile, which every later release must read as this one does.
+//! Each version of the saved profile, which every later release must read as this one does.
 
 use vprof::__cli::{self, AuxCounter, Callee};
-use vprof::{Format, Kind, Profile};
+use vprof::{Format, Kind, Profile, Unit};
 
 use crate::command::columns;
 
 /// What tests/fixtures/v1.rs saved.
 pub const VERSION_1: &str = include_str!("../fixtures/v1.json");
+/// What tests/fixtures/v2.rs printed.
+pub const VERSION_2: &str = include_str!("../fixtures/v2.json");
 
 #[test]
 fn values_and_keys_are_those_that_the_program_recorded() {
@@ -84,6 +86,71 @@ fn loading_and_saving_keeps_every_site_letter_for_letter() {
     let saved = Profile::from_json(VERSION_1).unwrap().render(Format::Json);
     assert!(sites(VERSION_1).len() > 20);
     assert_eq!(sites(&saved), sites(VERSION_1));
+}
+
+#[test]
+fn version_2_has_the_figures_that_its_program_recorded() {
+    let profile = Profile::from_json(VERSION_2).unwrap();
+    let get = |name| profile.get(name).unwrap();
+    let line = get("line").correlation().unwrap();
+    assert_eq!((get("line").count(), line.slope()), (10, Some(3.0)));
+    assert_eq!((line.means(), line.units()), ([1e12 + 5.5, 16.5], [Unit::Plain, Unit::Nanos]));
+    assert!(
+        line.r().unwrap() > 1.0 - 1e-15 && get("constant").correlation().unwrap().r().is_none()
+    );
+    let medians = get("parity").keys().iter().map(|key| (key.text(), key.quantile(0.5).unwrap()));
+    assert_eq!(Vec::from_iter(medians), [("0", 6.into()), ("1", 5.into())]);
+    assert_eq!((get("file").count(), get("file").sum()), (5040, 90_000.into()));
+
+    let csv = |name, titles: &[&str]| columns(&profile.filter(name).render(Format::Csv), titles);
+    assert_eq!(csv("twice open", &["count", "overlapped"]), ["2 1"]);
+    assert_eq!(csv("*::short", &["count", "untimed"]), ["1000 872"]);
+    assert_eq!(csv("wait", &["sum", "note"]), ["8000000 min is an estimate; max is an estimate"]);
+    assert_eq!(
+        columns(&profile.render(Format::Csv), &["kind", "bytes"]).pop().unwrap(),
+        "outside 300"
+    );
+    let allocate = __cli::data(get("allocate"));
+    assert_eq!(
+        (allocate.summary.count, allocate.counted_calls(), get("allocate").bytes()),
+        (4, 1, Some(1000))
+    );
+    assert!(profile.to_string().contains("VALUES sample::double "));
+}
+
+#[test]
+fn saving_version_2_again_keeps_every_member() {
+    let members = |json: &str| {
+        let mut members: serde_json::Value = serde_json::from_str(json).unwrap();
+        members["version"].take();
+        members
+    };
+    let saved = Profile::from_json(VERSION_2).unwrap().render(Format::Json);
+    assert_eq!(members(&saved), members(VERSION_2));
+}
+
+#[test]
+fn every_member_is_in_the_manual_and_in_a_fixture() {
+    let schema = [
+        include_str!("../../src/profile/schema/mod.rs"),
+        include_str!("../../src/profile/schema/figures.rs"),
+    ];
+    let lines = schema.into_iter().flat_map(str::lines).filter(|line| line.contains("\" => "));
+    let listed = lines.filter_map(|line| line.split('"').nth(1));
+    let members = Vec::from_iter(listed.chain(AuxCounter::ALL.map(AuxCounter::word)));
+    assert!(members.len() > 70);
+
+    let manual = include_str!("../../docs/saved-profile.md");
+    let words =
+        Vec::from_iter(manual.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    assert_eq!(Vec::from_iter(members.iter().filter(|member| !words.contains(member))), [&""; 0]);
+
+    let fixtures = [VERSION_1, VERSION_2, include_str!("../fixtures/release-0.1/saved.json")];
+    let is_shown =
+        |member: &&str| fixtures.iter().any(|json| json.contains(&format!("\"{member}\":")));
+    let unshown = Vec::from_iter(members.into_iter().filter(|member| !is_shown(member)));
+    // These are members of version 1, whose fixtures cannot change.
+    assert_eq!(unshown, ["panic_frames", "earlier", "waiting_ns", "suspended", "suspended_ns"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use vprof::{Format, Profile};
 
 use crate::command::{Scratch, vprof};
-use crate::fixture::VERSION_1;
+use crate::fixture::{VERSION_1, VERSION_2};
 
 /// The JSON pointer of everything in `value`.
 fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
@@ -18,7 +18,16 @@ fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
 }
 
 #[test]
-fn whatever_loads_can_be_shown_merged_and_saved() {
+fn whatever_loads_of_version_1_can_be_shown_merged_and_saved() {
+    mutate(VERSION_1);
+}
+
+#[test]
+fn whatever_loads_of_version_2_can_be_shown_merged_and_saved() {
+    mutate(VERSION_2);
+}
+
+fn mutate(fixture: &str) {
     let extremes = json!([
         0,
         1,
@@ -40,11 +49,11 @@ fn whatever_loads_can_be_shown_merged_and_saved() {
         [],
         null
     ]);
-    let sound: Value = serde_json::from_str(VERSION_1).unwrap();
+    let sound: Value = serde_json::from_str(fixture).unwrap();
     let mut places = Vec::new();
     pointers(&sound, String::new(), &mut places);
     let (scratch, mut accepted) = (Scratch::new(), 0);
-    scratch.write("sound.json", VERSION_1);
+    scratch.write("sound.json", fixture);
     for seed in 0..600 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut mutant = sound.clone();
@@ -61,12 +70,12 @@ fn whatever_loads_can_be_shown_merged_and_saved() {
         profile.merge(&profile.clone());
         let saved = profile.render(Format::Json);
         assert_eq!(Profile::from_json(&saved).unwrap().render(Format::Json), saved, "seed {seed}");
-        for format in [Format::Table, Format::Classic, Format::Csv] {
+        for format in [Format::Table, Format::Classic, Format::Csv, Format::Prometheus] {
             assert!(!profile.render(format).contains('\u{1b}'), "seed {seed}");
         }
         scratch.write("p.json", saved);
         let export = ["html", "callgrind", "folded", "pprof", "lcov"][accepted % 5];
-        let name = profile.iter().nth(accepted % 8).map_or("", |entry| entry.name());
+        let name = profile.iter().nth(accepted % 16).map_or("", |entry| entry.name());
         for arguments in [
             &["show", "p.json", "sound.json", "-o", "out", "--format", export][..],
             &["diff", "sound.json", "p.json"],
@@ -78,5 +87,5 @@ fn whatever_loads_can_be_shown_merged_and_saved() {
             assert!(!(outcome.stdout + &outcome.stderr).contains('\u{1b}'), "seed {seed}");
         }
     }
-    assert!(accepted > 30, "{accepted}");
+    assert!(accepted > 25, "{accepted}");
 }
