@@ -138,6 +138,7 @@ pub const ENABLED: bool = cfg!(feature = "enabled");
 #[doc = include_str!("../docs/cookbook.md")]
 #[doc = include_str!("../docs/reference.md")]
 #[doc = include_str!("../docs/services.md")]
+#[doc = include_str!("../docs/exports.md")]
 #[doc = include_str!("../docs/compiler-errors.md")]
 mod manual {}
 
