@@ -1,12 +1,15 @@
 //! The internals that the `vprof` command is built from. Nothing here is a promise.
+//!
+//! The command reads what it can through the public API. It comes here to load and rebuild models,
+//! to tell exact figures from estimates, and to write figures and grids as the table does.
 
 pub use crate::pattern::{Subject, globs, matches, unmatched};
-pub use crate::profile::entry::{Apart, EntryData, Place};
-pub use crate::profile::key_entry::{KeyRow, OTHER_KEYS};
+pub use crate::profile::entry::{EntryData, Place};
+pub use crate::profile::key_entry::KeyRow;
 pub use crate::profile::load::load_all;
-pub use crate::profile::model::{Clock, Model, Naming, Run, Site, Source, source_fingerprint};
+pub use crate::profile::model::{Model, Naming, Run, Site, Source, source_fingerprint};
 pub use crate::profile::save::to_json;
-pub use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
+pub use crate::profile::tree::Callee;
 pub use crate::render::focus::Focus;
 pub use crate::render::order::{self, Sort, natural};
 pub use crate::render::{
@@ -15,14 +18,18 @@ pub use crate::render::{
 pub use crate::stats::bucket;
 pub use crate::stats::deviation::Deviation;
 pub use crate::stats::distribution::Distribution;
-pub use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};
-pub use crate::stats::key_text::{KeyText, KeyType};
-pub use crate::stats::pairs::{PairSide, Pairs};
+pub use crate::stats::key_counts::KeyCounts;
 pub use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
-pub use crate::stats::series::{Quantile, Series, Spread, Unit};
-pub use crate::stats::summary::{Precision, Summary, Totals};
+pub use crate::stats::series::{Series, Spread};
+pub use crate::stats::summary::{Precision, Summary};
 pub use crate::sys::file::replace as replace_file;
 pub use crate::sys::period;
+
+// Only tests use these, to build profiles that no program could record.
+pub use crate::profile::tree::{NODE_LIMIT, Node};
+pub use crate::stats::{
+    key_counts::KeyCount, key_text::KeyText, key_text::KeyType, pairs::Pairs, summary::Totals,
+};
 
 use crate::profile::grouping::Grouping;
 use crate::{Entry, KeyEntry, Kind, Profile};

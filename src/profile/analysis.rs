@@ -44,7 +44,7 @@ impl Profile {
         let functions = self.iter().filter(|entry| entry.0.naming == Naming::Code);
         let mut by_module: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
         for function in functions.filter(|entry| matches!(entry.kind(), Kind::Calls | Kind::Time)) {
-            by_module.entry(&function.0.module).or_default().push(function);
+            by_module.entry(&function.0.first_site().module).or_default().push(function);
         }
         let mut total: u64 = 0;
         let mut modules: Vec<ModuleCalls<'_>> = Vec::new();

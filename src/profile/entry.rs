@@ -28,11 +28,8 @@ pub struct EntryData {
     pub kind: Kind,
     pub name: String,
     pub naming: Naming,
-    /// The module of the first site.
-    pub module: String,
     /// The sites, by file and line. There is at least one.
     pub places: Vec<Place>,
-    pub bounds: Vec<Number>,
     /// The sum over the sites. It has at most one series, one set of keys or one set of pairs.
     pub recorded: Figures,
     /// The count for every kind, and the totals of values and of keys' values.
@@ -84,7 +81,8 @@ impl fmt::Debug for Figures {
 pub struct Place {
     /// An index into `Model::sites`.
     pub site: usize,
-    pub file: String,
+    /// All the places in one file share this.
+    pub file: Arc<str>,
     pub line: u32,
     /// This site's part of the entry's count.
     pub count: u64,
@@ -253,7 +251,7 @@ impl Entry {
     /// Their counts add up to [`count`](Entry::count), and none reaches beyond the least or the
     /// greatest value. Other kinds of probe have no buckets, though their keys may.
     pub fn distribution(&self) -> Vec<Bucket> {
-        self.0.series().map(|series| series.buckets(&self.0.bounds)).unwrap_or_default()
+        self.0.series().map(|series| series.buckets(self.bounds())).unwrap_or_default()
     }
 
     /// How the two values of a [`Kind::Pair`] go together, if it was hit.
@@ -263,7 +261,7 @@ impl Entry {
 
     /// A histogram's bounds. Other probes have none.
     pub fn bounds(&self) -> &[Number] {
-        &self.0.bounds
+        &self.0.first_site().bounds
     }
 
     /// A histogram's count below each bound and then from the last, if it was hit.

@@ -42,12 +42,13 @@ pub fn entries(model: &Arc<Model>, grouping: Grouping) -> Vec<Entry> {
             .then_with(|| position(a).cmp(&position(b)))
     });
 
+    let files = Vec::from_iter(model.sources.iter().map(|source| Arc::from(&*source.path)));
     let allocations = model.has_allocations();
     let mut entries: Vec<Entry> = Vec::with_capacity(order.len());
     for namesakes in order.chunk_by(|&a, &b| event(a).is_some() && event(a) == event(b)) {
         let first = entries.len();
         for alike in namesakes.chunk_by(|&a, &b| by_kind_and_bounds(site(a), site(b)).is_eq()) {
-            entries.extend(probes_of(model, alike).into_iter().map(Entry));
+            entries.extend(probes_of(model, &files, alike).into_iter().map(Entry));
         }
         let apart = why_apart(&entries[first..]);
         for Entry(entry) in &mut entries[first..] {
@@ -87,12 +88,13 @@ fn unit_of(recorded: &Recorded) -> Option<[Option<Unit>; 2]> {
 }
 
 /// The probes of sites that share a name, a kind and their bounds: one for each unit among them.
-fn probes_of(model: &Arc<Model>, sites: &[usize]) -> Vec<EntryData> {
+/// `files` has the path of each source.
+fn probes_of(model: &Arc<Model>, files: &[Arc<str>], sites: &[usize]) -> Vec<EntryData> {
     let mut sums: Vec<(Vec<Place>, Cow<'_, Recorded>)> = Vec::new();
     for &index in sites {
         let site = &model.sites[index];
         for part in parts_by_unit(&site.recorded) {
-            let file = model.sources[site.source].path.clone();
+            let file = Arc::clone(&files[site.source]);
             let place =
                 Place { site: index, file, line: site.line, count: summary_of(&part).count };
             let fits =
@@ -151,9 +153,7 @@ fn probe(model: &Arc<Model>, places: Vec<Place>, mut sum: Cow<'_, Recorded>) -> 
         kind: site.kind,
         name: site.name.clone(),
         naming: site.naming,
-        module: site.module.clone(),
         places,
-        bounds: site.bounds.clone(),
         summary: summary_of(&sum),
         keys: keys.unwrap_or_default(),
         recorded: Figures::new(model, first, sum),

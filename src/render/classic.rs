@@ -63,7 +63,7 @@ fn average(summary: &Summary) -> String {
 
 /// A histogram's buckets: `(1 < 16)` for each bound, then `(0 >= 256)` for the last.
 pub fn buckets(entry: &Entry) -> Vec<String> {
-    let bounds = &entry.0.bounds;
+    let bounds = entry.bounds();
     let edges =
         bounds.iter().map(|bound| ("<", bound)).chain(bounds.last().map(|last| (">=", last)));
     let count = |at| entry.buckets().and_then(|counts| counts.get(at).copied()).unwrap_or(0_u64);

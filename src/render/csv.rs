@@ -39,7 +39,7 @@ pub fn render(profile: &Profile, options: &Options) -> String {
         for (at, key) in listed.enumerate() {
             let series = key.map_or(entry.0.series(), KeyRow::series);
             let quantiles = [0.5, 0.9, 0.99].map(|fraction| series?.quantile(fraction));
-            let row = Row { profile, entry, key, first: at == 0, quantiles };
+            let row = Row { entry, key, first: at == 0, quantiles };
             csv.0.extend(["\n", entry.kind().word()]);
             row.fixed_columns(&mut csv);
             row.further_columns(&mut csv, &std::mem::take(&mut notes));
@@ -70,7 +70,6 @@ fn outside_row(header: &str, outside: Cost, profile_note: &str) -> String {
 }
 
 struct Row<'a> {
-    profile: &'a Profile,
     entry: &'a Entry,
     key: Option<&'a KeyRow>,
     /// What concerns a whole key probe stands in its first row only, so that columns add up.
@@ -111,10 +110,10 @@ impl Row<'_> {
 
     fn further_columns(&self, csv: &mut Csv, profile_note: &str) {
         let (entry, data) = (self.entry, &self.entry.0);
-        let site = &self.profile.model.sites[data.places[0].site];
+        let site = data.first_site();
         csv.plain(entry.unit().map(Unit::word));
         csv.text(&self.note());
-        csv.text(&data.module);
+        csv.text(&site.module);
         csv.plain(Some(site.column));
         csv.plain((data.kind == Kind::Block).then_some(site.block));
         csv.text(&self.sites());

@@ -1,7 +1,7 @@
 //! `vprof annotate`.
 
-use vprof::__cli::{self, Site, Unit};
-use vprof::Kind;
+use vprof::__cli::{self, Site};
+use vprof::{Kind, Unit};
 
 use crate::command::{Scratch, cells};
 use crate::models::{build, calls, counter, keys, values, values_in};

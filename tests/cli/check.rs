@@ -1,7 +1,7 @@
 //! `vprof check`.
 
-use vprof::__cli::{AuxCounter, Site, Unit};
-use vprof::Kind;
+use vprof::__cli::{AuxCounter, Site};
+use vprof::{Kind, Unit};
 
 use crate::command::{Outcome, Scratch, cells, columns, vprof};
 use crate::models::{

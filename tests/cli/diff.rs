@@ -1,7 +1,7 @@
 //! `vprof diff`.
 
-use vprof::__cli::{KeyText, KeyType, Site, Unit};
-use vprof::Kind;
+use vprof::__cli::{KeyText, KeyType, Site};
+use vprof::{Kind, Unit};
 
 use crate::command::{Outcome, Scratch, cells, columns};
 use crate::models::{

@@ -2,9 +2,9 @@
 
 use vprof::__cli::{
     self, Distribution, KeyCount, KeyCounts, KeyText, KeyType, Model, Naming, Pairs, Recorded, Run,
-    Series, Site, Source, Spread, Summary, Unit, bucket,
+    Series, Site, Source, Spread, Summary, bucket,
 };
-use vprof::Kind;
+use vprof::{Kind, Unit};
 
 /// A site with a plain count, at column 5 of the first source.
 pub fn counter(kind: Kind, name: &str, line: u32, count: u64) -> Site {

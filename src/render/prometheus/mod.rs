@@ -113,7 +113,7 @@ fn values(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
         }
     }
     if let Some(series) = entry.series() {
-        histogram(out, [VALUE, DURATION], labels, series, &entry.bounds);
+        histogram(out, [VALUE, DURATION], labels, series, &entry.first_site().bounds);
     }
 }
 

@@ -49,7 +49,7 @@ impl Table<'_> {
         uncalled.retain(|function| function.kind == Kind::Calls);
 
         let mut by_module: HashMap<&str, Vec<&EntryData>> = HashMap::new();
-        listed.iter().for_each(|it| by_module.entry(&it.module).or_default().push(it));
+        listed.iter().for_each(|it| by_module.entry(&it.first_site().module).or_default().push(it));
         let mut modules: Vec<_> = analysis.modules().iter().collect();
         if self.options.sort == Some(Sort::Name) {
             modules.sort_by(|a, b| order::natural(a.name(), b.name()));

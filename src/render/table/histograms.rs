@@ -24,7 +24,7 @@ impl Table<'_> {
             if let Some(Series { unit, summary, spread: Spread::Bounded(counts) }) = entry.series()
             {
                 facts.extend(totals(*unit, summary));
-                buckets(&entry.bounds, Scale::of(*unit), counts, &mut grid);
+                buckets(&entry.first_site().bounds, Scale::of(*unit), counts, &mut grid);
             }
             self.details(entry, &mut grid);
             self.heading(&format!("HISTOGRAM {name}"), facts, Some(entry));

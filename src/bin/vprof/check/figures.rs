@@ -1,7 +1,7 @@
 //! Reading a rule's figure from a probe, or from the whole profile.
 
-use vprof::__cli::{self, AuxCounter, Unit};
-use vprof::{Entry, Kind, Profile};
+use vprof::__cli::{self, AuxCounter};
+use vprof::{Entry, Kind, Profile, Unit};
 
 use super::rule::Figure;
 use crate::compare::reading::{Measure, Reading};

@@ -1,8 +1,8 @@
 //! One figure of one profile, and how it differs from the same figure of another.
 
 use vprof::__cli::figure::{self, Scale};
-use vprof::__cli::{Deviation, Precision, Series, Summary, Unit};
-use vprof::Number;
+use vprof::__cli::{Deviation, Precision, Series, Summary};
+use vprof::{Number, Unit};
 
 /// The part of a float sum that the order of its terms can change.
 pub const ROUNDING: f64 = 1e-12;

@@ -7,8 +7,8 @@
 use std::collections::HashMap;
 
 use vprof::__cli::figure::Scale;
-use vprof::__cli::{self, KeyRow, Series, Summary, Unit};
-use vprof::{Entry, Kind, Number};
+use vprof::__cli::{self, KeyRow, Series, Summary};
+use vprof::{Entry, Kind, Number, Unit};
 
 use super::scales::Scales;
 use crate::compare::reading::{self, Accuracy, Measure, Reading};

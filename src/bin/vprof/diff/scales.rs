@@ -1,7 +1,6 @@
 //! The wholes that give each change its weight.
 
-use vprof::__cli::Unit;
-use vprof::{Entry, Kind, Profile};
+use vprof::{Entry, Kind, Profile, Unit};
 
 use super::change::value_unit;
 use crate::compare::whole::{self, Whole};

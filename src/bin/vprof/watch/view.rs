@@ -3,8 +3,8 @@
 use std::collections::{HashMap, VecDeque};
 
 use vprof::__cli::figure::{self, Scale};
-use vprof::__cli::{self, KeyCounts, Naming, Series, Unit, pair_figures, text};
-use vprof::{Entry, Kind, Profile};
+use vprof::__cli::{self, KeyCounts, Naming, Series, pair_figures, text};
+use vprof::{Entry, Kind, Profile, Unit};
 
 use super::writers::Writers;
 

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 use vprof::__cli::figure::Scale as Writing;
 use vprof::__cli::{
     self, AuxCounter, AuxCounts, Deviation, EntryData, KeyRow, Model, Place, Precision, Registers,
-    Series, Spread, Summary, Unit, order, pair_figures, remarks, text,
+    Series, Spread, Summary, order, pair_figures, remarks, text,
 };
-use vprof::{Correlation, Entry, Kind, Number};
+use vprof::{Correlation, Entry, Kind, Number, Unit};
 
 use super::bins::{self, Scale};
 use super::json::{Members, SAFE, figure, flag, list, object, optional};
@@ -21,7 +21,7 @@ pub fn members(model: &Model, entry: &Entry) -> Members {
     let mut members = vec![
         ("kind", __cli::kind_word(data.kind).into()),
         ("name", text::safe(&data.name).into()),
-        ("module", text::safe(&data.module).into()),
+        ("module", text::safe(&first.module).into()),
         ("function", (!first.function.is_empty()).then(|| text::safe(&first.function)).into()),
         ("unit", entry.unit().map(Unit::word).into()),
         ("unhit", flag(!remarks::was_hit(data))),
@@ -46,7 +46,7 @@ pub fn members(model: &Model, entry: &Entry) -> Members {
     } else {
         members.extend(values(&data.summary, data.all_values().as_deref()));
     }
-    members.extend(data.series().map(|series| chart(series, &data.bounds)).unwrap_or_default());
+    members.extend(data.series().map(|series| chart(series, entry.bounds())).unwrap_or_default());
     members
 }
 
