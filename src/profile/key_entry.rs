@@ -7,6 +7,7 @@ use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
 use crate::stats::series::{Series, Spread};
+use crate::stats::sorting::SharedSort;
 use crate::stats::summary::Summary;
 use crate::stats::value_range::Bucket;
 
@@ -72,7 +73,7 @@ impl KeyEntry {
             portable: packages.map(|packages| Box::new(packages.portable(key))),
         });
         let mut rows: Vec<KeyRow> = listed.collect();
-        rows.sort_by_key(|row| Reverse(row.summary.count));
+        rows.shared_sort_by_key(|row| Reverse(row.summary.count));
         if counts.other.count > 0 {
             rows.push(KeyRow {
                 key: None,

@@ -26,6 +26,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
+use crate::stats::sorting::SharedSort;
 use entry::Entry;
 use grouping::Grouping;
 use model::{Model, Run};
@@ -92,7 +93,7 @@ impl Profile {
         let entries = self.iter().as_slice();
         let by_name = self.by_name.get_or_init(|| {
             let mut indices = Vec::from_iter(0..entries.len());
-            indices.sort_by_key(|&at| entries[at].name());
+            indices.shared_sort_by_key(|&at| entries[at].name());
             indices
         });
         let first = by_name.partition_point(|&at| entries[at].name() < name);

@@ -35,6 +35,8 @@ pub mod recorded;
 #[cfg(feature = "std")]
 pub mod series;
 #[cfg(feature = "std")]
+pub mod sorting;
+#[cfg(feature = "std")]
 pub mod summary;
 #[cfg(feature = "std")]
 pub mod value_range;

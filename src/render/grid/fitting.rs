@@ -9,6 +9,7 @@ use super::{Column, Grid};
 use crate::render::file_path::ShortenablePlace;
 use crate::render::page::{Cell, GAP, WIDTH};
 use crate::render::{function_path, text};
+use crate::stats::sorting::SharedSort;
 
 /// Names are not shortened below this many columns.
 pub const LEAST_NAME: usize = 20;
@@ -70,7 +71,7 @@ impl Grid {
             return beside(WHOLE_NAME).max(beside(LEAST_NAME).min(WHOLE_PLACE));
         }
         let mut wanted: Vec<usize> = self.cells(names).map(|cell| needs(cell)[0]).collect();
-        wanted.sort_unstable();
+        wanted.shared_sort_by(Ord::cmp);
         let usual = if last { wanted.get(wanted.len() * 3 / 4) } else { wanted.last() };
         free.saturating_sub(usual.map_or(0, |&usual| usual.max(LEAST_FUNCTION)))
     }
@@ -91,7 +92,7 @@ impl Grid {
             };
             4 * below + needs.iter().map(of_name).sum::<usize>()
         };
-        rooms.sort_unstable();
+        rooms.shared_sort_by(Ord::cmp);
         let mut below = places - rooms.len();
         let choices = rooms.chunk_by(|a, b| a == b).map(|alike| {
             below += alike.len();

@@ -10,6 +10,7 @@ use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
+use crate::stats::sorting::SharedSort;
 
 /// The blocks of a file that are listed: those that ran most, and those that never ran.
 const BLOCKS: usize = 10;
@@ -52,7 +53,7 @@ impl Table<'_> {
         let in_focus = file.iter().filter(|block| self.is_in_focus(block));
         let (mut top, mut rest): (Vec<&EntryData>, Vec<_>) =
             in_focus.partition(|block| block.summary.count >= self.options.limit.unwrap_or(1));
-        top.sort_by_key(|block| Reverse(block.summary.count));
+        top.shared_sort_by_key(|block| Reverse(block.summary.count));
         let mut left_out = self.options.arrange(&mut top, self.room(BLOCKS)).len();
         if self.options.limit.is_some() {
             left_out += rest.drain(..).len();

@@ -13,6 +13,7 @@ use crate::render::remarks;
 use crate::render::timing::{self, Overhead};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Cost;
+use crate::stats::sorting::SharedSort;
 
 /// The functions with the most self time that are listed.
 const FUNCTIONS: usize = 20;
@@ -131,14 +132,16 @@ impl Table<'_> {
         }
         let (mut entries, none): (Vec<_>, Vec<_>) =
             self.eligible(Kind::Time).into_iter().partition(|entry| entry.recorded.own.allocs > 0);
-        entries.sort_by_key(|entry| Reverse(entry.recorded.own.bytes));
+        entries.shared_sort_by_key(|entry| Reverse(entry.recorded.own.bytes));
         match self.options.sort {
-            Some(Sort::Count) => entries.sort_by_key(|entry| Reverse(entry.recorded.own.allocs)),
+            Some(Sort::Count) => {
+                entries.shared_sort_by_key(|entry| Reverse(entry.recorded.own.allocs))
+            }
             Some(Sort::Mean) => {
                 let mean = |entry| per_call(entry).unwrap_or(0.0);
-                entries.sort_by(|a, b| mean(b).total_cmp(&mean(a)));
+                entries.shared_sort_by(|a, b| mean(b).total_cmp(&mean(a)));
             }
-            Some(Sort::Name) => entries.sort_by(|a, b| order::natural(&a.name, &b.name)),
+            Some(Sort::Name) => entries.shared_sort_by(|a, b| order::natural(&a.name, &b.name)),
             _ => {}
         }
         let cut = entries.split_off(entries.len().min(self.room(ALLOCATORS))).len();

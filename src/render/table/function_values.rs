@@ -12,6 +12,7 @@ use crate::render::page::{Cell, Style};
 use crate::render::{function_path, text};
 use crate::stats::recorded::AuxCounts;
 use crate::stats::series::Unit;
+use crate::stats::sorting::SharedSort;
 
 /// The functions that are listed, unless an option decides.
 const FUNCTIONS: usize = 40;
@@ -39,7 +40,7 @@ impl<'a> Table<'a> {
         }
         // Under `--sort`, a function ranks as its first row does.
         if self.options.sort.is_none() {
-            functions.sort_by_cached_key(|(_, rows)| Reverse(hits(rows)));
+            functions.shared_sort_by_key(|(_, rows)| Reverse(hits(rows)));
         }
         let left_out = functions.split_off(functions.len().min(self.room(FUNCTIONS))).len();
 

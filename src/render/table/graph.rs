@@ -13,6 +13,7 @@ use crate::render::grid::Grid;
 use crate::render::order::Sort;
 use crate::render::page::{Cell, Style};
 use crate::render::remarks;
+use crate::stats::sorting::SharedSort;
 
 /// Functions are listed, by falling self time, until the graph has this many lines.
 const LINES: usize = 20;
@@ -119,7 +120,7 @@ impl Table<'_> {
     ) {
         let all = edges.len();
         edges.retain(|(_, edge)| self.reaches(edge.calls));
-        edges.sort_by_key(|(_, edge)| Reverse((edge.nanos, edge.calls)));
+        edges.shared_sort_by_key(|(_, edge)| Reverse((edge.nanos, edge.calls)));
         let usual = if self.focus.is_some() { NEIGHBOURS_IN_FOCUS } else { NEIGHBOURS };
         // One more row takes no more room than saying that it was left out.
         edges.truncate(self.room(if all == usual + 1 { all } else { usual }));

@@ -9,6 +9,7 @@ use crate::render::figure::{self, DIGITS};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, Style};
 use crate::render::{file_path, remarks, text};
+use crate::stats::sorting::SharedSort;
 
 /// The columns of a name outside a grid.
 const NAME_ROOM: usize = 48;
@@ -51,7 +52,7 @@ impl Table<'_> {
     pub(super) fn details(&self, entry: &EntryData, grid: &mut Grid) {
         if entry.places.len() > 1 {
             let mut places: Vec<&Place> = entry.places.iter().collect();
-            places.sort_by_key(|place| Reverse(place.count));
+            places.shared_sort_by_key(|place| Reverse(place.count));
             let more = places.split_off(places.len().min(self.room(SITES))).len();
             let sites = (places.iter())
                 .map(|place| format!("{} at {}", figure::count(place.count), site(place)))

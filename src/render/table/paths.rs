@@ -11,6 +11,7 @@ use crate::render::focus::{self, Focus};
 use crate::render::page::{Cell, Style};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Cost;
+use crate::stats::sorting::SharedSort;
 
 /// What stands for the paths that found no room in the tree.
 const OTHER: &str = "(other paths)";
@@ -123,7 +124,7 @@ fn distinct_names(functions: &[&EntryData]) -> Vec<String> {
 /// A depth-first walk. It keeps its own stack, since a path can be as long as the tree is large.
 fn walk(nodes: &[Node], totals: &[Cost]) -> Vec<(usize, usize)> {
     let mut order: Vec<usize> = (0..nodes.len()).collect();
-    order.sort_by_key(|&at| (totals[at].nanos, nodes[at].calls, Reverse(nodes[at].callee)));
+    order.shared_sort_by_key(|&at| (totals[at].nanos, nodes[at].calls, Reverse(nodes[at].callee)));
     let (mut stack, mut children) = (Vec::new(), vec![Vec::new(); nodes.len()]);
     for at in order {
         match nodes[at].parent {

@@ -15,6 +15,7 @@ use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::render::remarks;
 use crate::stats::recorded::Cost;
+use crate::stats::sorting::SharedSort;
 
 /// The rows of a tree that is cut short.
 const ROWS: usize = 22;
@@ -123,7 +124,7 @@ impl Table<'_> {
 
         // No node outweighs its parent and the sort is stable, so parents come first.
         let weights = paths.weights();
-        order.sort_by_key(|&at| Reverse(weights[at]));
+        order.shared_sort_by_key(|&at| Reverse(weights[at]));
         let mut next: Vec<Option<usize>> = vec![None; nodes.len()];
         for &at in order.iter().rev() {
             if let Some(parent) = nodes[at].parent

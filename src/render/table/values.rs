@@ -12,6 +12,7 @@ use crate::render::grid::{Grid, LEAST_NAME, WHOLE_NAME, WHOLE_PLACE};
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
 use crate::stats::series::Unit;
+use crate::stats::sorting::SharedSort;
 
 const TOTALS: [&str; 3] = ["avg", "[min : max]", "total"];
 /// The rows that are laid out together, under one line of titles. The cells of a row take more
@@ -61,7 +62,7 @@ struct Fit<const N: usize> {
 impl<const N: usize> Fit<N> {
     fn new(rows: &[Row], cells: fn(&Row) -> &[Cell; N], titles: [&str; N], room: usize) -> Fit<N> {
         let mut order: Vec<usize> = (0..rows.len()).collect();
-        order.sort_by_key(|&at| cells(&rows[at]).iter().map(Cell::width).sum::<usize>());
+        order.shared_sort_by_key(|&at| cells(&rows[at]).iter().map(Cell::width).sum::<usize>());
         let mut fit = Fit { fits: vec![false; rows.len()], widths: [0; N] };
         for at in order {
             let widths = std::array::from_fn(|column| match cells(&rows[at])[column].width() {
