@@ -125,12 +125,12 @@ pub fn all_keys(keys: &mut [&KeyRow]) -> bool {
 /// negative, come before all other names.
 pub fn natural(left: &str, right: &str) -> Ordering {
     /// Each run of digits, as its length and its digits without leading zeros, and each other byte.
-    fn pieces(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+    fn pieces(name: &str) -> impl Iterator<Item = (u8, Option<(usize, &[u8])>)> {
         name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
             let digits = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];
             match run[0] {
-                b'0'..=b'9' => (b'0', digits.len(), digits),
-                byte => (byte.to_ascii_lowercase(), 0, &[][..]),
+                b'0'..=b'9' => (b'0', Some((digits.len(), digits))),
+                byte => (byte.to_ascii_lowercase(), None),
             }
         })
     }
