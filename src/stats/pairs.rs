@@ -4,8 +4,6 @@
 //! of its values exactly, as its origin, and all else is measured from there. Sets of pairs merge by
 //! the formulas of Chan, Golub and LeVeque.
 
-use std::borrow::Borrow;
-
 use super::number::Number;
 use super::series::Unit;
 
@@ -59,11 +57,10 @@ impl Pairs {
     #[inline]
     pub fn from_offsets(
         origins: [(Unit, Number); 2],
-        offsets: impl IntoIterator<Item = impl Borrow<[f64; 2]>>,
+        offsets: impl IntoIterator<Item = [f64; 2]>,
     ) -> Pairs {
         let (mut count, mut sums, mut squares, mut products) = (0, [0.0; 2], [0.0; 2], 0.0);
-        for pair in offsets {
-            let &[x, y] = pair.borrow();
+        for [x, y] in offsets {
             (count, sums) = (count + 1, [sums[0] + x, sums[1] + y]);
             (squares, products) = ([squares[0] + x * x, squares[1] + y * y], products + x * y);
         }
@@ -126,7 +123,7 @@ mod tests {
     use super::*;
 
     fn one(x: impl Into<Number>, y: impl Into<Number>) -> Pairs {
-        Pairs::from_offsets([(Unit::Plain, x.into()), (Unit::Plain, y.into())], &[[0.0; 2]])
+        Pairs::from_offsets([(Unit::Plain, x.into()), (Unit::Plain, y.into())], [[0.0; 2]])
     }
 
     fn merged(parts: impl IntoIterator<Item = Pairs>) -> Pairs {

@@ -85,7 +85,8 @@ pub fn keyed(unit: Unit, name: &str, line: u32, values: &[(&str, &[u64])]) -> Si
 /// A pair probe with these values of x and y.
 pub fn pairs(name: &str, line: u32, values: &[[f64; 2]]) -> Site {
     let mut site = counter(Kind::Pair, name, line, 0);
-    site.recorded.add_pairs(&Pairs::from_offsets([(Unit::Plain, 0.into()); 2], values));
+    site.recorded
+        .add_pairs(&Pairs::from_offsets([(Unit::Plain, 0.into()); 2], values.iter().copied()));
     site
 }
 

@@ -59,7 +59,7 @@ mod tests {
     fn of(values: &[[i64; 2]]) -> Pairs {
         let offsets = values.iter().map(|pair| [0, 1].map(|at| (pair[at] - values[0][at]) as f64));
         let origins = values[0].map(|value| (Unit::Plain, value.into()));
-        Pairs::from_offsets(origins, &Vec::from_iter(offsets))
+        Pairs::from_offsets(origins, offsets)
     }
 
     fn window(before: &[[i64; 2]], values: &[[i64; 2]]) -> Pairs {

@@ -216,7 +216,13 @@ impl Block {
     #[cold]
     fn grow(&mut self, least: usize, arena: &mut Arena) {
         let old_len = len_of(self.start);
-        let len = least.max(2 * old_len).max(8 * WORDS_IN_LINE).next_multiple_of(WORDS_IN_LINE);
+        // A thread tends to reach the sites that others have, so it goes there in few and large steps.
+        let likely = (NEXT_OFFSET.load(Relaxed) as usize).min(least.saturating_mul(16));
+        let len = least
+            .max(likely)
+            .max(2 * old_len)
+            .max(8 * WORDS_IN_LINE)
+            .next_multiple_of(WORDS_IN_LINE);
         let layout = Layout::from_size_align(len * size_of::<Word>(), CACHE_LINE);
         let start = arena.place(layout.expect("the size is that of data in memory")).cast::<Word>();
         // Pointers are copied as pointers, so that they keep their provenance.

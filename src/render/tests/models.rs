@@ -111,7 +111,7 @@ impl Builder {
         let site = self.site(Kind::Pair, name);
         for &(x, y) in pairs {
             let origins = [(units[0], x.into()), (units[1], y.into())];
-            site.recorded.add_pairs(&Pairs::from_offsets(origins, &[[0.0; 2]]));
+            site.recorded.add_pairs(&Pairs::from_offsets(origins, [[0.0; 2]]));
         }
         site
     }
