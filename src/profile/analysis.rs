@@ -7,6 +7,7 @@ use super::Profile;
 use super::entry::Entry;
 use super::model::Naming;
 use crate::stats::kind::Kind;
+use crate::stats::sorting::SharedSort;
 
 /// The calls of a profile by module. See [`Profile::analyse`].
 #[derive(Clone, Debug)]
@@ -50,21 +51,18 @@ impl Profile {
         let mut modules: Vec<ModuleCalls<'_>> = Vec::new();
         for (name, mut functions) in by_module {
             // A function with both attributes has two probes, and its calls count once.
-            let place = |function: &&'_ Entry| {
-                (function.name().to_owned(), function.line(), function.file().to_owned())
-            };
-            functions.sort_by_cached_key(place);
+            functions.shared_sort_by_key(place);
             functions.dedup_by(|a, b| a.kind() != b.kind() && place(a) == place(b));
             let count =
                 functions.iter().map(|function| function.count()).fold(0, u64::saturating_add);
             total = total.saturating_add(count);
             functions.retain(|function| function.count() >= limit);
-            functions.sort_by_key(|function| Reverse(function.count()));
+            functions.shared_sort_by_key(|function| Reverse(function.count()));
             if count >= limit {
                 modules.push(ModuleCalls { name, count, functions });
             }
         }
-        modules.sort_by_key(|module| Reverse(module.count));
+        modules.shared_sort_by_key(|module| Reverse(module.count));
         Analysis { total, modules }
     }
 }
@@ -96,4 +94,9 @@ impl<'a> ModuleCalls<'a> {
     pub fn functions(&self) -> &[&'a Entry] {
         &self.functions
     }
+}
+
+/// What tells one function from another.
+fn place<'a>(function: &&'a Entry) -> (&'a str, u32, &'a str) {
+    (function.name(), function.line(), function.file())
 }

@@ -11,6 +11,7 @@ use super::model::{Model, Naming, Site};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
+use crate::stats::sorting::SharedSort;
 use crate::stats::summary::Summary;
 
 /// Whether the sites of a named event are one probe.
@@ -36,7 +37,7 @@ pub fn entries(model: &Arc<Model>, grouping: Grouping) -> Vec<Entry> {
     };
     // Sorting brings together the sites of one event, and among them those that can be added up.
     let mut order: Vec<usize> = (0..model.sites.len()).collect();
-    order.sort_unstable_by(|&a, &b| {
+    order.shared_sort_by(|&a, &b| {
         (event(a).cmp(&event(b)))
             .then_with(|| by_kind_and_bounds(site(a), site(b)))
             .then_with(|| position(a).cmp(&position(b)))
@@ -55,7 +56,7 @@ pub fn entries(model: &Arc<Model>, grouping: Grouping) -> Vec<Entry> {
             (entry.apart, entry.allocations) = (apart, allocations && entry.kind == Kind::Time);
         }
     }
-    entries.sort_unstable_by_key(|Entry(entry)| {
+    entries.shared_sort_by_key(|Entry(entry)| {
         (position(entry.places[0].site), unit_of(&entry.recorded))
     });
     entries

@@ -12,6 +12,7 @@ use crate::render::order::{self, Sort};
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::AuxCounter;
+use crate::stats::sorting::SharedSort;
 
 /// The functions with the most calls that are listed.
 const FUNCTIONS: usize = 40;
@@ -52,7 +53,7 @@ impl Table<'_> {
         listed.iter().for_each(|it| by_module.entry(&it.first_site().module).or_default().push(it));
         let mut modules: Vec<_> = analysis.modules().iter().collect();
         if self.options.sort == Some(Sort::Name) {
-            modules.sort_by(|a, b| order::natural(a.name(), b.name()));
+            modules.shared_sort_by(|a, b| order::natural(a.name(), b.name()));
         }
         let counts = |count| {
             [figure::count(count), self.per_second(count), figure::rough_share(count, total)]
@@ -97,7 +98,8 @@ impl Table<'_> {
         let functions = self.in_focus(Kind::Time).into_iter().chain(self.in_focus(Kind::Calls));
         let mut functions: Vec<&EntryData> = functions.filter(is_async).collect();
         functions.retain(|entry| self.reaches(entry.summary.count));
-        functions.sort_by_key(|entry| (&entry.places[0].file, entry.places[0].line, &entry.name));
+        functions
+            .shared_sort_by_key(|entry| (&entry.places[0].file, entry.places[0].line, &entry.name));
         // A function that is both counted and timed has two probes, and one row.
         let twins = |a: &&EntryData, b: &&EntryData| {
             a.kind != b.kind
