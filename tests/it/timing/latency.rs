@@ -52,6 +52,26 @@ fn timers_of_tasks_that_overlap_keep_their_own_times_from_thread_to_thread() {
 }
 
 #[test]
+fn begins_and_ends_of_tasks_that_overlap_are_pointed_to_timer() {
+    async fn request() {
+        vprof::ntprof_begin!("paired by name");
+        wait_once().await;
+        vprof::ntprof_end!("paired by name");
+    }
+    let table = |order: [usize; 4]| {
+        let mut tasks = [Box::pin(request()), Box::pin(request())];
+        let (_, profile) = vprof::capture(|| order.map(|task| poll(tasks[task].as_mut())));
+        profile.filter("paired by name").to_string()
+    };
+    let (in_turn, overlapping) = (table([0, 0, 1, 1]), table([0, 1, 0, 1]));
+    assert!(in_turn.contains("paired by name") && !in_turn.contains("timer!"), "{in_turn}");
+    assert!(
+        overlapping.contains("1 begin found") && overlapping.contains("timer!"),
+        "{overlapping}"
+    );
+}
+
+#[test]
 fn a_timer_can_be_conditional_and_records_in_a_panic() {
     on_manual_clock(|| {
         for on in [true, false] {
