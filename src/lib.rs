@@ -17,6 +17,7 @@
 //! | How large a [`Value`] gets, or how often a condition holds | [`vprof!`], [`nvprof!`], [`Probe`] |
 //! | How many values fall between your own bounds | [`hprof!`], [`nhprof!`] |
 //! | Which keys are frequent | [`kprof!`], [`nkprof!`], [`variant`], [`thread()`] |
+//! | Whether two values rise and fall together | [`xyprof!`], [`nxyprof!`] |
 //! | How often something happens in one scope | [`counter!`] |
 //! | How long each request or call takes | [`timer!`], [`time`] with `quantiles` |
 //! | Every argument, result, loop and condition of a function | [`values`] |

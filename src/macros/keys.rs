@@ -2,10 +2,10 @@
 
 /// Counts how often each key occurs, or records a value for each key.
 ///
-/// `kprof!(key)` borrows the key. `kprof!(key, value)` also keeps the sum, min and max of a
-/// [`Value`](crate::Value) for each key, and returns the value. A key is an integer, `bool`, `char`,
-/// string, byte slice, `Location`, [`variant`](crate::variant), [`thread`](crate::thread()), or an
-/// `Option` or tuple of these.
+/// `kprof!(key)` borrows the key. `kprof!(key, value)` also keeps the sum, min, max and quantiles
+/// of a [`Value`](crate::Value) for each key, and returns the value. A key is an integer, `bool`,
+/// `char`, string, byte slice, `Location`, [`variant`](crate::variant), [`thread`](crate::thread()),
+/// or an `Option` or tuple of these.
 ///
 /// ```
 /// use vprof::kprof;
@@ -17,9 +17,10 @@
 /// }
 /// ```
 ///
-/// Counts are exact up to 4,096 different keys. Past that, totals stay exact, rare keys fold into
-/// `(other)`, and any key with over 1% of the hits is still listed. A string of more than 256 bytes
-/// is kept as its start, its length and a 128-bit hash.
+/// Keys have quantiles up to 256 different keys, and exact counts up to 4,096. Past that, totals stay
+/// exact and rare keys fold into `(other)`. A key is still listed if it has over 1% of the hits or of
+/// the total, or has the greatest value. A string of more than 256 bytes is kept as its start, its
+/// length and a 128-bit hash.
 #[macro_export]
 macro_rules! kprof {
     ($key:expr $(, $($value:tt)*)?) => {
