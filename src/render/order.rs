@@ -6,6 +6,7 @@ use crate::profile::entry::{Entry, EntryData, KeyRow};
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
+use crate::stats::sorting::SharedSort;
 use crate::stats::summary::Summary;
 
 /// What a list is sorted by. Figures come largest first, and names in [`natural`] order.
@@ -35,7 +36,7 @@ pub trait Sortable {
 impl Sort {
     /// Sorts `items`. Those that lack the figure come last, and ties keep their order.
     pub fn apply<T: Sortable>(self, items: &mut [&T]) {
-        items.sort_by(|a, b| match self {
+        items.shared_sort_by(|a, b| match self {
             Sort::Name => natural(a.name(), b.name()),
             _ => b.figure(self).partial_cmp(&a.figure(self)).unwrap_or(Ordering::Equal),
         });
@@ -98,14 +99,14 @@ pub fn names_at_one_place<T>(probes: &mut [&T], data: fn(&T) -> &EntryData) {
         (site.kind, site.source, site.line, site.column)
     };
     for alike in probes.chunk_by_mut(|a, b| place(a) == place(b)) {
-        alike.sort_by(|a, b| natural(&data(a).name, &data(b).name));
+        alike.shared_sort_by(|a, b| natural(&data(a).name, &data(b).name));
     }
 }
 
 /// Sorts keys by falling count, and those of one count in [`natural`] order. `(other)` comes last.
 pub fn keys_by_count(keys: &mut [&KeyRow]) {
     let rank = |row: &KeyRow| (row.key.is_some(), row.summary.count);
-    keys.sort_by(|a, b| rank(b).cmp(&rank(a)).then_with(|| natural(&a.text, &b.text)));
+    keys.shared_sort_by(|a, b| rank(b).cmp(&rank(a)).then_with(|| natural(&a.text, &b.text)));
 }
 
 /// Sorts all the keys of a probe: by value if they are integers, which it tells, and else
@@ -114,7 +115,7 @@ pub fn all_keys(keys: &mut [&KeyRow]) -> bool {
     let is_int = |row: &&KeyRow| row.key.as_ref().is_some_and(|key| key.key_type == KeyType::Int);
     let numeric = keys.iter().all(is_int);
     if numeric {
-        keys.sort_by_key(|row| &row.key);
+        keys.shared_sort_by_key(|row| &row.key);
     } else {
         keys_by_count(keys);
     }

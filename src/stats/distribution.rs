@@ -24,7 +24,7 @@ impl Distribution {
     /// The distribution of `buckets`, which may be in any order and repeat.
     pub fn new(float: bool, mut buckets: Vec<(i32, u64)>) -> Distribution {
         buckets.retain(|&(_, count)| count > 0);
-        buckets.sort_by_key(|&(bucket, _)| bucket);
+        buckets.sort();
         let mut distribution = Distribution { float, buckets, tiny: 0 };
         distribution.tidy();
         distribution
@@ -70,7 +70,7 @@ impl Distribution {
             }
         }
         if self.buckets.len() > known {
-            self.buckets.sort_by_key(|&(bucket, _)| bucket);
+            self.buckets.sort();
             self.tidy();
         }
     }

@@ -93,7 +93,8 @@ fn span(widths: &[usize]) -> usize {
 /// The width that three quarters of the rows' cells stay within.
 fn usual_width(rows: &[Row], width: fn(&Row) -> usize) -> usize {
     let mut widths: Vec<usize> = rows.iter().map(width).collect();
-    *widths.select_nth_unstable(rows.len() * 3 / 4).1
+    widths.shared_sort_by(Ord::cmp);
+    widths[rows.len() * 3 / 4]
 }
 
 fn least_width(place: &Cell) -> usize {
