@@ -32,9 +32,14 @@ fn home(settings: &Settings) -> PathBuf {
     settings.folder.join("runtime")
 }
 
-/// Whether some variant of this version has been built, so that another will take little time.
+/// The folder with the source of this version, and with the variants that were built from it.
+fn package(settings: &Settings) -> PathBuf {
+    home(settings).join("source")
+}
+
+/// Whether this version has been used in the target folder before.
 pub fn was_built(settings: &Settings) -> bool {
-    home(settings).join(&settings.runtime.source).exists()
+    source::is_unpacked(&package(settings))
 }
 
 /// The runtime for the crate that `rustc` compiles into `out_dir`.
@@ -47,7 +52,7 @@ pub fn provide(rustc: &Rustc, settings: &Settings, out_dir: &Path) -> io::Result
     let target = rustc.target().unwrap_or(&host);
     let variant = format!("{version} {target} {} {:?}", rustc.aborts_on_panic(), settings.runtime);
     let variant = plan::digest(variant);
-    let folder = home(settings).join(&settings.runtime.source).join(&variant);
+    let folder = package(settings).join("built").join(&variant);
 
     // Cargo runs many wrappers at once. The first one builds, and the others wait here.
     fs::create_dir_all(home(settings))?;
@@ -99,7 +104,7 @@ fn library_file<'a>(artifact: &'a Artifact, target: &str) -> Option<&'a PathBuf>
 }
 
 fn build(rustc: &Rustc, target: &str, settings: &Settings) -> io::Result<Vec<Artifact>> {
-    let package = home(settings).join("source");
+    let package = package(settings);
     source::unpack(&package)?;
     let attempt = |network: &[&str]| {
         let mut command = cargo(rustc, &home(settings));
