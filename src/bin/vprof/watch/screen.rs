@@ -122,16 +122,22 @@ fn list(frame: &mut Frame<'_>, area: Rect, state: &State, table: &mut TableState
     };
     let selected = state.position(rows.iter().copied()).unwrap_or(0);
     let line = |at: usize| {
-        // The selected row is one bar of reversed text, which colours would break up.
-        let style = |column: &Column| if at == selected { Style::new() } else { column.style };
-        let cell = |column: &Column| column.line(column.cells[at].clone()).style(style(column));
-        widgets::Row::new(columns.iter().map(cell))
+        let of_row = if at == selected { Style::new().reversed() } else { Style::new() };
+        let cell = |column: &Column| {
+            let style = match column.title {
+                // Reversed bars would read upside down.
+                "history" => column.style.not_reversed(),
+                _ if at == selected => Style::new(),
+                _ => column.style,
+            };
+            widgets::Cell::new(column.line(column.cells[at].clone())).style(style)
+        };
+        widgets::Row::new(columns.iter().map(cell)).style(of_row)
     };
     let widths = columns.iter().map(|column| u16::try_from(column.width()).unwrap_or(u16::MAX));
     let widget = Table::new((0..rows.len()).map(line), widths)
         .header(widgets::Row::new(columns.iter().map(title)).bold())
-        .column_spacing(GAP as u16)
-        .row_highlight_style(Style::new().reversed());
+        .column_spacing(GAP as u16);
     table.select(Some(selected));
     *table.offset_mut() = table.offset().min(rows.len().saturating_sub(state.page));
     frame.render_stateful_widget(widget, area, table);
@@ -183,11 +189,12 @@ fn fitted(mut columns: Vec<Column>, width: usize, sort: usize) -> Vec<Column> {
     columns
 }
 
-/// A bar for each value, from zero to the greatest. Zero itself is a dot.
+/// A bar for each value, from zero to the greatest. Zero itself is a dot. No bar fills its
+/// line, which keeps neighbouring rows apart.
 fn bars(values: &[f64]) -> String {
     let greatest = values.iter().copied().fold(0.0, f64::max);
     let bar = |&value: &f64| match value > 0.0 {
-        true => ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(value / greatest * 7.0).round() as usize],
+        true => ['▁', '▂', '▃', '▄', '▅', '▆', '▇'][(value / greatest * 6.0).round() as usize],
         false => '·',
     };
     values.iter().map(bar).collect()
