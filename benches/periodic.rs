@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use fastrand::Rng;
-use vprof::{hprof, kprof, tprof, vprof};
+use vprof::{nhprof, nkprof, nvprof, tprof};
 
 const THREADS: u64 = 16;
 const PROBES: usize = 200;
@@ -24,15 +24,17 @@ type Case = (&'static str, fn(&mut Rng));
 const CASES: [Case; 2] = [("mixed", mixed), ("latencies", latencies)];
 const FORMATS: [&str; 3] = ["json", "prom", "txt"];
 
-/// Repeats a statement for each of the tokens before it, which makes as many sites.
-macro_rules! sites {
-    ([$($token:tt)*] $statement:tt) => { $(sites!(@one $token $statement);)* };
-    (@one $token:tt $statement:tt) => { $statement };
-}
-
-/// Ten sites for each of the tokens.
+/// Ten probes for each of the letters, which are part of their names.
 macro_rules! tens {
-    ($tokens:tt $statement:tt) => { sites!($tokens { sites!([0 1 2 3 4 5 6 7 8 9] $statement); }) };
+    ([$($letter:ident)*] $probe:ident $arguments:tt) => {
+        $(tens!(@digits $letter [0 1 2 3 4 5 6 7 8 9] $probe $arguments);)*
+    };
+    (@digits $letter:ident [$($digit:tt)*] $probe:ident $arguments:tt) => {
+        $(tens!(@one (concat!(stringify!($letter), $digit)) $probe $arguments);)*
+    };
+    (@one ($name:expr) $probe:ident ($($argument:tt)*)) => {{
+        $probe!($name, $($argument)*);
+    }};
 }
 
 /// A number below 2^`bits`, each power of two as likely as any other.
@@ -46,19 +48,19 @@ fn latency(random: &mut Rng) -> Duration {
 }
 
 fn mixed(random: &mut Rng) {
-    tens!([0 1 2 3] { vprof!(random.bool()); });
-    tens!([0 1 2 3] { vprof!(size(random, 8)); });
-    tens!([0 1 2] { vprof!(size(random, 20)); });
-    tens!([0 1 2] { vprof!(latency(random)); });
-    tens!([0] { vprof!(random.f64()); });
-    tens!([0] { hprof!(size(random, 20), [10, 100, 1000, 10_000]); });
-    tens!([0] { kprof!(random.u8(..50)); });
-    tens!([0] { kprof!(random.u8(..8), latency(random)); });
-    tens!([0 1] { tprof!("scope"); });
+    tens!([a b c d] nvprof(random.bool()));
+    tens!([e f g h] nvprof(size(random, 8)));
+    tens!([i j k] nvprof(size(random, 20)));
+    tens!([l m n] nvprof(latency(random)));
+    tens!([o] nvprof(random.f64()));
+    tens!([p] nhprof(size(random, 20), [10, 100, 1000, 10_000]));
+    tens!([q] nkprof(random.u8(..50)));
+    tens!([r] nkprof(random.u8(..8), latency(random)));
+    tens!([s t] tprof());
 }
 
 fn latencies(random: &mut Rng) {
-    tens!([0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9] { vprof!(latency(random)); });
+    tens!([a b c d e f g h i j k l m n o p q r s t] nvprof(latency(random)));
 }
 
 fn main() {
@@ -108,8 +110,5 @@ fn measure(hit_all: fn(&mut Rng)) {
     let (start, before) = (Instant::now(), busy_nanos());
     thread::sleep(MEASURED);
     println!("{}", (busy_nanos() - before) / start.elapsed().as_nanos() as f64);
-    assert_eq!(
-        vprof::snapshot().by_site().iter().filter(|entry| entry.count() > 0).count(),
-        PROBES
-    );
+    assert_eq!(vprof::snapshot().iter().filter(|entry| entry.count() > 0).count(), PROBES);
 }
