@@ -79,6 +79,9 @@ impl Json {
     pub fn number(&mut self, number: impl Into<Number>) {
         let text = self.member();
         let _ = match number.into() {
+            Number::Int(int) if (0..=SAFE_INTEGER.into()).contains(&int) => {
+                return push_digits(text, int as u64);
+            }
             Number::Int(int) if int.unsigned_abs() <= SAFE_INTEGER.into() => write!(text, "{int}"),
             Number::Int(int) => write!(text, "\"{int}\""),
             Number::Float(float) if float.is_finite() => write!(text, "{float:?}"),
@@ -112,6 +115,21 @@ impl Json {
         }
         &mut self.text
     }
+}
+
+/// A profile is mostly bucket numbers and counts, and `write!` takes several times as long for each.
+fn push_digits(text: &mut String, number: u64) {
+    let (high, low) = (number / 10_000, (number % 10_000) as u32);
+    let mut len = 4;
+    if high > 0 {
+        push_digits(text, high);
+    } else {
+        len = 1 + usize::from(low >= 10) + usize::from(low >= 100) + usize::from(low >= 1000);
+    }
+    // Writing four digits and cutting some off has no branch that depends on the length.
+    let (end, padded) = (text.len() + len, low * [1000, 100, 10, 1][len - 1]);
+    text.extend([1000, 100, 10, 1].map(|unit| char::from(b'0' + (padded / unit % 10) as u8)));
+    text.truncate(end);
 }
 
 #[cfg(test)]

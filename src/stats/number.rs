@@ -27,8 +27,14 @@ pub enum Number {
 impl Number {
     /// The nearest `f64`.
     pub const fn as_f64(self) -> f64 {
+        #[inline(never)]
+        const fn wide(int: i128) -> f64 {
+            int as f64
+        }
         match self {
-            Number::Int(int) => int as f64,
+            // The processor converts 64 bits itself, while 128 take a call.
+            Number::Int(int) if int as i64 as i128 == int => int as i64 as f64,
+            Number::Int(int) => wide(int),
             Number::Float(float) => float,
         }
     }

@@ -4,6 +4,7 @@
 //! a shard starts with a *log*, which lists the bucket of each hit. It changes to counters when the log
 //! has as many entries as there would be counters.
 
+use std::hint::black_box;
 use std::ops::RangeInclusive;
 
 use super::scalar::Integer;
@@ -12,6 +13,7 @@ use crate::record::memory::sync::Ordering::{Acquire, Relaxed, Release};
 use crate::record::memory::sync::{AtomicU32, AtomicU64};
 use crate::record::memory::{Arena, Counter, GrowingArray, Segment, zeroable};
 use crate::stats::bucket::{self, LEAST_EXPONENT};
+use crate::stats::summary::Totals;
 
 /// Buckets in one power of two, which is called an *octave*.
 pub const STEPS: i64 = bucket::PER_OCTAVE as i64;
@@ -81,9 +83,14 @@ impl Place {
     }
 
     /// The number that [`bucket`] gives to this place of an integer.
+    #[inline]
     pub fn int_bucket(self) -> i32 {
-        let odd = ((STEPS as u128 + self.step() as u128) << (self.octave() - BIAS)) / STEPS as u128;
-        let magnitude = bucket::of_magnitude((odd / 2) as u64);
+        // From 128 up, an integer has as many buckets in an octave as a float has.
+        const OCTAVE_OF_128: i64 = BIAS + 8;
+        let magnitude = match self.octave() - OCTAVE_OF_128 {
+            0.. => self.index - (OCTAVE_OF_128 - 1) * STEPS,
+            below => (STEPS + self.step() as i64) >> -below,
+        } as i32;
         if self.sign == 0 { magnitude } else { !magnitude }
     }
 
@@ -231,16 +238,23 @@ impl Buckets {
 pub struct BucketSums([DenseSums; 2]);
 
 impl BucketSums {
-    /// Adds the hits of `buckets`.
-    pub fn add(&mut self, buckets: &Buckets) {
+    /// Adds the hits of `buckets`. Counters beyond the `extremes` are spare room, and are not read.
+    pub fn add(&mut self, buckets: &Buckets, extremes: Totals) {
         let logged = buckets.logged.load(Acquire);
         if logged != REPLACED {
             let entries = buckets.first_entries(logged);
             return entries.for_each(|place| self.0[place.sign].cover(place.index, 1)[0] += 1);
         }
-        for (sums, octaves) in self.0.iter_mut().zip(&buckets.octaves) {
-            if let Some(segment) = octaves.segment() {
-                sums.add(segment.first * STEPS, segment.items.as_flattened());
+        for (sign, sums) in self.0.iter_mut().enumerate() {
+            let Some((segment, (first, last))) =
+                buckets.counters(sign).zip(octaves_between(extremes, sign))
+            else {
+                continue;
+            };
+            let (first, last) = (first.max(segment.first), last.min(segment.last()));
+            if first <= last {
+                let used = (first - segment.first) as usize..=(last - segment.first) as usize;
+                sums.add(first * STEPS, segment.items[used].as_flattened());
             }
         }
     }
@@ -254,6 +268,22 @@ impl BucketSums {
     }
 }
 
+/// The first and the last octave of this `sign` that a value between the `extremes` can be in.
+fn octaves_between(extremes: Totals, sign: usize) -> Option<(i64, i64)> {
+    let places = match extremes {
+        Totals::None => return None,
+        Totals::Int { min, max, .. } => [min, max].map(|int| match u64::try_from(int) {
+            Ok(unsigned) => Some(Place::of_int(unsigned)),
+            Err(_) => Some(Place::of_int(int as i64)),
+        }),
+        Totals::Float { min, max, .. } => {
+            [min, max].map(|float| (float != 0.0).then(|| Place::of_float(float)))
+        }
+    };
+    let [near, far] = [sign, 1 - sign].map(|at| places[at].filter(|place| place.sign == sign));
+    Some((near.map_or(i64::MIN, Place::octave), far?.octave()))
+}
+
 /// A reader's counts for a range of indices, which widens as needed.
 #[derive(Default)]
 pub struct DenseSums {
@@ -264,6 +294,9 @@ pub struct DenseSums {
 impl DenseSums {
     /// Adds `counters`, the first of which has the index `first`.
     pub fn add(&mut self, first: i64, counters: &[Counter]) {
+        // Another thread's counters are seldom in the cache. One load from each cache line has the
+        // processor fetch many lines at once, where the additions would wait for one after another.
+        black_box(counters.iter().step_by(8).fold(0, |any, counter| any | counter.get()));
         let sums = self.cover(first, counters.len()).iter_mut().zip(counters);
         sums.for_each(|(sum, counter)| *sum = sum.wrapping_add(counter.get()));
     }

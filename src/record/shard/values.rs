@@ -48,9 +48,9 @@ impl ValueSum {
         sum
     }
 
-    /// Adds one shard. Its totals are read last, so that they include all values that were counted.
-    pub fn add(&mut self, buckets: &Buckets, zeros: u64, totals: impl FnOnce() -> Totals) {
-        self.buckets.add(buckets);
+    /// Adds one shard. Its totals are read again at the end, so that they include all values that were counted.
+    pub fn add(&mut self, buckets: &Buckets, zeros: u64, totals: impl Fn() -> Totals) {
+        self.buckets.add(buckets, totals());
         self.zeros += zeros;
         self.totals.merge(&Summary::new(0, totals()));
     }

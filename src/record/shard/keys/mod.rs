@@ -209,11 +209,10 @@ impl<P: Payload> Shard for KeyShard<P> {
     }
 
     fn read(shards: impl Iterator<Item = &'static Self>, unit: Unit, recorded: &mut Recorded) {
-        for keys in shards.filter_map(|shard| shard.keys.load()) {
-            let counts = reading::counts(keys, P::HAS_VALUES.then_some(unit));
-            if !counts.keys.is_empty() || counts.other.count > 0 {
-                recorded.add_keys(&counts);
-            }
+        let sets = Vec::from_iter(shards.filter_map(|shard| shard.keys.load()));
+        let counts = reading::counts(&sets, P::HAS_VALUES.then_some(unit));
+        if !counts.keys.is_empty() || counts.other.count > 0 {
+            recorded.add_keys(&counts);
         }
     }
 

@@ -24,8 +24,8 @@ pub trait Payload: Stored {
     /// The totals of the values. It allocates nothing.
     fn totals(&self) -> Totals;
 
-    /// The figures of the values, provided that none was left out of the distribution.
-    fn figures(&self) -> Option<(Summary, Distribution)>;
+    /// The figures of all values of `parts`, provided that none was left out of the distribution.
+    fn figures(parts: &[&Self]) -> Option<(Summary, Distribution)>;
 
     /// Forgets all values.
     fn clear(&self, cache: &Self::Cache);
@@ -58,8 +58,8 @@ impl<S: Values> Payload for S {
         super::Shard::totals(self)
     }
 
-    fn figures(&self) -> Option<(Summary, Distribution)> {
-        Some(ValueSum::of([self].into_iter()).finish())
+    fn figures(parts: &[&S]) -> Option<(Summary, Distribution)> {
+        Some(ValueSum::of(parts.iter().copied()).finish())
     }
 
     fn clear(&self, cache: &S::Cache) {
@@ -98,7 +98,7 @@ impl Payload for NoValues {
         Totals::None
     }
 
-    fn figures(&self) -> Option<(Summary, Distribution)> {
+    fn figures(_: &[&NoValues]) -> Option<(Summary, Distribution)> {
         None
     }
 

@@ -1,5 +1,7 @@
 //! Reading the keys of a shard from any thread.
 
+use std::collections::BTreeMap;
+
 use super::payload::Payload;
 use super::record::Record;
 use super::{Dropped, KeySet};
@@ -7,7 +9,7 @@ use crate::record::memory::SystemVec;
 use crate::record::memory::sync::Ordering::{Acquire, Relaxed};
 use crate::record::memory::sync::fence;
 use crate::record::shard::PATIENCE;
-use crate::stats::key_counts::{KeyCount, KeyCounts};
+use crate::stats::key_counts::{DISTRIBUTION_KEY_LIMIT, KeyCount, KeyCounts};
 use crate::stats::key_text::KeyText;
 use crate::stats::series::Unit;
 use crate::stats::summary::Summary;
@@ -28,8 +30,42 @@ impl<P: Payload> Clone for Copied<P> {
 
 impl<P: Payload> Copy for Copied<P> {}
 
-/// The keys of one shard, whose values have this `unit` if there are any.
-pub(super) fn counts<P: Payload>(keys: &KeySet<P>, unit: Option<Unit>) -> KeyCounts {
+/// The keys of all `sets`, whose values have this `unit` if there are any.
+pub(super) fn counts<P: Payload>(sets: &[&KeySet<P>], unit: Option<Unit>) -> KeyCounts {
+    let mut all = KeyCounts { unit, ..KeyCounts::default() };
+    // The values of each key, in all the shards that have it.
+    let mut parts: BTreeMap<KeyText, Vec<&P>> = BTreeMap::new();
+    for keys in sets {
+        all.merge(&summaries(keys, unit, |key, values| {
+            if P::HAS_VALUES && parts.len() <= DISTRIBUTION_KEY_LIMIT {
+                parts.entry(key.clone()).or_default().push(values);
+            }
+        }));
+    }
+    let has_distributions = || sets.iter().all(|keys| keys.has_distributions.load(Relaxed));
+    let is_whole = parts.len() <= DISTRIBUTION_KEY_LIMIT && all.other.count == 0;
+    if !(P::HAS_VALUES && is_whole && has_distributions()) {
+        return all;
+    }
+
+    // While keys have distributions none is dropped, so these are read without the lock. A key's
+    // counters are added up over the shards first, which is far quicker than merging distributions.
+    let figures = parts.into_iter().filter_map(|(key, parts)| {
+        let (summary, distribution) =
+            P::figures(&parts).filter(|(summary, _)| summary.count > 0)?;
+        Some((key, KeyCount { summary, distribution: Some(distribution), ..KeyCount::default() }))
+    });
+    let keys = figures.collect();
+    fence(Acquire);
+    if has_distributions() { KeyCounts { keys, ..all } } else { all }
+}
+
+/// The keys of one shard, without distributions. `found` is given each key with its values.
+fn summaries<P: Payload>(
+    keys: &KeySet<P>,
+    unit: Option<Unit>,
+    mut found: impl FnMut(&KeyText, &'static P),
+) -> KeyCounts {
     // The global allocator may hit this very probe, so it is not used while the lock is held.
     let (mut copies, mut words) = (SystemVec::<Copied<P>>::new(), SystemVec::<u64>::new());
     let held = keys.dropped.hold_within(PATIENCE);
@@ -39,29 +75,15 @@ pub(super) fn counts<P: Payload>(keys: &KeySet<P>, unit: Option<Unit>) -> KeyCou
     }
     let Dropped { other, floor, weight_floor } = held.map(|dropped| *dropped).unwrap_or_default();
 
-    // While keys have distributions none is dropped, so these are read without the lock.
-    let has_distributions = || keys.has_distributions.load(Relaxed);
-    let read = |copy: &Copied<P>| copy.record.values.figures();
-    let mut distributions: Vec<_> =
-        copies.iter().take_while(|_| has_distributions()).map(read).collect();
-    fence(Acquire);
-    if !has_distributions() {
-        distributions.clear();
-    }
-    let mut distributions = distributions.into_iter();
-
     let mut counts = KeyCounts { unit, other, floor, weight_floor, ..KeyCounts::default() };
     for copy in copies.iter() {
         let (summary, slack, weight_slack) = copy.figures;
-        let (summary, distribution) = match distributions.next().flatten() {
-            Some((summary, distribution)) => (summary, Some(distribution)),
-            None => (summary, None),
-        };
         match KeyText::decode(&mut words[copy.first_word..].iter().copied()) {
             _ if summary.count == 0 => {}
             // A `u128` and a `u8` of one value have two records, and one text.
             Some(key) => {
-                counts.add_key(key, KeyCount { summary, slack, weight_slack, distribution })
+                found(&key, &copy.record.values);
+                counts.add_key(key, KeyCount { summary, slack, weight_slack, distribution: None });
             }
             None => counts.other.merge(&summary),
         }
