@@ -3,6 +3,8 @@
 //! `cargo bench --bench periodic -- [FILTER]`. Each measurement is a process of its own, in which
 //! every thread goes on hitting every probe. The figure is the processor time of the thread that
 //! writes the reports, as a share of the time that passes. That needs Linux's `/proc`.
+//!
+//! A report reads every bucket of every thread, so the cases differ in the range of their values.
 
 use std::path::PathBuf;
 use std::process::{self, Command};
@@ -21,7 +23,7 @@ const MEASURED: Duration = Duration::from_secs(5);
 /// A name, and a function that hits each of its probes once.
 type Case = (&'static str, fn(&mut Rng));
 
-const CASES: [Case; 2] = [("mixed", mixed), ("latencies", latencies)];
+const CASES: [Case; 3] = [("sizes", sizes), ("mixed", mixed), ("latencies", latencies)];
 const FORMATS: [&str; 3] = ["json", "prom", "txt"];
 
 /// Ten probes for each of the letters, which are part of their names.
@@ -45,6 +47,10 @@ fn size(random: &mut Rng, bits: u32) -> u64 {
 /// From 16 µs to 1 s.
 fn latency(random: &mut Rng) -> Duration {
     Duration::from_nanos(16_000 + size(random, 30))
+}
+
+fn sizes(random: &mut Rng) {
+    tens!([a b c d e f g h i j k l m n o p q r s t] nvprof(size(random, 12)));
 }
 
 fn mixed(random: &mut Rng) {
