@@ -4,7 +4,7 @@ use vprof::__cli::{self, Site};
 use vprof::{Format, Profile};
 
 use crate::command::{Scratch, cells, columns};
-use crate::models::{calls, keys, pairs, snapshot_of, values};
+use crate::models::{allocating, calls, keys, pairs, snapshot_of, values};
 
 /// The sites of a process that has had these values so far.
 fn sites(seen: &[u64]) -> [Site; 3] {
@@ -157,4 +157,22 @@ fn the_pairs_of_a_window_have_their_own_correlation() {
     let outcome = scratch.run("show window.json --format csv");
     assert_eq!(columns(&outcome.stdout, &["count", "r"]), ["2 "]);
     assert!(outcome.stderr.contains("rounding hides this window's sd and r"), "{outcome:?}");
+}
+
+#[test]
+fn allocations_outside_timed_functions_are_subtracted_unless_they_may_have_been_zeroed() {
+    let snapshot = |seconds, allocs, zeroings| {
+        let mut site = allocating("app::parse", 1, seconds, seconds);
+        site.recorded.zeroings = zeroings;
+        let saved = Profile::from_json(&snapshot_of(7, seconds, [site])).unwrap();
+        let mut model = __cli::model(&saved).clone();
+        model.runs[0].outside = Some(__cli::Cost { nanos: 0, allocs, bytes: 8 * allocs });
+        model.runs[0].allocations = true;
+        __cli::profile(model)
+    };
+    for (allocs, zeroings, expected) in [(130, 0, Some(30)), (20, 0, None), (130, 1, None)] {
+        let window = snapshot(2, allocs, zeroings).since(&snapshot(1, 100, 0));
+        assert_eq!(__cli::model(&window).outside().map(|cost| cost.allocs), expected);
+        assert_eq!(window.to_string().contains("may have been zeroed"), expected.is_none());
+    }
 }

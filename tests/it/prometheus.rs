@@ -196,6 +196,7 @@ fn a_probe_has_series_for_its_most_frequent_keys_and_says_what_is_left() {
             [f64::from((1..45).sum::<u32>())]
         );
         assert_eq!(metrics.values("vprof_key_seconds_total", "timed"), [1.5; 100]);
+        assert_eq!(metrics.values("vprof_key_duration_seconds_sum", "timed"), [1.5; 32]);
     });
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::thread;
 use std::time::Duration;
 
-use vprof::{Format, Number, Profile, nhprof, nkprof, nvprof, tprof};
+use vprof::{Format, Number, Profile, nhprof, nkprof, nvprof, nxyprof, tprof};
 
 use crate::support::{cell, in_child, isolated};
 
@@ -55,6 +55,7 @@ fn a_window_has_the_figures_of_its_own_values() {
                     nvprof!("window_float", value as f64 / 8.0);
                     nkprof!("window_keyed", "only", value);
                     nhprof!("window_bounded", value, [0, 1000]);
+                    nxyprof!("window_pair", value % 100, 7 - 2 * (value % 100));
                 }
             });
             assert_sound(&window);
@@ -82,9 +83,16 @@ fn a_window_has_the_figures_of_its_own_values() {
             }
             let key = window.get("window_keyed").unwrap().key("only").unwrap();
             assert_eq!((key.count(), key.sum()), (count, sum.into()));
-            assert!(key.max().is_none_or(
-                |found| (found.as_f64() - max as f64).abs() <= max.abs() as f64 / 100.0
-            ));
+            close(key.quantile(0.5), 1.0, median);
+            close(key.max(), 1.0, max);
+
+            let pair = window.get("window_pair").unwrap();
+            let line = pair.correlation().unwrap();
+            let sum_of_x: i64 = values.iter().map(|value| value % 100).sum();
+            assert_eq!(pair.count(), count);
+            assert!((line.means()[0] - sum_of_x as f64 / count as f64).abs() < 1e-9, "{line:?}");
+            let varies = values.iter().any(|value| value % 100 != min % 100);
+            assert_eq!(line.slope().map(|slope| (slope * 1e6).round()), varies.then_some(-2e6));
 
             let bounded = window.get("window_bounded").unwrap();
             let below = |bound| values.partition_point(|&value| value < bound) as u64;
@@ -149,6 +157,7 @@ fn consecutive_windows_add_up_while_threads_record() {
                 nhprof!("window_bounded", value, [100]);
                 nkprof!("window_few keys", value % 7, value);
                 nkprof!("window_many keys", value, value);
+                nxyprof!("window_pair", value, value % 7);
                 hits.fetch_add(1, Relaxed);
                 sum.fetch_add(value, Relaxed);
             }
@@ -192,7 +201,7 @@ fn consecutive_windows_add_up_while_threads_record() {
         for name in ["window_value", "window_bounded", "window_few keys", "window_many keys"] {
             assert_eq!(total(name, ""), expected, "{name}");
         }
-        assert_eq!(total("window_scope", "").0, expected.0);
+        assert_eq!(["window_scope", "window_pair"].map(|name| total(name, "").0), [expected.0; 2]);
         for key in earlier.get("window_few keys").unwrap().keys() {
             assert_eq!(
                 total("window_few keys", key.text()),

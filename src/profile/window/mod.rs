@@ -92,9 +92,9 @@ impl fmt::Display for Mismatch {
 }
 
 fn window(later: &Model, earlier: &Model) -> Result<Model, Mismatch> {
-    let runs = window_runs(later, earlier)?;
+    let mut runs = window_runs(later, earlier)?;
     let (later_sites, earlier_sites) = (Distinct::of(later), Distinct::of(earlier));
-    // Version 1 of the format has no count of zeroings, so only a count that has fallen shows one.
+    // Version 1 of the format has no stamp of zeroings, so only a count that has fallen shows one.
     let counts_zeroings = runs.iter().all(|run| run.started_micros != 0);
 
     let mut sites = Vec::with_capacity(later_sites.sites.len());
@@ -125,6 +125,14 @@ fn window(later: &Model, earlier: &Model) -> Result<Model, Mismatch> {
     let tree = paths::since(&later_paths, &earlier_paths, &zeroed, runs.len() == 1);
 
     let mut notes = later.notes.clone();
+    // These allocations have no stamp of their own, and are seldom zeroed without a timed function.
+    let fell = later.outside().zip(earlier.outside()).map(|(now, then)| now.allocs < then.allocs);
+    let timed = sites.iter().zip(&zeroed).any(|(site, &zeroed)| zeroed && site.kind == Kind::Time);
+    if fell.is_some_and(|fell| fell || timed) {
+        runs.iter_mut().for_each(|run| run.outside = None);
+        let note = "the allocations outside timed functions may have been zeroed, and are left out";
+        notes.push(note.to_owned());
+    }
     let names = sites.iter().zip(zeroed).filter(|(_, zeroed)| *zeroed).map(|(site, _)| site);
     notes.extend(listed(names).map(|names| match runs.len() {
         1 => format!("zeroed during this window, so only the hits after that are shown: {names}"),
