@@ -23,7 +23,7 @@ pub use crate::{
     __vprof_start_loop as start_loop, __vprof_unused_argument as unused_argument,
     __vprof_value_sites as value_sites,
     api::foreign,
-    api::function::count_one_of,
+    api::function::count_out_of_line,
     api::measure::{measure, observed, returned, returned_by},
     api::site::{register, register_all},
     record::site::{Name, Origin, Site},

@@ -8,37 +8,19 @@ use core::task::{Context, Poll};
 
 use super::site::At;
 #[cfg(feature = "enabled")]
-use crate::{
-    record::{hit, site::Site},
-    stats::recorded::AuxCounter,
-};
+use crate::{record::hit, stats::recorded::AuxCounter};
 
-/// Counts a call.
+/// Counts a call or a block.
 #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
 pub fn count(at: At) {
     when_enabled!({ hit::count(at.0) } else (at));
 }
 
-/// A function with more blocks than this makes a call to count each one.
-///
-/// PERF: an inlined hit adds a branch and a cold call. The time that LLVM takes to allocate registers
-/// grows faster than their number, and reaches seconds for a large `match` in a loop.
+/// [`count`], for a block that is not to have it inlined.
 #[cfg(feature = "enabled")]
-const MOST_INLINED_BLOCKS: usize = 256;
-
-/// Counts one of the `blocks` of a function.
-#[cfg(feature = "enabled")]
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn count_one_of<const LEN: usize>(blocks: &'static [Site; LEN], number: usize) {
-    #[inline(never)]
-    fn out_of_line(site: &'static Site) {
-        hit::count(site);
-    }
-    if LEN <= MOST_INLINED_BLOCKS {
-        hit::count(&blocks[number])
-    } else {
-        out_of_line(&blocks[number])
-    }
+#[inline(never)]
+pub fn count_out_of_line(at: At) {
+    hit::count(at.0);
 }
 
 /// Counts a future that an `async fn` has returned.

@@ -34,17 +34,18 @@ macro_rules! __vprof_block_site {
     };
 }
 
+/// Counts a block with the function `$count`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __vprof_count_block {
-    ($block:literal) => {
-        $crate::__private::count_one_of(&__VPROF_BLOCKS, $block)
+    ($count:ident $block:literal) => {
+        $crate::__private::$count($crate::__private::At(&__VPROF_BLOCKS[$block]))
     };
-    ($block:literal register) => {{
+    ($count:ident $block:literal register) => {{
         $crate::__vprof_before_main!(
             Function,
             $crate::__private::register(&__VPROF_BLOCKS[$block])
         );
-        $crate::__vprof_count_block!($block)
+        $crate::__vprof_count_block!($count $block)
     }};
 }

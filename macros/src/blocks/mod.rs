@@ -16,6 +16,12 @@ use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Arm, Block, Expr, ExprBlock, Pat, Result, Stmt, token};
 
+/// So many of a function's counters are inlined. Each later one is a call.
+///
+/// PERF: an inlined counter adds a branch and a cold call. The time that LLVM takes to allocate
+/// registers grows faster than their number, and reaches seconds for a large `match` in a loop.
+const INLINED_COUNTERS: usize = 256;
+
 pub fn instrument(body: &Group, options: &Options) -> Result<Group> {
     let (inner_attributes, statements) = body::split(body);
     let conditional = has_cfg(statements.clone());
@@ -57,10 +63,12 @@ struct Counters<'a> {
 
 impl Counters<'_> {
     fn counter(&mut self, span: Span) -> TokenStream {
+        let is_inlined = self.sites.len() < INLINED_COUNTERS;
+        let count = if is_inlined { quote!(count) } else { quote!(count_out_of_line) };
         let number = Literal::usize_unsuffixed(self.sites.len());
         self.sites.push(self.options.invoke("block_site", quote!(#number), span));
         let register = self.conditional.then(|| quote!(register));
-        let counter = self.options.invoke("count_block", quote!(#number #register), span);
+        let counter = self.options.invoke("count_block", quote!(#count #number #register), span);
         quote!(#counter;)
     }
 

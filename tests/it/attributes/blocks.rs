@@ -163,7 +163,7 @@ macro_rules! wide {
 wide!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15]);
 
 #[test]
-fn a_function_too_large_for_inlined_counters_is_counted_alike() {
+fn blocks_past_those_whose_counters_are_inlined_are_counted_alike() {
     let (_, profile) = vprof::capture(|| [(0, 1), (15, 15), (15, 15)].map(wide));
     let profile = profile.filter(concat!(module_path!(), "::wide"));
     let mut expected = [0; 258];
