@@ -63,6 +63,15 @@ fn ctrl_c_and_sigterm_still_give_a_report() {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
+        // Tests that run in the background inherit SIGINT as ignored, and it would stay so.
+        #[allow(unsafe_code)]
+        // SAFETY: `signal` may be called between a fork and an exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let mut child = command.spawn().unwrap();
         let _kept_open = child.stdin.take();
         let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines();
