@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::{hit_slowly, try_hit};
 use crate::record::memory::out_of_line;
-use crate::record::shard::SamplerShard;
+use crate::record::shard::{SamplerShard, Samples};
 use crate::record::site::Site;
 use crate::record::tree::{Entered, Left, Token, Tree, overhead_nanos};
 use crate::record::{allocations, thread};
@@ -109,17 +109,13 @@ impl Drop for AdaptiveCall {
 out_of_line! {
     fn enter_adaptively(site: &'static Site) -> Option<Token> {
         // The thread's own shard comes first, and decides for those of captures too.
-        let (slot, decision) = (&site.slots.sampler, Cell::new(None));
-        let decide = |sampler: &SamplerShard, samples: &_| {
+        let decision: Cell<Option<bool>> = Cell::new(None);
+        with_samplers(site, |sampler, samples| {
             decision.set(decision.get().or_else(|| Some(sampler.skips_next(samples))));
             if decision.get() == Some(true) {
                 sampler.add();
             }
-            true
-        };
-        if !try_hit(slot, decide) {
-            hit_slowly(site, slot, |sampler, samples, _| _ = decide(sampler, samples));
-        }
+        });
         match decision.get()? {
             false => enter(site, 1).map(|entered| entered.token),
             true if allocations::are_counted() => {
@@ -137,10 +133,21 @@ out_of_line! {
             thread::give_back_idle_tree();
         } else if let Some((site, nanos)) = try_leave(token).or_else(|| leave_slowly(token).1) {
             let threshold = LEAST_LENGTH_IN_OVERHEADS * overhead_nanos().unwrap_or(0);
-            try_hit(&site.slots.sampler, |sampler, samples| {
+            with_samplers(site, |sampler, samples| {
                 sampler.sample(samples, nanos, threshold, !allocations::are_counted());
-                true
             });
         }
+    }
+}
+
+/// Gives `work` this thread's sampler for `site`, and then that of each open capture.
+#[inline(always)]
+fn with_samplers(site: &'static Site, work: impl Fn(&SamplerShard, &Samples)) {
+    let try_work = |sampler: &SamplerShard, samples: &Samples| {
+        work(sampler, samples);
+        true
+    };
+    if !try_hit(&site.slots.sampler, try_work) {
+        hit_slowly(site, &site.slots.sampler, |sampler, samples, _| work(sampler, samples));
     }
 }

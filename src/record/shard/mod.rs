@@ -36,7 +36,7 @@ pub use histogram::HistogramShard;
 pub use integers::IntShard;
 pub use keys::{AnyKey, KeyShard, NoValues, Payload};
 pub use pairs::PairShard;
-pub use sampler::SamplerShard;
+pub use sampler::{SamplerShard, Samples};
 pub use scalar::{Integer, ValueType};
 pub use table::{ShardMemory, SharedTable, Table};
 pub use tally::TallyShard;

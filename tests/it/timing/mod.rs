@@ -3,6 +3,7 @@
 pub mod manual;
 pub mod saved;
 
+mod adaptive;
 mod allocations;
 mod analysis;
 mod control;
