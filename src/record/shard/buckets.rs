@@ -243,7 +243,7 @@ impl BucketSums {
         let logged = buckets.logged.load(Acquire);
         if logged != REPLACED {
             let entries = buckets.first_entries(logged);
-            return entries.for_each(|place| self.0[place.sign].cover(place.index, 1)[0] += 1);
+            return entries.for_each(|place| self.0[place.sign].add_one(place.index));
         }
         for (sign, sums) in self.0.iter_mut().enumerate() {
             let Some((segment, (first, last))) =
@@ -299,6 +299,14 @@ impl DenseSums {
         black_box(counters.iter().step_by(8).fold(0, |any, counter| any | counter.get()));
         let sums = self.cover(first, counters.len()).iter_mut().zip(counters);
         sums.for_each(|(sum, counter)| *sum = sum.wrapping_add(counter.get()));
+    }
+
+    #[inline(always)]
+    fn add_one(&mut self, index: i64) {
+        match self.counts.get_mut((index - self.first) as usize) {
+            Some(count) => *count += 1,
+            None => self.cover(index, 1)[0] += 1,
+        }
     }
 
     /// The indices whose counts are not zero, in rising order, with those counts.
