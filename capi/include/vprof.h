@@ -115,11 +115,11 @@ struct vprof_hit {
 
 #define _hprof(v, ...)                                                                           \
     VPROF_SITE(VPROF_MAKE_HISTOGRAM(#v, 0, NULL, __VA_ARGS__),                                   \
-               vprof_record(vprof_probe, (int64_t)(v)))
+               vprof_record_histogram(vprof_probe, (int64_t)(v)))
 
 #define _nhprof(name, v, ...)                                                                    \
     VPROF_SITE(VPROF_MAKE_HISTOGRAM(#v, 1, name, __VA_ARGS__),                                   \
-               vprof_record(vprof_probe, (int64_t)(v)))
+               vprof_record_histogram(vprof_probe, (int64_t)(v)))
 
 #define _ntprof_begin(name) VPROF_SITE(VPROF_MAKE_TIMER(0, name), vprof_begin(vprof_probe))
 #define _ntprof_end(name) VPROF_SITE(VPROF_MAKE_TIMER(1, name), vprof_end(vprof_probe))
@@ -136,7 +136,7 @@ struct vprof_hit {
 #define _jnhprof_init(id, name, ...) VPROF_INIT(id, VPROF_MAKE_HISTOGRAM(#id, 1, name, __VA_ARGS__))
 
 #define _jvprof(id, v) vprof_record((id), (int64_t)(v))
-#define _jhprof(id, v) vprof_record((id), (int64_t)(v))
+#define _jhprof(id, v) vprof_record_histogram((id), (int64_t)(v))
 
 /* ---- What the probes are made of ---- */
 
@@ -216,6 +216,7 @@ void vprof_make_timer(void **id, const char *file, int line, int is_end, const c
 
 void vprof_record(void *id, int64_t value);
 void vprof_record_value(void *id, int64_t value);
+void vprof_record_histogram(void *id, int64_t value);
 void vprof_begin(void *id);
 void vprof_end(void *id);
 

@@ -30,20 +30,22 @@ struct GenericPointer(usize);
 
 /// Calls `c_hook`, and keeps what it assigned.
 pub fn run(c_hook: CHook, hook: &mut Hook<i64>) {
-    let genptr = hook.with_state(|kept: &mut GenericPointer, _| kept.0);
+    let address = hook.with_state(|kept: &mut GenericPointer, _| kept.0);
     let mut hit = Hit {
         value: hook.value(),
         i64var: hook.i64var,
         dvar: hook.dvar,
         ivar: hook.ivar,
-        genptr: ptr::with_exposed_provenance_mut(genptr),
+        genptr: ptr::with_exposed_provenance_mut(address),
         figure,
         hook,
     };
     c_hook(&raw mut hit);
     let Hit { i64var, dvar, ivar, genptr, .. } = hit;
     (hook.i64var, hook.dvar, hook.ivar) = (i64var, dvar, ivar);
-    hook.with_state(|kept: &mut GenericPointer, _| kept.0 = genptr.expose_provenance());
+    if genptr.addr() != address {
+        hook.with_state(|kept: &mut GenericPointer, _| kept.0 = genptr.expose_provenance());
+    }
 }
 
 /// `_COUNT`, `_SUM`, `_MIN` or `_MAX`, in the order of the header's `enum`. A sum wraps at 64 bits.

@@ -4,6 +4,7 @@ use super::probe::{BoundsError, Probe, checked_bounds};
 use crate::record::site::registry;
 use crate::record::{hit, run_time};
 use crate::stats::bound::Bound;
+use crate::stats::sample::Value;
 
 pub use crate::report::note;
 
@@ -36,6 +37,27 @@ pub fn histogram(
 /// this place only if it has an end without a begin.
 pub fn timer_end(name: &str, place: Place<'_>) -> Probe {
     made(Some(name), place, std::iter::empty())
+}
+
+/// Whether `probe` counts between bounds. One from [`histogram`] does not if it is past the limit.
+#[inline(always)]
+pub fn has_bounds(probe: Probe) -> bool {
+    !probe.0.declared.bounds.is_empty()
+}
+
+// PERF: `Probe::record` tests for bounds, and shares its code for them among all types of value. These
+// two are each compiled for one case.
+
+/// [`Probe::record`] for a probe without bounds.
+#[inline(always)]
+pub fn record_value(probe: Probe, value: i64) {
+    hit::value(probe.0, value.sample());
+}
+
+/// [`Probe::record`] for a probe with bounds.
+#[inline(always)]
+pub fn record_bounded(probe: Probe, value: i64) {
+    hit::bounded(probe.0, probe.0.declared.bounds, value.sample());
 }
 
 /// As `ntprof_begin!`, at a named probe from [`value`].

@@ -108,13 +108,13 @@ fn timers_pair_up_by_name() {
 fn generated_code_makes_its_probes_once() {
     let profile = profile("generated");
     assert_eq!(place(&profile, "&ids[0]"), (FILE, line("init")));
-    assert_eq!([figures(&profile, "&ids[0]"), figures(&profile, "named")], [(10, 45), (20, 90)]);
+    assert_eq!([figures(&profile, "&ids[0]"), figures(&profile, "named")], [(10, 45), (21, 100)]);
     assert!(profile.get("too late").is_none());
     for label in [&format!("{FILE}:{}", line("init") + 1), "named with hook"] {
         assert_eq!(classic_row(&profile, label), "4.5 [0 : 9] 45 10 I64VAR0 10");
     }
     assert_eq!(entry(&profile, "&ids[5]").buckets().unwrap(), [5, 5]);
-    assert_eq!(entry(&profile, "named histogram").buckets().unwrap(), [2, 2, 6]);
+    assert_eq!(entry(&profile, "named histogram").buckets().unwrap(), [2, 2, 7]);
     assert_eq!(classic_row(&profile, "again"), "1 [1 : 1] 100001 100001 I64VAR0 100001");
 }
 

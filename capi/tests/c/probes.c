@@ -116,6 +116,9 @@ static void generated(void) {
         _jhprof(ids[5], n);
         _jhprof(ids[6], n);
     }
+    /* Either macro records in either kind of probe. */
+    _jhprof(ids[2], 10);
+    _jvprof(ids[6], 10);
     /* More than the limit of probes, were each of them a new one. */
     for (n = 0; n < 100001; n++) {
         again = NULL;
