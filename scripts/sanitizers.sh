@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the tests of recording and reporting, and the programs that they start, under
-# AddressSanitizer and ThreadSanitizer. Linux only. Without rustup's rust-src it takes std's source
-# from conda-forge, with micromamba.
+# AddressSanitizer with its leak check, and ThreadSanitizer. Linux only. Without rustup's rust-src it
+# takes std's source from conda-forge, with micromamba.
 #
 #   scripts/sanitizers.sh [address|thread [ARGUMENTS FOR THE TEST BINARY..]]
 set -euo pipefail
@@ -59,9 +59,8 @@ esac
 findings=$work/findings-$sanitizer
 rm -rf "$findings"
 mkdir -p "$findings"
-# `tprof!` tells the stack from the heap by address, which fake stacks would defeat. Shards are
-# never freed, by design.
-export ASAN_OPTIONS="log_path=$findings/asan:detect_stack_use_after_return=0:detect_leaks=0"
+# `tprof!` tells the stack from the heap by address, which fake stacks would defeat.
+export ASAN_OPTIONS="log_path=$findings/asan:detect_stack_use_after_return=0:detect_leaks=1"
 # The tests fork, and exit, with threads running.
 export TSAN_OPTIONS="log_path=$findings/tsan:die_after_fork=0:report_thread_leaks=0:atexit_sleep_ms=0"
 
@@ -71,7 +70,7 @@ skipped=(
     # It needs the command.
     flame_graph::
     # Their hosts do not export the sanitizer's symbols.
-    endings::libraries::
+    endings::c_host:: endings::copies:: endings::libraries::
 )
 [[ $sanitizer == address ]] || skipped+=(
     # It allocates in a handler on purpose, which is sound after `raise` but is always reported.

@@ -46,8 +46,9 @@ impl<T> ListIndex<T> {
         hash: u64,
     ) -> impl Iterator<Item = &'static T> + '_ {
         if self.generation != fork::generation() {
-            // A thread of the parent process may have been half-way through changing the index.
-            mem::forget(mem::take(self));
+            // A thread of the parent process may have been half-way through changing the index, so it
+            // cannot be freed. In permanent memory it stays reachable for a leak checker.
+            super::leak(mem::take(self));
             self.generation = fork::generation();
         }
         let known = self.newest;

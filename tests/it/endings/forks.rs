@@ -10,6 +10,12 @@ fn rounds(reports: &[Report]) -> Vec<u64> {
     reports.iter().map(Report::rounds).collect()
 }
 
+/// A scenario that forks while it has other threads. In the child, LeakSanitizer would report all that
+/// only their stacks point to.
+fn with_threads(scenario: &str) -> Host {
+    Host::scenario(scenario).env("LSAN_OPTIONS", "detect_leaks=0")
+}
+
 #[test]
 fn parent_and_child_add_up() {
     let reports = reports(Host::scenario("fork"));
@@ -46,7 +52,7 @@ fn a_child_never_replaces_its_parents_file() {
 
 #[test]
 fn a_child_waits_for_no_lock_of_a_thread_that_it_lacks() {
-    let reports = reports(Host::scenario("fork-with-locks-held"));
+    let reports = reports(with_threads("fork-with-locks-held"));
     assert_eq!(rounds(&reports), [2, 1]);
     assert_eq!(
         (reports[0].count("hooked"), reports[0].cell("hooked", "registers")),
@@ -56,13 +62,13 @@ fn a_child_waits_for_no_lock_of_a_thread_that_it_lacks() {
 
 #[test]
 fn a_fork_may_come_at_any_moment_of_other_threads_and_of_a_periodic_report() {
-    let host = Host::scenario("fork-among-busy-threads").out("out/").env("VPROF_EVERY", "1ms");
+    let host = with_threads("fork-among-busy-threads").out("out/").env("VPROF_EVERY", "1ms");
     assert_eq!(host.run().done().rounds_in("out"), [vec![1], vec![2; 20]].concat());
 }
 
 #[test]
 fn a_fork_in_the_middle_of_a_control_loses_none_of_the_childs_hits() {
-    Host::scenario("fork-during-controls").env("VPROF_FORMAT", "none").run().done();
+    with_threads("fork-during-controls").env("VPROF_FORMAT", "none").run().done();
 }
 
 #[test]
