@@ -58,13 +58,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for (old, new) in profile.iter().zip(&doubled) {
         let changes = change::changes(old, new, &scales);
         assert!(changes.iter().all(|change| !change.percent().is_nan()));
-        let data = __cli::data(new);
-        if let Some(series) = data.series() {
+        if let Some(series) = __cli::data(new).series() {
             let bounds = bounds::choose(series);
             assert!(bounds.len() < 40 && bounds.is_sorted_by(|a, b| a < b));
-            assert!(
-                rebucket::cuts(series, &data.bounds, &bounds).is_sorted_by_key(|cut| cut.below)
-            );
+            let rows = rebucket::rows(&series.buckets(new.bounds()), &bounds);
+            assert_eq!(rows.len(), bounds.len() + 1);
         }
     }
 });
