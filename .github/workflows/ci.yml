@@ -34,7 +34,7 @@ jobs:
           - scripts/probe-published-functions.sh
           - scripts/probe-published-values.sh
           - scripts/sanitizers.sh
-          - scripts/platforms.sh check wasm wasi workflow
+          - scripts/platforms.sh check wasm wasi miri workflow
           - scripts/platforms.sh aarch64
           - scripts/platforms.sh i686
           - scripts/platforms.sh wine
