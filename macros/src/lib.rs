@@ -9,6 +9,7 @@ mod arguments;
 mod attribute;
 mod blocks;
 mod body;
+mod edition;
 mod fragments;
 mod function;
 mod future;

@@ -1,10 +1,10 @@
 //! The part of a function before its body, parsed for the attributes that must read or change it.
 
-use crate::fragments;
+use crate::edition;
 use crate::header::Header;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::parse::{ParseStream, Parser};
+use syn::parse::ParseStream;
 use syn::{Attribute, Result, Signature, Visibility};
 
 pub struct Head {
@@ -22,7 +22,7 @@ impl Head {
             let prefix = quote!(#(#attributes)* #visibility #default);
             Ok(Self { prefix, signature: input.parse()? })
         };
-        parse.parse2(fragments::protect(function.head().iter().cloned().collect()))
+        edition::parse(parse, function.head().iter().cloned().collect())
     }
 }
 

@@ -6,13 +6,13 @@
 mod condition;
 
 use crate::body::verbatim;
+use crate::edition;
 use crate::header::{inside, is_word, refill, split_attributes};
 use crate::options::Options;
 use crate::{body, fragments, written};
 use condition::Condition;
 use proc_macro2::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Arm, Block, Expr, ExprBlock, Pat, Result, Stmt, token};
 
@@ -27,7 +27,7 @@ pub fn instrument(body: &Group, options: &Options) -> Result<Group> {
     let conditional = has_cfg(statements.clone());
     let mut block = Block {
         brace_token: token::Brace { span: body.delim_span() },
-        stmts: Block::parse_within.parse2(fragments::protect(statements))?,
+        stmts: edition::parse(Block::parse_within, statements)?,
     };
     let mut counters = Counters { options, sites: Vec::new(), conditional, branched: false };
     written::with_users_body(&mut block, &mut |block| counters.count(block));

@@ -12,10 +12,9 @@ mod result;
 use crate::header::{Header, refill};
 use crate::options::Options;
 use crate::signature::Head;
-use crate::{body, fragments, written};
+use crate::{body, edition, written};
 use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::parse::Parser;
 use syn::{Block, Result, token};
 
 pub fn instrument(function: &Header, body: &Group, options: &Options) -> Result<TokenStream> {
@@ -26,7 +25,7 @@ pub fn instrument(function: &Header, body: &Group, options: &Options) -> Result<
 
     let mut block = Block {
         brace_token: token::Brace { span: body.delim_span() },
-        stmts: Block::parse_within.parse2(fragments::protect(statements))?,
+        stmts: edition::parse(Block::parse_within, statements)?,
     };
     written::with_users_body(&mut block, &mut |block| control_flow::probe(block, &mut sites));
     body::prepend_parsed(&mut block, arguments);

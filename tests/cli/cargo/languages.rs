@@ -35,26 +35,27 @@ fn a_strict_library_of_edition_2015_with_crlf_takes_every_option() {
 #![no_std]
 #![forbid(unsafe_code)]
 #![deny(warnings, missing_docs)]
-#![allow(anonymous_parameters, bare_trait_objects, deprecated)]
+#![allow(anonymous_parameters, bare_trait_objects, deprecated, ellipsis_inclusive_range_patterns)]
 /// Sums.
 pub mod sum {
-    trait Test { fn holds(&self, u8) -> bool { true } }
+    trait Test { fn holds(&self, u8, Option<&Fn(u8)>) -> bool { match 1 { 0...1 => true, _ => false } } }
     impl Test for () {}
     /// Adds the even numbers.
     pub fn async(end: u8) -> Result<u8, ()> {
-        let (mut total, test): (u8, &Test) = (try!(Ok(0)), &());
+        let (mut dyn, test): (u8, &Test) = (try!(Ok(0)), &());
         for n in 0..end {
-            if n % 2 == 0 && test.holds(n) {
-                total += n;
+            if n % 2 == 0 && test.holds(n, None) {
+                dyn += n;
             }
         }
-        Ok(total)
+        Ok(dyn)
     }
 }";
     project.package("ancient", "ancient", "2015", "");
     project.write("ancient/src/lib.rs", &library.replace('\n', "\r\n"));
 
-    let options = ["--time", "--calls", "--blocks"].map(|option| [option, "ancient::*"]).concat();
+    let options =
+        ["--time", "--calls", "--blocks", "--values"].map(|option| [option, "ancient::*"]).concat();
     let report =
         project.profile(&[&options[..], &["--probe", "ancient/src/lib.rs:15 n", "run"]].concat());
     let expected = ["ancient::sum::Test::holds 2", "ancient::sum::async 1"];
