@@ -24,8 +24,8 @@ pub const EXTREMES: &str =
 /// The name of the row of allocations that were made while no timed function was running.
 pub const OUTSIDE: &str = "(outside timed functions)";
 /// What is to be said of a function whose calls are shorter than the timing of them.
-pub const OVERHEAD: &str = "self time that is mostly the profiler's own; count such short calls with \
-                            #[vprof::calls], and time their caller";
+pub const OVERHEAD: &str =
+    "self time that is mostly the profiler's own: timing those calls took longer than their code";
 /// What the column `slack` of a key probe means.
 pub const SLACK: &str = "slack is the most hits of that key that may be under (other)";
 

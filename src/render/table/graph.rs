@@ -12,7 +12,7 @@ use crate::render::grid::Column::{Function, Place, Right};
 use crate::render::grid::Grid;
 use crate::render::order::Sort;
 use crate::render::page::{Cell, Style};
-use crate::render::remarks;
+use crate::render::{remarks, timing};
 use crate::stats::sorting::SharedSort;
 
 /// Functions are listed, by falling self time, until the graph has this many lines.
@@ -72,7 +72,9 @@ impl Table<'_> {
         let index_of: HashMap<usize, usize> =
             indices.map(|at| (paths.functions[at].places[0].site, at)).collect();
         let has_row = |function: &&EntryData| {
-            index_of.contains_key(&function.places[0].site) && remarks::was_hit(function)
+            index_of.contains_key(&function.places[0].site)
+                && remarks::was_hit(function)
+                && !timing::is_too_short(&function.recorded)
         };
         let mut order: Vec<&EntryData> = paths.functions.iter().copied().filter(has_row).collect();
         let mut left_out = order.len();
