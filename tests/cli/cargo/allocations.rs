@@ -1,6 +1,6 @@
 //! `--allocs`, with each owner of the global allocator.
 
-use super::project::Project;
+use super::project::{Project, vprof_switched_off};
 
 const MAIN: &str = "
     fn boxes() { for n in 0..3_u64 { std::hint::black_box(Box::new(n)); } }
@@ -60,9 +60,18 @@ fn a_members_allocator_is_wrapped_and_a_dependencys_is_named() {
 }
 
 #[test]
+fn an_allocator_that_a_macro_declares_is_named() {
+    let project = Project::new("declaring", "");
+    let allocator = "macro_rules! with { ($m:meta) => { #[$m] static A: System = System; } }
+                     use std::alloc::System; with!(global_allocator);";
+    project.write("src/main.rs", &format!("{allocator} fn check() {{}} {MAIN}"));
+    let (figures, stderr) = boxes(&project, &["run"]);
+    assert!(figures == " " && stderr.contains("is declared by a macro"), "{figures} {stderr}");
+}
+
+#[test]
 fn an_allocator_that_counts_already_does_not_count_twice() {
-    let vprof = format!("path = '{}', default-features = false", env!("CARGO_MANIFEST_DIR"));
-    let manifest = format!("[dependencies]\nvprof = {{ {vprof}, features = ['std'] }}");
+    let manifest = vprof_switched_off("std");
     let project = Project::new("counting", &manifest);
     let allocator = "type A = vprof::Alloc; #[global_allocator] static OWN: A = A::system();";
     project.write("src/main.rs", &format!("{allocator} fn check() {{}} {MAIN}"));

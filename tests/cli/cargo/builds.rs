@@ -1,10 +1,14 @@
 //! What is compiled when, and the user's own settings of the build.
 
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::project::Project;
-use crate::command::Outcome;
+use crate::command::{Outcome, columns};
 
 #[test]
 fn only_what_a_change_touches_is_compiled_and_no_file_changes() {
@@ -59,17 +63,17 @@ fn the_users_wrapper_and_flags_still_apply() {
 }
 
 #[test]
-fn a_release_build_with_lto_and_a_target_reports_when_a_panic_aborts() {
-    let project = Project::new("aborting", "[profile.release]\npanic = 'abort'\nlto = true");
+fn a_build_with_lto_and_a_target_reports_when_a_panic_aborts() {
+    let project = Project::new("aborting", "[profile.dev]\npanic = 'abort'\nlto = true");
     project.write("src/main.rs", "fn main() { panic!() }");
     let version = Outcome::of(&mut project.cargo(&["-vV"])).stdout;
     let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
-    let arguments = ["vprof", "--format=csv", "--calls=*", "run", "--release", "--target", host];
+    let arguments = ["vprof", "--format=csv", "--calls=*", "run", "--target", host];
     let output = project.cargo(&arguments).output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(output.status.signal(), Some(rustix::process::Signal::ABORT.as_raw()), "{stderr}");
+    assert_eq!(output.status.signal(), Some(Signal::ABORT.as_raw()), "{stderr}");
     let report = String::from_utf8(output.stdout).unwrap();
-    assert_eq!(crate::command::columns(&report, &["name", "count"]), ["aborting::main 1"]);
+    assert_eq!(columns(&report, &["name", "count"]), ["aborting::main 1"]);
 }
 
 #[test]
@@ -106,10 +110,53 @@ fn tests_of_every_kind_add_up_and_build_tools_stay_out() {
     );
     project.write("tests/outer.rs", "#[test] fn outer() { tested::work() }");
 
-    let report = project.profile(&["--calls", "*", "test"]);
+    let report = project.profile(&["--calls", "*", "test", "--workspace"]);
     let expected = ["outer::outer 1", "shared::f 3", "tested::unit 1", "tested::work 3"];
     assert_eq!(report.counts("calls"), expected);
     assert!(report.stderr.contains("1 file named by a computed"), "{}", report.stderr);
     let message = project.vprof(&["--calls", "derive::*", "test"]).refusal();
     assert!(message.contains("derive is a proc macro"), "{message}");
+}
+
+#[test]
+fn an_example_and_a_benchmark_are_probed_though_their_library_is_not() {
+    let project = Project::new("showing", "[[bench]]\nname = 'speed'\nharness = false");
+    project.write("src/lib.rs", "pub fn work() {}");
+    for file in ["examples/demo.rs", "benches/speed.rs"] {
+        project.write(file, "fn main() { showing::work() }");
+    }
+    let report = project.profile(&["--calls", "demo::*", "run", "--example", "demo"]);
+    assert_eq!(report.counts("calls"), ["demo::main 1"]);
+    let report = project.profile(&["--calls", "speed::*", "bench", "--profile", "dev"]);
+    assert_eq!(report.counts("calls"), ["speed::main 1"]);
+}
+
+#[test]
+fn ctrl_c_changes_no_file_and_still_gives_the_report_of_a_run() {
+    let project = Project::new("stopped", "[dependencies]\nslow.path = 'slow'");
+    // The compiler waits in this macro, in the middle of the probed crate, if it is told to.
+    let slow = r#"#[proc_macro] pub fn wait(x: proc_macro::TokenStream) -> proc_macro::TokenStream {
+        if std::env::var("WAIT").is_ok() { eprintln!("waiting"); std::thread::sleep(std::time::Duration::from_secs(100)) }
+        x
+    }"#;
+    project.package("slow", "slow", "2021", "[lib]\nproc-macro = true");
+    project.write("slow/src/lib.rs", slow);
+    let program = r#"slow::wait!(); fn main() { eprintln!("waiting"); std::thread::sleep(std::time::Duration::from_secs(100)) }"#;
+    project.write("src/main.rs", program);
+    assert_eq!(Outcome::of(&mut project.cargo(&["generate-lockfile"])).status, Some(0));
+    let files = project.files();
+
+    for in_build in [true, false] {
+        let mut command = project.cargo(&["vprof", "--format=csv", "--calls=*", "run"]);
+        command.envs(in_build.then_some(("WAIT", "1"))).process_group(0);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines();
+        assert!(stderr.any(|line| line.unwrap() == "waiting"));
+        kill_process_group(Pid::from_child(&child), Signal::INT).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.signal(), Some(Signal::INT.as_raw()));
+        let report = columns(&String::from_utf8(output.stdout).unwrap(), &["name", "count"]);
+        assert_eq!(report.concat(), if in_build { "" } else { "stopped::main 1" });
+        assert_eq!(project.files(), files);
+    }
 }

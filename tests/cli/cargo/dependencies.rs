@@ -1,6 +1,6 @@
 //! Crates outside the workspace, and vprof among them.
 
-use super::project::Project;
+use super::project::{Project, vprof_switched_off};
 use crate::command::vprof;
 
 #[test]
@@ -43,8 +43,7 @@ fn a_published_crate_is_probed_only_when_it_is_named() {
 #[test]
 fn probes_in_the_source_are_in_the_report_even_if_switched_off() {
     let project = Project::new("shipping", "[dependencies]\nshipped.path = '../shipped'");
-    let vprof = format!("path = '{}', default-features = false", env!("CARGO_MANIFEST_DIR"));
-    let manifest = format!("[dependencies]\nvprof = {{ {vprof}, features = ['macros'] }}");
+    let manifest = vprof_switched_off("macros");
     project.package("../shipped", "shipped", "2021", &manifest);
     project.write(
         "../shipped/src/lib.rs",
@@ -63,4 +62,20 @@ fn probes_in_the_source_are_in_the_report_even_if_switched_off() {
         let expected = ["shipped::Group::member 1", "shipped::timed 1", "shipping::main 1"];
         assert_eq!(report.counts("time"), expected);
     }
+}
+
+#[test]
+fn a_vendored_crate_is_probed_by_the_path_that_the_table_prints() {
+    let project = Project::new("vendoring", "[dependencies]\nkept = '0.3'");
+    let sources = "source.crates-io.replace-with = 'own'\nsource.own.directory = 'vendor'";
+    project.write(".cargo/config.toml", sources).write("src/main.rs", "fn main() { kept::f(7) }");
+    project.package("vendor/kept-copy", "kept", "2021", "");
+    project.write("vendor/kept-copy/.cargo-checksum.json", r#"{"files":{}}"#);
+    project.write("vendor/kept-copy/src/lib.rs", "pub fn f(n: u8) {\n    drop(n)\n}");
+
+    let table = project.vprof(&["--probe", "kept/src/lib.rs:2 n", "run"]).stdout;
+    let place = table.split_whitespace().last().unwrap();
+    assert_eq!(place, "kept-copy/src/lib.rs:2");
+    let report = project.profile(&["--probe", &format!("{place} n + 1"), "run"]);
+    assert_eq!(report.rows("value", &["name", "sum"]), ["n + 1 8"]);
 }

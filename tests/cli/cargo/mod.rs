@@ -6,3 +6,4 @@ mod dependencies;
 mod languages;
 mod options;
 mod project;
+mod short_functions;

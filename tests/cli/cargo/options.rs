@@ -72,6 +72,15 @@ fn options_combine_and_repeat_and_a_glob_can_exclude() {
 }
 
 #[test]
+fn values_are_those_of_arguments_loops_and_conditions() {
+    let report = project("valued").profile(&["--values", "*::step,*::main", "run"]);
+    let rows = report.rows("value", &["name", "count", "sum"]);
+    for row in ["valued::step(thread) 4 6", "valued::main loop 1 4", "valued::main if n < 3 4 3"] {
+        assert!(rows.iter().any(|found| found == row), "{rows:?}");
+    }
+}
+
+#[test]
 fn a_probe_records_an_expression_or_runs_a_macro() {
     let probes = [
         "src/main.rs:13 stack.0.len()",
@@ -100,6 +109,7 @@ fn a_mistake_is_refused_before_anything_is_compiled() {
         ("--calls", "*::Stak::*", "refused::Stack::*"),
         ("--calls", "*,-*::gone", "--calls '-*::gone' matches no function"),
         ("--blocks", "*::limit", "refused::limit (src/main.rs:9) is a const fn"),
+        ("--skip-short", "gone.json", "--skip-short: "),
         ("--values", " ,", "--values has an empty pattern"),
         (
             "--probe",
@@ -137,7 +147,8 @@ fn a_panic_has_its_real_place_and_its_status_and_a_report() {
 fn build_leaves_a_probed_program_and_says_where() {
     let Outcome { status, stderr, .. } = project("built").vprof(&["--calls", "*::step", "build"]);
     assert_eq!(status, Some(0), "{stderr}");
-    let program = stderr.trim_end().split_once("the probed program is ").unwrap().1;
+    let program =
+        stderr.lines().find_map(|line| line.strip_prefix("vprof: the probed program is ")).unwrap();
     let report = Outcome::of(Command::new(program).env_clear().env("VPROF_FORMAT", "csv")).stderr;
     assert_eq!(columns(&report, &["name", "count"]), ["built::step 4"]);
 }

@@ -16,6 +16,14 @@ pub fn target_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("probed builds")
 }
 
+/// The part of a manifest that depends on this checkout of vprof, with only `feature`.
+pub fn vprof_switched_off(feature: &str) -> String {
+    let path = env!("CARGO_MANIFEST_DIR");
+    format!(
+        "[dependencies.vprof]\npath = '{path}'\ndefault-features = false\nfeatures = ['{feature}']"
+    )
+}
+
 impl Project {
     /// A project with the package `name` in `my app`, which has `more` at the end of its manifest.
     pub fn new(name: &str, more: &str) -> Project {

@@ -153,7 +153,9 @@ fn build(
     for program in &programs {
         warn(&format!("the probed program is {}", program.display()));
     }
-    if programs.is_empty() {
+    if !programs.is_empty() {
+        warn("a probed program reports when it ends, on stderr or where VPROF_OUT says");
+    } else {
         let folder = command::own_folder(invocation, workspace);
         warn(&format!("the probed build is in {}", folder.display()));
     }

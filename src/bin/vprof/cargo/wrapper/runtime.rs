@@ -113,8 +113,9 @@ fn build(rustc: &Rustc, target: &str, settings: &Settings) -> io::Result<Vec<Art
         command.args(network).args(settings.runtime.load.then_some("--features=load")).arg("--");
         command.args(rustc.aborts_on_panic().then_some("-Cpanic=abort"));
         if settings.runtime.debug {
-            // The library takes this as the sign of a debug build.
-            command.args(["-Cdebug-assertions=on", "-Coverflow-checks=off"]);
+            // The library takes its assertions as the sign of a debug build. Beside unoptimised code,
+            // optimising it fully would only lengthen the first build.
+            command.args(["-Cdebug-assertions=on", "-Coverflow-checks=off", "-Copt-level=1"]);
         }
         workspace::output_of(&mut command)
     };
