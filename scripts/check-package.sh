@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Packages the three crates, then uses them from outside the checkout: once unpacked, and once through a
 # git URL. Each time a new crate runs a probe and an attribute, and the command is installed and
-# reads that crate's profile.
+# reads that crate's profile. Then all of vprof's source is deleted, and each installed `cargo vprof`
+# probes a crate that has never heard of it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -56,3 +57,14 @@ mkdir .cargo
 printf '[patch.crates-io]\nvprof-macros.path = "%s"\n' "$work/vprof-macros-$version" |
     tee .cargo/config.toml >>"vprof-$version/Cargo.toml"
 try unpacked --path "$work/vprof-$version"
+
+rm -rf .cargo vprof-* "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/"${repository##*/}"-*
+for name in cloned unpacked; do
+    cargo new --quiet --vcs none "for-$name"
+    echo 'fn one() {} fn main() { one(); one() }' >"for-$name/src/main.rs"
+    # With no network and a new target folder, the library can only come from the command itself.
+    found=$(cd "for-$name" && PATH=$work/$name/bin:$PATH CARGO_TARGET_DIR=$work/probed \
+        cargo vprof --calls '*::one' --format csv run --quiet --offline | tail -n +2 | cut -d, -f1,2,6)
+    diff <(echo "calls,for_$name::one,2") - <<<"$found"
+    echo "$name: cargo vprof works without the source"
+done
