@@ -60,6 +60,6 @@ macro_rules! __vprof_key {
         $crate::__private::key_and_value(&$key, $value, $crate::__vprof_site!(Key, $naming($name)))
     };
     ($naming:ident($name:expr), $key:expr, $value:expr, $($other:tt)+) => {
-        $crate::__private::compile_error!("a key probe takes one key and at most one value; join keys in a tuple: `kprof!((a, b), value)`")
+        $crate::__private::compile_error!("a key probe takes one key and at most one value; join keys in a tuple: `kprof!((a, b), value)`; for a name use `nkprof!`")
     };
 }
