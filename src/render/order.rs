@@ -15,10 +15,13 @@ use crate::stats::summary::Summary;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 #[allow(missing_docs, reason = "clap would print a line of help for each")]
 pub enum Sort {
+    #[cfg_attr(feature = "cli", value(aliases = ["calls", "hits"]))]
     Count,
+    #[cfg_attr(feature = "cli", value(alias = "sum"))]
     Total,
     #[cfg_attr(feature = "cli", value(name = "self"))]
     SelfTime,
+    #[cfg_attr(feature = "cli", value(alias = "avg"))]
     Mean,
     Max,
     Name,

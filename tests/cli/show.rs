@@ -164,6 +164,12 @@ fn focus_sort_and_top_reach_the_formats_or_say_why_not() {
     assert_eq!(columns(&csv, &["name"]), ["leaf", "sample::descend"]);
     let csv = show("--filter token,n,huge --sort total --top 1 --format csv").quiet();
     assert_eq!(columns(&csv, &["name", "key"]), ["huge ", "token Plus"]);
+    for (heading, sort) in
+        [("avg", "mean"), ("SUM", "total"), ("calls", "count"), ("hits", "count")]
+    {
+        let sorted = |by: &str| show(&format!("--sort {by}")).quiet();
+        assert_eq!(sorted(heading), sorted(sort));
+    }
     assert!(show("--focus descend").quiet().contains("but '*descend' would"));
     assert!(show("--top 3 --format folded").stderr.contains("apply to table, classic and csv"));
     assert!(show("--top 0").refusal().contains("1 or more"));
