@@ -165,6 +165,12 @@ pub fn parse(line: &str) -> Result<Rule, String> {
         return Err(format!("a rule can have at most {LONGEST} bytes"));
     }
     let line = line.trim();
+    if line.ends_with(".json") && !line.contains(OPERATOR_LETTERS) {
+        return Err(format!("this is not a rule; to compare with it, write --against {line}"));
+    }
+    if line.starts_with(OPERATOR_LETTERS) {
+        return Err("a rule starts with a figure; quote the whole, as in 'max(depth) <= 64'".into());
+    }
     let ends_figure = |letter| matches!(letter, '(' | '#') || OPERATOR_LETTERS.contains(&letter);
     let (figure, rest) = line.split_at(line.find(ends_figure).unwrap_or(line.len()));
     let figure = Figure::parse(figure)?;
@@ -381,6 +387,8 @@ mod tests {
     fn a_fault_is_named() {
         for (line, cause) in [
             ("speed(a) < 1", "\"speed\" is not a figure"),
+            ("old.json", "write --against old.json"),
+            ("<= 64", "starts with a figure"),
             ("p999(a) < 1", "past p100"),
             ("max(a < 1", "never closed"),
             ("max() < 1", "parentheses are empty"),
