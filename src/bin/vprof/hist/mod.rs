@@ -136,7 +136,7 @@ fn grid(
         ("values", Column::Right),
         ("count", Column::Right),
         ("share", Column::Point),
-        ("so far", Column::Point),
+        ("running", Column::Point),
         ("of total", Column::Point),
         ("", Column::Left),
     ])

@@ -31,7 +31,7 @@ function histogramTable({ bounds, buckets, count }) {
     const text = low && high ? `${low} .. ${high}` : low ? `>= ${low}` : high ? `< ${high}` : "all";
     return { text, count, running: (running += BigInt(count)) };
   });
-  return barTable("range", rows, count, { more: [shareColumn("so far", (row) => row.running, count)] });
+  return barTable("range", rows, count, { more: [shareColumn("running", (row) => row.running, count)] });
 }
 
 function rateTable({ sum, count }) {
