@@ -74,8 +74,19 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    execute().unwrap_or_else(|message| {
+        output::warn(&message);
+        BAD_INPUT.into()
+    })
+}
+
+fn execute() -> Result<ExitCode, String> {
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|word| word == "cargo") {
+        cargo::refuse_missing_pattern(&Vec::from_iter(words))?;
+    }
     let success = |()| ExitCode::SUCCESS;
-    let outcome = match Command::parse() {
+    match Command::parse() {
         Command::Show(arguments) => show::show(&arguments).map(success),
         Command::Merge(arguments) => merge::merge(&arguments).map(success),
         Command::Check(arguments) => check::check(&arguments),
@@ -86,9 +97,5 @@ fn main() -> ExitCode {
         Command::Watch(arguments) => watch::watch(arguments).map(success),
         Command::Cargo(arguments) => cargo::cargo_vprof(arguments),
         Command::CargoRustc(arguments) => cargo::wrapper::wrap(arguments),
-    };
-    outcome.unwrap_or_else(|message| {
-        output::warn(&message);
-        BAD_INPUT.into()
-    })
+    }
 }

@@ -123,6 +123,8 @@ fn a_mistake_is_refused_before_anything_is_compiled() {
         let message = project.vprof(&[option, value, "run"]).refusal();
         assert!(message.contains(cause) && !message.contains("Compiling"), "{message}");
     }
+    let message = project.vprof(&["--values", "run", "--release"]).refusal();
+    assert!(message.contains("--values needs a pattern"), "{message}");
 }
 
 #[test]

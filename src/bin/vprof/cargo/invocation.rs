@@ -135,6 +135,22 @@ impl Invocation {
     }
 }
 
+/// Refuses the `words` of `cargo vprof` if an option that lacks its pattern would take the cargo
+/// command for one, as in `--time run --release`. clap would blame the word after that.
+pub fn refuse_missing_pattern(words: &[OsString]) -> Result<(), String> {
+    let words = words.iter().take_while(|&word| word != "--");
+    let words = Vec::from_iter(words.map(|word| word.to_str().unwrap_or_default()));
+    let is_command =
+        |&at: &usize| ["run", "r", "test", "t", "bench", "build", "b"].contains(&words[at]);
+    match Vec::from_iter((0..words.len()).filter(is_command))[..] {
+        [at @ (1..)] if ["--time", "--calls", "--blocks", "--values"].contains(&words[at - 1]) => {
+            let (option, command) = (words[at - 1], words[at]);
+            Err(format!("{option} needs a pattern, as in: cargo vprof {option} '*' {command}"))
+        }
+        _ => Ok(()),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -173,6 +189,14 @@ mod tests {
         }
         for line in ["run -q", "bench --profile dev", "nextest run --profile ci"] {
             assert!(typed(line).unwrap().is_debug(), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_may_be_the_name_of_a_cargo_command() {
+        for line in ["--time bench r", "run input --time test", "r -- --calls test"] {
+            let words = Vec::from_iter(line.split(' ').map(OsString::from));
+            assert_eq!(refuse_missing_pattern(&words), Ok(()), "{line}");
         }
     }
 

@@ -31,6 +31,7 @@ use vprof::__cli;
 use crate::output::warn;
 use crate::workspace::Workspace;
 use crate::{run, show};
+pub use invocation::refuse_missing_pattern;
 use invocation::{Invocation, Subcommand};
 use omissions::Omissions;
 use probe_file::Probe;
