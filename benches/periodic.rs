@@ -23,7 +23,8 @@ const MEASURED: Duration = Duration::from_secs(5);
 /// A name, and a function that hits each of its probes once.
 type Case = (&'static str, fn(&mut Rng));
 
-const CASES: [Case; 3] = [("sizes", sizes), ("mixed", mixed), ("latencies", latencies)];
+const CASES: [Case; 4] =
+    [("small", small), ("sizes", sizes), ("mixed", mixed), ("latencies", latencies)];
 const FORMATS: [&str; 3] = ["json", "prom", "txt"];
 
 /// Ten probes for each of the letters, which are part of their names.
@@ -47,6 +48,10 @@ fn size(random: &mut Rng, bits: u32) -> u64 {
 /// From 16 µs to 1 s.
 fn latency(random: &mut Rng) -> Duration {
     Duration::from_nanos(16_000 + size(random, 30))
+}
+
+fn small(random: &mut Rng) {
+    tens!([a b c d e f g h i j k l m n o p q r s t] nvprof(size(random, 8)));
 }
 
 fn sizes(random: &mut Rng) {
