@@ -59,12 +59,15 @@ impl Shard for AuxShard {
     }
 
     fn read(shards: impl Iterator<Item = &'static Self>, _: Unit, recorded: &mut Recorded) {
+        let mut all = AuxCounts::default();
         for shard in shards {
-            let mut counts = AuxCounts(shard.counts.each_ref().map(Counter::get));
-            // A capture that holds a timer's end but not its begin has a count below zero.
-            let unended = &mut counts.0[AuxCounter::Unended as usize];
-            *unended = (*unended as i64).max(0) as u64;
-            recorded.auxiliary.merge(&counts);
+            // A timer's end takes back the count of its begin, which may be in another table.
+            let sums = all.0.iter_mut().zip(&shard.counts);
+            sums.for_each(|(sum, count)| *sum = sum.wrapping_add(count.get()));
         }
+        // A capture that holds a timer's end but not its begin has a count below zero.
+        let unended = &mut all.0[AuxCounter::Unended as usize];
+        *unended = (*unended as i64).max(0) as u64;
+        recorded.auxiliary.merge(&all);
     }
 }

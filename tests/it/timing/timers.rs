@@ -1,5 +1,6 @@
 //! `ntprof_begin!` and `ntprof_end!`.
 
+use std::sync::Barrier;
 use std::thread;
 
 use vprof::{ntprof_begin, ntprof_end};
@@ -71,6 +72,29 @@ fn a_timer_belongs_to_its_thread() {
         work(5);
         thread::spawn(|| ntprof_end!("timer d")).join().unwrap();
         assert_eq!((times("timer d").0, unmatched("timer d")), (0, [1, 1]));
+    });
+}
+
+#[test]
+fn a_timer_in_a_thread_locals_destructor_ends_while_other_threads_start() {
+    struct TimedAtExit;
+    impl Drop for TimedAtExit {
+        fn drop(&mut self) {
+            let (has_hit, has_ended) = (Barrier::new(2), Barrier::new(2));
+            ntprof_begin!("timer h");
+            // The new thread takes over the table in which the begin was counted.
+            thread::scope(|scope| {
+                scope.spawn(|| (vprof::vprof!(true), has_hit.wait(), has_ended.wait()));
+                has_hit.wait();
+                ntprof_end!("timer h");
+                has_ended.wait();
+            });
+        }
+    }
+    thread_local!(static TIMED_AT_EXIT: TimedAtExit = const { TimedAtExit });
+    on_manual_clock(|| {
+        thread::spawn(|| TIMED_AT_EXIT.with(|_| vprof::vprof!(true))).join().unwrap();
+        assert_eq!((times("timer h").0, unmatched("timer h")), (1, [0, 0]));
     });
 }
 
