@@ -70,8 +70,8 @@ zeroable! {
     /// Items for a range of indices that can widen in either direction.
     ///
     /// To widen it, its one writer copies the items to a new segment. The old segment stays readable,
-    /// with the values that it had. Each is at least twice as long as the one before, so all the old
-    /// ones together are no larger than the present one.
+    /// with the values that it had. Until it meets the caller's limits, each is at least twice as long as
+    /// the one before, so all the old ones together are no larger than the present one.
     pub struct GrowingArray<T: Element> {
         segment: AtomicRef<Segment<T>>,
     }

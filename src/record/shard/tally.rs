@@ -107,15 +107,17 @@ impl<V: Integer> TallyShard<V> {
         let round_up = |count: i128| (count as u64).next_power_of_two() as i64;
         let first = if min < 0 { -round_up(-min) } else { 0 };
         let values = first..=round_up(max.max(0) + 1) - 1;
-        let len = (values.end() - first + 1) as usize;
-        let added = len.saturating_sub(self.tally.items().len());
+        let (len, held) = ((values.end() - first + 1) as usize, self.tally.items().len());
+        let is_held = self.tally.get(first).and(self.tally.get(*values.end())).is_some();
+        // A tally that grows is copied, so it doubles even if it lacks only a few values.
+        let added = if is_held { 0 } else { len.saturating_sub(held).max(held) };
         if added > 2 * logged {
             if memory.tally_counters + added > BUDGET || !self.others.buckets.needs_counters() {
                 return;
             }
             memory.tally_counters += added;
         }
-        let tally = self.tally.cover(values.clone(), values, &mut memory.arena);
+        let tally = self.tally.cover(values, -LIMIT as i64..=LIMIT as i64 - 1, &mut memory.arena);
         cache.first.set(tally.first as u64);
         cache.counters.set(tally.items);
     }

@@ -141,6 +141,20 @@ fn memory_follows_the_hits_and_then_stays() {
 }
 
 #[test]
+fn a_tally_that_widens_to_the_other_sign_leaves_few_copies_behind() {
+    for sign in [1, -1] {
+        let (mut random, mut memory) = (Rng::with_seed(10), ShardMemory::default());
+        let entry: &Entry<TallyShard<i64>> = &memory.arena.zeroed(1)[0];
+        let spread = Vec::from_iter((0..HITS).map(|_| random.i64(1..12_000)));
+        for value in spread.into_iter().chain((1..12_000).map(|step| -step)) {
+            add_integer(entry, (sign * value) as u64, &mut memory);
+        }
+        assert_eq!(entry.shared.count(), HITS + 11_999);
+        assert!(memory.arena.size() < 3 * (256 << 10), "{}", memory.arena.size());
+    }
+}
+
+#[test]
 fn nearly_all_hits_of_a_steady_load_take_the_inlined_path() {
     let mut random = Rng::with_seed(9);
     for (number, shape) in SHAPES.into_iter().enumerate().take(7) {
