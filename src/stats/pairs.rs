@@ -11,7 +11,7 @@ use super::series::Unit;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PairSide {
     pub unit: Unit,
-    /// One of the values.
+    /// One of the values, or the mean itself if `squares` is beyond the floats.
     pub origin: Number,
     /// The mean less `origin`.
     pub offset: f64,
@@ -74,6 +74,11 @@ impl Pairs {
         Pairs { count, x, y, products: finite(products - sums[0] * means[1]) }
     }
 
+    /// Whether the spread of a side is not known.
+    pub fn lacks_squares(&self) -> bool {
+        self.x.known_squares().and(self.y.known_squares()).is_none()
+    }
+
     /// The units of the two sides.
     pub fn units(&self) -> [Unit; 2] {
         [self.x.unit, self.y.unit]
@@ -86,8 +91,13 @@ impl Pairs {
         let weight = ours * their_share;
         let merge_side = |side: &mut PairSide, other: &PairSide| {
             let distance = side.distance_to(other);
+            let mean = side.mean() * (1.0 - their_share) + other.mean() * their_share;
             side.offset = finite(side.offset + distance * their_share);
             side.squares = finite(side.squares + other.squares + distance * distance * weight);
+            if side.known_squares().is_none() {
+                // The distances may have overflowed too, but a weighted mean of floats cannot.
+                (side.origin, side.offset) = (Number::Float(finite(mean)), 0.0);
+            }
             distance
         };
         let between = merge_side(&mut self.x, &other.x) * merge_side(&mut self.y, &other.y);

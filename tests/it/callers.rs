@@ -61,6 +61,8 @@ fn an_application_turns_on_every_probe_of_strict_libraries_in_every_edition() {
         ("key key and value", (9, 3 * (3 + 5 + 13), 1)),
         ("key key", (9, 0, 6)),
         ("key owned", (3, 0, 3)),
+        ("pair x, y", (3, 0, 3)),
+        ("pair pair", (3, 0, 1)),
         ("value inner", (3, 3 * 4, 1)),
         ("value timer", (9, 0, 1)),
         ("time scope", (9, 0, 1)),

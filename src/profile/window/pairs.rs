@@ -44,11 +44,6 @@ impl Pairs {
             if varies(&x) && varies(&y) && products.is_finite() { products } else { 0.0 };
         Some(Pairs { count, x, y, products })
     }
-
-    /// Whether the spread of a side is not known.
-    pub(super) fn lacks_squares(&self) -> bool {
-        self.x.squares == UNKNOWN || self.y.squares == UNKNOWN
-    }
 }
 
 #[cfg(test)]

@@ -110,6 +110,16 @@ impl Group {
     fn buffered(&self) -> Option<Pairs> {
         let len = self.len.load(Acquire) as usize;
         let pairs = self.buffer.items().get(..len).filter(|pairs| !pairs.is_empty())?;
+        let all = self.moments_of(pairs);
+        if all.lacks_squares() {
+            // The sums may have overflowed too. Merging the pairs one by one keeps the means right.
+            return pairs.chunks(1).map(|pair| Some(self.moments_of(pair))).fold(None, merged);
+        }
+        Some(all)
+    }
+
+    /// The moments of `pairs`, of which there is at least one.
+    fn moments_of(&self, pairs: &[[Counter; 2]]) -> Pairs {
         let [x, y] = [0, 1].map(|side| (self.types[side], pairs[0][side].get()));
         let origins =
             [x, y].map(|(value_type, bits)| (value_type.unit(), value_type.join(bits).number()));
@@ -124,12 +134,12 @@ impl Group {
                 pairs.iter().map(|pair| [x(pair[0].get()), y(pair[1].get())]),
             )
         }
-        Some(match self.types.map(|value_type| value_type == ValueType::Float) {
+        match self.types.map(|value_type| value_type == ValueType::Float) {
             [false, false] => moments(origins, pairs, (int_offset(x), int_offset(y))),
             [false, true] => moments(origins, pairs, (int_offset(x), float_offset(y))),
             [true, false] => moments(origins, pairs, (float_offset(x), int_offset(y))),
             [true, true] => moments(origins, pairs, (float_offset(x), float_offset(y))),
-        })
+        }
     }
 }
 

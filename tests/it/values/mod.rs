@@ -1,7 +1,8 @@
-//! Value and histogram probes.
+//! Value, histogram and pair probes.
 
 mod counters;
 mod events;
 mod exactness;
 mod hooks;
+mod pairs;
 mod run_time;

@@ -32,6 +32,11 @@ mod plain {
     macro_rules! nkprof {
         ($name:expr, $key:expr) => {};
     }
+    macro_rules! xyprof {
+        ($x:expr, $y:expr) => {
+            ($x, $y)
+        };
+    }
     macro_rules! tprof {
         ($name:expr) => {};
     }
@@ -52,6 +57,7 @@ pub fn common_prefix(left: &[u8], right: &[u8]) -> usize {
             break;
         }
         kprof!(a);
+        xyprof!(len, b);
         len += 1;
     }
     nhprof!("length", len, 2, 16, 256)

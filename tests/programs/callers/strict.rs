@@ -111,6 +111,9 @@ fn only_for_probes(argument: u32) {
     let _timer = ::profiler::timer!("by bytes", bytes);
     let mut steps = ::profiler::counter!("steps");
     steps += argument;
+    let (x, y) = (4, 0.5);
+    let (x, _) = ::profiler::xyprof!(x, y);
+    ::profiler::nxyprof!("pair", x, true,);
     ::profiler::hprof!(::core::time::Duration::ZERO, [::core::time::Duration::from_millis(1)]);
 }
 
