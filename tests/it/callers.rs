@@ -33,11 +33,13 @@ fn run(build: &Build, variables: &[(&str, &str)]) -> Vec<u8> {
 fn totals(build: &Build) -> BTreeMap<String, (u64, f64, usize)> {
     let report = run(build, &[("VPROF_FORMAT", "csv")]);
     let mut totals = BTreeMap::<String, (u64, f64, usize)>::new();
-    for row in csv::Reader::from_reader(&*report).into_records().map(Result::unwrap) {
+    let mut reader = csv::Reader::from_reader(&*report);
+    let unit = reader.headers().unwrap().iter().position(|head| head == "unit").unwrap();
+    for row in reader.into_records().map(Result::unwrap) {
         let (count, sum, rows) = totals.entry(format!("{} {}", &row[0], &row[1])).or_default();
         *count += row[5].parse::<u64>().unwrap();
         // Times differ from run to run.
-        if !["scope", "timer"].contains(&&row[1]) {
+        if &row[0] != "time" && &row[unit] != "ns" {
             *sum += row[6].parse().unwrap_or(0.0);
         }
         *rows += 1;
