@@ -61,7 +61,7 @@ fn a_fatal_panic_leaves_its_frames_whether_it_unwinds_or_aborts() {
 
         let (_, table) = program::report(build, "panic", "table");
         let frames = table.lines().skip_while(|line| !line.starts_with("LAST PANIC")).skip(1);
-        let frames: Vec<_> = frames.filter_map(|line| line.split_whitespace().next()).collect();
+        let frames: Vec<_> = frames.map_while(|line| line.split_whitespace().next()).collect();
         assert_eq!(frames, ["timed::inner", "timed::outer"]);
     }
 }
