@@ -112,14 +112,18 @@ out_of_line! {
 #[inline(always)]
 pub fn any_value(site: &'static Site, sample: Sample) {
     #[inline(never)]
-    fn with_bounds(site: &'static Site, value_type: ValueType, bits: u64) {
-        let primitive = value_type.join(bits);
-        bounded(site, site.declared.bounds, Sample { primitive, clamped: false });
+    fn with_bounds<V>(site: &'static Site, value: V, primitive: impl Fn(V) -> Primitive) {
+        bounded(site, site.declared.bounds, Sample { primitive: primitive(value), clamped: false });
     }
     if site.declared.kind == Kind::Value {
-        value(site, sample);
-    } else {
-        let (value_type, bits) = ValueType::split(primitive_of(site, sample));
-        with_bounds(site, value_type, bits);
+        return value(site, sample);
+    }
+    match primitive_of(site, sample) {
+        Primitive::Bool(value) => with_bounds(site, value, Primitive::Bool),
+        Primitive::Byte(value) => with_bounds(site, value, Primitive::Byte),
+        Primitive::Unsigned(value) => with_bounds(site, value, Primitive::Unsigned),
+        Primitive::Signed(value) => with_bounds(site, value, Primitive::Signed),
+        Primitive::Nanos(value) => with_bounds(site, value, Primitive::Nanos),
+        Primitive::Float(value) => with_bounds(site, value, Primitive::Float),
     }
 }
