@@ -22,6 +22,7 @@ pub struct AnyKey<'a>(pub &'a dyn Fn(PutWord));
 /// What a key gives its words to.
 type PutWord<'a> = &'a mut dyn FnMut(u64);
 
+#[diagnostic::do_not_recommend]
 impl Key for AnyKey<'_> {
     fn words(&self, put: &mut impl FnMut(u64)) {
         (self.0)(put);
