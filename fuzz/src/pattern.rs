@@ -5,7 +5,7 @@
 #[path = "../../src/pattern.rs"]
 mod pattern;
 
-use pattern::{Subject, matches, unmatched};
+use pattern::{Subject, hashes, literal_hash, matches, unmatched};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut lines = text.split('\n');
@@ -16,6 +16,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert!(!matches(&format!("-*,{typed}"), subject));
     assert!(!chosen || matches(&format!("*,{typed}"), subject));
     assert!(chosen || unmatched(typed, &[subject]).is_some());
+    // A pattern without a star is looked up by its hash, which must find all that it chooses.
+    if let Some(hash) = literal_hash(typed).filter(|_| chosen) {
+        assert!(hashes(subject).any(|found| found == hash));
+    }
 
     // A pattern has no way to spell a space at either end, or a backslash before what it escapes.
     if !name.is_empty() && name.trim() == name && !name.contains('\\') {
