@@ -100,7 +100,7 @@ fn main() {
         "small-values" => probes(0..50, 0..2000),
         "shared-probes" => on_threads(16, |_| probes(0..2, spread(20_000))),
         "long-keys" => long_keys(0),
-        "short-keys" => (0..4000).for_each(|key| _ = nkprof!("keys", key)),
+        "short-keys" => (0..4000).for_each(|key| nkprof!("keys", key)),
         "valued-keys" => (0..4000).for_each(|key| _ = nkprof!("keys", key, key)),
         "key-distributions" => spread(50_000).for_each(|n| _ = nkprof!("keys", n % 61, n)),
         "keys-of-threads" => on_threads(4, |at| long_keys(at * 4000)),
