@@ -9,7 +9,7 @@ CFLAGS ?= -O2 -Wall -Wextra
 # Each of the six probes must have 201 rounds of 8 passes over 65,536 values.
 .PHONY: run build
 run: build
-	VPROF_OUT=$(TARGET)/c-hit.csv $(TARGET)/c-hit
+	VPROF_FORMAT=csv VPROF_OUT=$(TARGET)/c-hit.csv $(TARGET)/c-hit
 	@test "$$(grep -c ",$$((201 * 8 * 65536))," $(TARGET)/c-hit.csv)" = 6
 	@echo "Every hit was counted."
 
