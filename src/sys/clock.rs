@@ -3,6 +3,7 @@
 //! Unsafe code: `rdtsc` and `cpuid`, which every x86-64 processor has.
 #![allow(unsafe_code)]
 
+use std::num::NonZero;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -15,9 +16,23 @@ const MANUAL: u64 = 2;
 static CHOSEN: AtomicU64 = AtomicU64::new(UNCHOSEN);
 static MANUAL_NANOS: AtomicU64 = AtomicU64::new(0);
 
-/// A source of nanoseconds. For the cycle counter it holds 2^32 times the nanoseconds in a cycle.
+/// A source of nanoseconds. If it is the cycle counter, it holds the scale of that.
 #[derive(Clone, Copy, Debug)]
-pub struct Clock(u64);
+pub struct Clock(NonZero<u64>);
+
+/// A clock that is read without a call. It holds its scale, which is 2^62 times the nanoseconds in a cycle.
+#[derive(Clone, Copy, Debug)]
+pub struct CycleCounter(u64);
+
+impl CycleCounter {
+    /// As [`Clock::now`].
+    #[inline(always)]
+    pub fn now(self) -> i64 {
+        // PERF: this takes the upper word of the product as it is. A shift across both words is slow on
+        // AMD's processors. The two bits that it drops would take decades to fill.
+        ((u128::from(cycles::read() << 2) * u128::from(self.0)) >> 64) as i64
+    }
+}
 
 impl Clock {
     /// The process's clock. The first call takes about 0.2 ms.
@@ -29,38 +44,36 @@ impl Clock {
     /// The process's clock, if anything has used it.
     #[inline]
     pub fn started() -> Option<Clock> {
-        Some(Clock(CHOSEN.load(Relaxed))).filter(|clock| clock.0 != UNCHOSEN)
+        NonZero::new(CHOSEN.load(Relaxed)).map(Clock)
     }
 
     #[cold]
     fn choose() -> Clock {
         // Threads that race each measure, so that none waits for another, and all take the first.
         let measured = cycles::scale().unwrap_or(INSTANT);
-        Clock(
-            CHOSEN.compare_exchange(UNCHOSEN, measured, Relaxed, Relaxed).err().unwrap_or(measured),
-        )
+        let _ = CHOSEN.compare_exchange(UNCHOSEN, measured, Relaxed, Relaxed);
+        Self::started().expect("this thread or another has just chosen one")
     }
 
-    /// Whether this is the cycle counter, which [`Clock::now`] reads without a call.
+    /// This clock, if it is the cycle counter.
     #[inline(always)]
-    pub fn counts_cycles(self) -> bool {
-        self.0 > MANUAL
+    pub fn cycle_counter(self) -> Option<CycleCounter> {
+        (self.0.get() > MANUAL).then_some(CycleCounter(self.0.get()))
     }
 
     /// Nanoseconds since some moment in the past.
     #[inline(always)]
     pub fn now(self) -> i64 {
-        if self.counts_cycles() {
-            ((u128::from(cycles::read()) * u128::from(self.0)) >> 32) as i64
-        } else {
-            self.now_slowly()
+        match self.cycle_counter() {
+            Some(counter) => counter.now(),
+            None => self.now_slowly(),
         }
     }
 
     #[inline(never)]
     fn now_slowly(self) -> i64 {
         static ORIGIN: std::sync::OnceLock<Instant> = std::sync::OnceLock::new();
-        if self.0 == MANUAL || !super::process::HAS_SYSTEM {
+        if self.0.get() == MANUAL || !super::process::HAS_SYSTEM {
             return MANUAL_NANOS.load(Relaxed) as i64;
         }
         ORIGIN.get_or_init(Instant::now).elapsed().as_nanos() as i64
@@ -68,7 +81,7 @@ impl Clock {
 
     /// What reports call this clock.
     pub fn name(self) -> &'static str {
-        match self.0 {
+        match self.0.get() {
             INSTANT => "Instant",
             MANUAL => "manual clock",
             _ => "cycle counter",
@@ -120,7 +133,7 @@ mod cycles {
         let (first_cycle, start) = both()?;
         (0..READING_LIMIT).find(|_| start.elapsed() >= CALIBRATION)?;
         let (last_cycle, end) = both()?;
-        let scale = ((end - start).as_nanos() << 32)
+        let scale = ((end - start).as_nanos() << 62)
             .checked_div(last_cycle.checked_sub(first_cycle)?.into())?;
         u64::try_from(scale).ok().filter(|&scale| scale > super::MANUAL)
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{hit_slowly, try_hit};
-use crate::record::memory::out_of_line;
+use crate::record::memory::{cold_path, out_of_line};
 use crate::record::shard::{SamplerShard, Samples};
 use crate::record::site::Site;
 use crate::record::tree::{Entered, Left, Token, Tree, overhead_nanos};
@@ -18,11 +18,15 @@ pub(super) fn enter(site: &'static Site, calls: u64) -> Option<Entered> {
     #[inline(never)]
     fn enter_running(site: &'static Site, calls: u64) -> Option<Entered> {
         if thread::is_muted() {
+            cold_path();
             return None;
         }
         let entered = thread::with_existing_tree(
             #[inline(always)]
-            |tree| tree.try_enter(tree.quick_clock()?, site, calls),
+            |tree| {
+                let clock = tree.cycle_counter()?;
+                tree.try_enter(|| clock.now(), site, calls)
+            },
         );
         entered.flatten().or_else(|| enter_slowly(site, calls))
     }
@@ -47,7 +51,10 @@ fn try_leave(token: Token) -> Option<(&'static Site, u64)> {
     }
     thread::with_existing_tree(
         #[inline(always)]
-        |tree| tree.try_leave(tree.quick_clock()?, token),
+        |tree| {
+            let clock = tree.cycle_counter()?;
+            tree.try_leave(|| clock.now(), token)
+        },
     )?
 }
 

@@ -29,18 +29,21 @@ impl<T: Copy> SystemVec<T> {
     /// Adds `item` at the end.
     #[inline(always)]
     pub fn push(&mut self, item: T) {
-        if self.len == self.capacity {
+        while !self.try_push(item) {
             self.grow();
+        }
+    }
+
+    /// Adds `item` at the end, unless that needs more memory.
+    #[inline(always)]
+    pub fn try_push(&mut self, item: T) -> bool {
+        if self.len == self.capacity {
+            return false;
         }
         // SAFETY: `len` is below `capacity`.
         unsafe { self.start.add(self.len).write(item) };
         self.len += 1;
-    }
-
-    /// Whether one more item would need more memory.
-    #[inline(always)]
-    pub fn is_full(&self) -> bool {
-        self.len == self.capacity
+        true
     }
 
     /// Drops all but the first `len` items.

@@ -9,10 +9,11 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
 
 use super::paths::{Function, Path, Role, Usage};
-use super::{Tree, overhead};
+use super::{SharedTree, Tree, overhead};
+use crate::record::memory::cold_path;
 use crate::record::site::{Name, Site};
 use crate::stats::kind::Kind;
-use crate::sys::clock::Clock;
+use crate::sys::clock::{Clock, CycleCounter};
 
 /// Suspended scopes of which a thread remembers how much time they were given.
 const DETACHED_LIMIT: usize = 256;
@@ -101,11 +102,32 @@ impl Frame {
     }
 }
 
+impl SharedTree {
+    /// Adds the time and allocations of the interval to `usages`, and gives the time on the own clock.
+    #[inline(always)]
+    fn charge<const N: usize>(&self, usages: [&Usage; N], real: i64, interval_cost: i64) -> i64 {
+        let last = self.last.get() as i64;
+        let now = (real - self.lag.get() as i64 - interval_cost).max(last);
+        self.lag.set((real - now) as u64);
+        // Before the usage, so that a reader can miss this interval but never see it twice.
+        self.last.set(now as u64);
+        fence(Release);
+        usages.iter().for_each(|usage| usage.nanos.add((now - last) as u64));
+        if !self.meter.is_empty() {
+            cold_path();
+            let allocations = self.meter.take();
+            fence(Release);
+            usages.iter().for_each(|usage| usage.add(allocations));
+        }
+        now
+    }
+}
+
 impl Tree {
     /// The clock, if it has been started and is read without a call.
     #[inline(always)]
-    pub fn quick_clock(&self) -> Option<Clock> {
-        self.clock.filter(|clock| clock.counts_cycles())
+    pub fn cycle_counter(&self) -> Option<CycleCounter> {
+        self.clock?.cycle_counter()
     }
 
     /// Enters a call on a known path, if nothing else has to be done first. With `calls` at 0, it is a
@@ -114,41 +136,54 @@ impl Tree {
     /// PERF: the cycle counter overlaps with little, so each instruction here adds to a call's cost.
     /// With no call in them, this and `try_leave` have few registers to save.
     #[inline(always)]
-    pub fn try_enter(&mut self, clock: Clock, site: &'static Site, calls: u64) -> Option<Entered> {
-        let top = self.frames.last()?.path;
-        if !self.is_settled() || self.frames.is_full() {
+    pub fn try_enter(
+        &mut self,
+        read_clock: impl FnOnce() -> i64,
+        site: &'static Site,
+        calls: u64,
+    ) -> Option<Entered> {
+        let (shared, top) = (self.shared, self.frames.last()?.path);
+        if !self.is_settled() {
             return None;
         }
         let path = self.index.find(top, site.id())?;
-        let (token, at) = (self.next_token(), clock.now());
-        let frame = Frame::new(path, path.function, token, self.charge([&top.usage], at));
-        self.frames.push(frame);
-        frame.open();
+        let at = read_clock();
+        let now = shared.charge([&top.usage], at, self.interval_cost);
+        let token = self.next_token();
+        let frame = Frame::new(path, path.function, token, now);
+        if !self.frames.try_push(frame) {
+            return None;
+        }
+        shared.top_path.store(Some(frame.path));
         path.usage.calls.add(calls);
-        self.shared.top_path.store(Some(frame.path));
+        frame.open();
         Some(Entered { token, at })
     }
 
     /// Leaves the innermost frame, if that is `token` and nothing else has to be done first. Gives the
     /// frame's site, and its time on the own clock.
     #[inline(always)]
-    pub fn try_leave(&mut self, clock: Clock, token: Token) -> Option<(&'static Site, u64)> {
+    pub fn try_leave(
+        &mut self,
+        read_clock: impl FnOnce() -> i64,
+        token: Token,
+    ) -> Option<(&'static Site, u64)> {
         let [.., ref below, ref top] = *self.frames else { return None };
         if top.token != token || !top.is_plain || !self.is_settled() {
             return None;
         }
-        let now = self.charge([&top.path.usage], clock.now());
-        top.close(now);
-        self.shared.top_path.store(Some(below.path));
-        let left = (top.function.site, (now - top.entered) as u64);
+        let (shared, below, top) = (self.shared, below.path, *top);
         self.frames.truncate(self.frames.len() - 1);
-        Some(left)
+        let now = shared.charge([&top.path.usage], read_clock(), self.interval_cost);
+        top.close(now);
+        shared.top_path.store(Some(below));
+        Some((top.function.site, (now - top.entered) as u64))
     }
 
     /// Enters a call of `site`, which is registered, or a later poll of one if `calls` is 0.
     pub fn enter(&mut self, site: &'static Site, calls: u64) -> Entered {
         let clock = self.clock.unwrap_or_else(|| self.start_clock(overhead::interval_cost()));
-        if let Some(entered) = self.try_enter(clock, site, calls) {
+        if let Some(entered) = self.try_enter(|| clock.now(), site, calls) {
             return entered;
         }
         let (now, at) = self.end_interval(clock);
@@ -167,7 +202,7 @@ impl Tree {
     /// [`Tree::try_leave`] does.
     pub fn leave(&mut self, token: Token) -> (Left, Option<(&'static Site, u64)>) {
         let Some(clock) = self.clock else { return (Left::Owed(None), None) };
-        if let Some(timed) = self.try_leave(clock, token) {
+        if let Some(timed) = self.try_leave(|| clock.now(), token) {
             return (Left::Credited, Some(timed));
         }
         let (now, real) = self.end_interval(clock);
@@ -184,7 +219,7 @@ impl Tree {
     /// Whether the present interval can be charged to the innermost frame as it is.
     #[inline(always)]
     fn is_settled(&self) -> bool {
-        self.has_applied_control() && (self.shared.meter.is_empty() || self.untimed.is_empty())
+        self.has_applied_control() && (self.untimed.is_empty() || self.shared.meter.is_empty())
     }
 
     /// Charges the present interval. Gives the time on the own clock and on the real one.
@@ -193,30 +228,12 @@ impl Tree {
         self.charge_untimed();
         self.apply_control_at(real);
         let Frame { path, function, .. } = self.top();
+        let (shared, cost) = (self.shared, self.interval_cost);
         let now = match path.role {
-            Role::Other => self.charge([&path.usage, &function.overflow], real),
-            _ => self.charge([&path.usage], real),
+            Role::Other => shared.charge([&path.usage, &function.overflow], real, cost),
+            _ => shared.charge([&path.usage], real, cost),
         };
         (now, real)
-    }
-
-    /// Adds the time and allocations of the interval to `usages`, and gives the time on the own clock.
-    #[inline(always)]
-    fn charge<const N: usize>(&self, usages: [&Usage; N], real: i64) -> i64 {
-        let shared = self.shared;
-        let last = shared.last.get() as i64;
-        let now = (real - shared.lag.get() as i64 - self.interval_cost).max(last);
-        shared.lag.set((real - now) as u64);
-        // Before the usage, so that a reader can miss this interval but never see it twice.
-        shared.last.set(now as u64);
-        fence(Release);
-        usages.iter().for_each(|usage| usage.nanos.add((now - last) as u64));
-        if !shared.meter.is_empty() {
-            let allocations = shared.meter.take();
-            fence(Release);
-            usages.iter().for_each(|usage| usage.add(allocations));
-        }
-        now
     }
 
     /// Shows readers the innermost frame.

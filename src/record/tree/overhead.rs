@@ -31,8 +31,9 @@ pub fn interval_cost() -> i64 {
             let start = clock.now();
             for _ in 0..CALLS {
                 let (tree, site) = black_box((&mut tree, &EMPTY));
-                let entered = tree.try_enter(clock, site, 1).unwrap_or_else(|| tree.enter(site, 1));
-                if tree.try_leave(clock, black_box(entered.token)).is_none() {
+                let entered =
+                    tree.try_enter(|| clock.now(), site, 1).unwrap_or_else(|| tree.enter(site, 1));
+                if tree.try_leave(|| clock.now(), black_box(entered.token)).is_none() {
                     tree.leave(entered.token);
                 }
             }
