@@ -134,7 +134,8 @@ fn other_types_are_exact() {
         check_type(0, u64::MAX.into(), |int| Duration::from_nanos(int as u64));
         check_type(1, 255, |int| NonZero::new(int as u8).unwrap());
         check_type(i64::MIN.into(), -1, |int| NonZero::new(int as i64).unwrap());
-        check_type(-5000, 5000, |int| &*Box::leak(Box::new(int as i16)));
+        let referents = Vec::from_iter(-5000..=5000_i16);
+        check_type(-5000, 5000, |int| &referents[(int + 5000) as usize]);
         check_type(-9000, 9000, |int| Own(int as i32));
     });
 }
