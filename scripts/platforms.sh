@@ -59,7 +59,8 @@ aarch64() {
     export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
     # qemu cannot exec its guest's programs or start a thread after a fork, and has its own handlers.
     test_on aarch64 --skip a_process_id_that_comes_round_again --skip a_fork_may_come_at_any_moment \
-        --skip a_child_reports_on_its_own_signal --skip by_default_there_is_no_handler
+        --skip a_child_reports_on_its_own_signal --skip every_copy_reports_in_a_forked_child_too \
+        --skip by_default_there_is_no_handler
 }
 
 i686() {
