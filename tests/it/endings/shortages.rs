@@ -28,8 +28,9 @@ fn the_memory_that_a_report_asks_for_is_enough() {
     }
 }
 
+/// On a 32-bit system std reads the clock through another function than the one that the host replaces.
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 fn under_a_frozen_clock_calls_take_no_time_and_periodic_reports_still_come() {
     let host = Host::new(&host::build().program("frozen_clock"));
     let running = host.out("out.csv").env("VPROF_EVERY", "5ms").start_until_ready();
