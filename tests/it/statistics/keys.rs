@@ -107,7 +107,9 @@ fn past_the_limit_of_keys_the_heavy_ones_and_that_of_the_maximum_are_listed() {
                 let table = profile.filter("bytes by key").to_string();
                 let has_row = |key: u32| table.contains(&format!("\n  {key} "));
                 assert!(has_row(greatest.0), "{table}");
-                assert_eq!(heavy.clone().filter(|&key| has_row(key)).count(), 10, "{table}");
+                // Ten have a row for their total. Which light keys were folded depends on how the
+                // threads ran, so more can have one for their hits.
+                assert!(heavy.clone().filter(|&key| has_row(key)).count() >= 10, "{table}");
             }
         }
     });
