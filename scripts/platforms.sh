@@ -119,9 +119,10 @@ oldest() {
     version=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
     from_conda "rust-$version" "rust=$version"
     export CARGO_TARGET_DIR=$target/oldest
-    # The expected errors are in the words of one compiler.
+    # The expected errors and names of types are in the words of one compiler.
     VPROF_FORMAT=none cargo test --quiet --locked --no-fail-fast --workspace --all-features -- \
-        --skip compile_errors --skip off_refuses_what_on_refuses
+        --skip compile_errors --skip off_refuses_what_on_refuses \
+        --skip a_name_from_the_report_chooses_its_function
 }
 
 workflow() {
