@@ -90,6 +90,11 @@ struct Comparison<'a, 'b> {
 }
 
 impl<'a> Comparison<'a, '_> {
+    /// The probe's part of all hits, on the side where it has more.
+    fn share_of_hits(&self) -> f64 {
+        larger(self.entries.map(|entry| entry.count().into())) / self.scales.hits
+    }
+
     /// Adds a figure if it differs. `weigh` is given the size of the difference.
     fn add(
         &mut self,
@@ -141,7 +146,7 @@ impl<'a> Comparison<'a, '_> {
         let Some(unit) = self.unit else { return };
         let measure = Measure::of(unit);
         let sums = summaries.map(|summary| Reading::exact(sum(summary), measure));
-        let share = larger(self.entries.map(|entry| entry.count().into())) / scales.hits;
+        let share = self.share_of_hits();
         let (figure, nature, whole) = match unit {
             Unit::Nanos => ("sum", Nature::Time, scales.nanos),
             Unit::Bool => ("true", nature, scales.hits),
@@ -183,7 +188,7 @@ impl<'a> Comparison<'a, '_> {
         if old.units() != new.units() {
             return;
         }
-        let share = larger(self.entries.map(|entry| entry.count().into())) / self.scales.hits;
+        let share = self.share_of_hits();
         let nature = if new.units().contains(&Unit::Nanos) { Nature::Time } else { Nature::Shape };
         let [x, y] = new.units().map(Measure::of);
         for (figure, values, measure) in [
@@ -234,7 +239,7 @@ impl<'a> Comparison<'a, '_> {
         if old.bounds() != new.bounds() {
             return;
         }
-        let share = larger(self.entries.map(|entry| entry.count().into())) / self.scales.hits;
+        let share = self.share_of_hits();
         for (at, (&was, &is)) in was.iter().zip(is).enumerate() {
             let moved = (is as f64 / new.count() as f64 - was as f64 / old.count() as f64).abs();
             if moved > 0.0 {
