@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use vprof::__cli::figure::{self, Scale};
-use vprof::__cli::{self, KeyCounts, Naming, Series, pair_figures, text};
+use vprof::__cli::{self, Naming, Series, pair_figures, text};
 use vprof::{Entry, Kind, Profile, Unit};
 
 use super::writers::Writers;
@@ -129,8 +129,8 @@ impl Row {
         let mean =
             mean.or(r.map(|value| Figure { value, text: format!("r {}", pair_figures::r(value)) }));
         let data = __cli::data(entry);
-        let of_keys = data.key_counts().and_then(KeyCounts::series);
-        let values = data.series().or(of_keys.as_ref()).filter(|series| series.unit != Unit::Bool);
+        let values = data.all_values();
+        let values = values.as_deref().filter(|series| series.unit != Unit::Bool);
         let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|fraction| quantile(values?, fraction));
         let name = match data.naming {
             Naming::Code => text::joined(entry.name()),
