@@ -9,9 +9,9 @@ use super::number::Number;
 pub struct Bound {
     pub(crate) number: Number,
     /// The least integer at or above the bound.
-    pub(super) int: i128,
+    int: i128,
     /// The least float at or above the bound.
-    pub(super) float: f64,
+    float: f64,
 }
 
 impl Bound {
@@ -28,6 +28,21 @@ impl Bound {
             float = float.next_up();
         }
         Bound { number, int, float }
+    }
+
+    /// The least integer, or else float, that reaches this bound.
+    #[cfg(feature = "std")]
+    pub(crate) fn least_reaching(self, of_floats: bool) -> Number {
+        if of_floats { Number::Float(self.float) } else { Number::Int(self.int) }
+    }
+
+    /// The greatest integer, or else float, that does not reach this bound.
+    #[cfg(feature = "std")]
+    pub(crate) fn greatest_below(self, of_floats: bool) -> Number {
+        match of_floats {
+            true => Number::Float(self.float.next_down()),
+            false => Number::Int(self.int.saturating_sub(1)),
+        }
     }
 
     /// Whether this bound is finite and lies above the one before it, if there is one.

@@ -78,15 +78,9 @@ fn automatic(distribution: &Distribution) -> Vec<Bucket> {
 }
 
 fn bounded(counts: &[u64], bounds: &[Number], (min, max): (Number, Number)) -> Vec<Bucket> {
-    let whole = min.as_i128().is_some();
-    let from = |&bound: &Number| match whole {
-        true => Number::Int(Bound::new(bound).int),
-        false => Number::Float(Bound::new(bound).float),
-    };
-    let before = |&bound: &Number| match whole {
-        true => Number::Int(Bound::new(bound).int.saturating_sub(1)),
-        false => Number::Float(Bound::new(bound).float.next_down()),
-    };
+    let of_floats = min.as_i128().is_none();
+    let from = |&bound: &Number| Bound::new(bound).least_reaching(of_floats);
+    let before = |&bound: &Number| Bound::new(bound).greatest_below(of_floats);
     let bucket = |(at, &count): (usize, &u64)| Bucket {
         low: at.checked_sub(1).and_then(|below| bounds.get(below)).map_or(min, from),
         high: bounds.get(at).map_or(max, before),

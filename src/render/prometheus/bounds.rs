@@ -9,6 +9,7 @@
 
 use std::sync::LazyLock;
 
+use crate::stats::bound::Bound;
 use crate::stats::bucket;
 use crate::stats::distribution::Distribution;
 use crate::stats::fingerprint::fingerprint;
@@ -84,18 +85,9 @@ impl Bounds {
 
     /// The bounds for a histogram that the user gave `bounds`. Its buckets are numbered from 0.
     pub fn chosen(bounds: &[Number], unit: Unit, of_floats: bool) -> Bounds {
-        let below = |bound: Number| match bound {
-            Number::Int(int) if !of_floats => Number::Int(int.saturating_sub(1)),
-            Number::Float(float) if !of_floats => {
-                Number::Int((float.ceil() as i128).saturating_sub(1))
-            }
-            // An integer bound may have been rounded down to become a float.
-            _ if Number::Float(bound.as_f64()) < bound => Number::Float(bound.as_f64()),
-            _ => Number::Float(bound.as_f64().next_down()),
-        };
         let mut edges: Vec<(String, i32)> = Vec::with_capacity(bounds.len());
         for (&bound, at) in bounds.iter().zip(0..) {
-            let le = number(below(bound), unit);
+            let le = number(Bound::new(bound).greatest_below(of_floats), unit);
             // Prometheus reads bounds as floats, and two that it cannot tell apart must be one.
             edges.pop_if(|(last, _)| last.parse::<f64>() == le.parse::<f64>());
             edges.push((le, at));
