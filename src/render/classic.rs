@@ -24,9 +24,9 @@ pub fn render(profile: &Profile, options: &Options) -> String {
 
 /// Whether any value came, even one that is not finite. A timer's lone begin or end brings none.
 fn got_a_value(entry: &Entry) -> bool {
-    let not_finite = [AuxCounter::Nan, AuxCounter::Infinity, AuxCounter::NegativeInfinity];
     let auxiliary = &entry.0.recorded.auxiliary;
-    entry.count() > 0 || not_finite.into_iter().any(|counter| auxiliary.get(counter) > 0)
+    entry.count() > 0
+        || AuxCounter::NOT_FINITE.into_iter().any(|counter| auxiliary.get(counter) > 0)
 }
 
 fn fields(entry: &Entry) -> Vec<String> {

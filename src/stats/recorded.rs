@@ -44,6 +44,14 @@ pub enum AuxCounter {
 }
 
 impl AuxCounter {
+    /// The counters of the values that are in no figure.
+    pub const NOT_FINITE: [AuxCounter; 3] =
+        [AuxCounter::Nan, AuxCounter::Infinity, AuxCounter::NegativeInfinity];
+
+    /// The counters that only an `async fn` has.
+    pub const OF_FUTURES: [AuxCounter; 4] =
+        [AuxCounter::Created, AuxCounter::Started, AuxCounter::Finished, AuxCounter::Waiting];
+
     /// Every variant, in order.
     pub const ALL: [AuxCounter; 15] = [
         AuxCounter::Clamped,
@@ -118,6 +126,15 @@ impl Cost {
         self.nanos = self.nanos.saturating_add(other.nanos);
         self.allocs = self.allocs.saturating_add(other.allocs);
         self.bytes = self.bytes.saturating_add(other.bytes);
+    }
+
+    /// What was used after `earlier`.
+    pub fn since(&self, earlier: &Cost) -> Cost {
+        Cost {
+            nanos: self.nanos.saturating_sub(earlier.nanos),
+            allocs: self.allocs.saturating_sub(earlier.allocs),
+            bytes: self.bytes.saturating_sub(earlier.bytes),
+        }
     }
 }
 

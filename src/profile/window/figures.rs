@@ -15,7 +15,7 @@ use crate::stats::float_sum::FloatSum;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::number::Number;
 use crate::stats::pairs::Pairs;
-use crate::stats::recorded::{AuxCounter, Cost, Recorded};
+use crate::stats::recorded::{AuxCounter, Recorded};
 use crate::stats::series::{Series, Spread};
 use crate::stats::summary::{Precision, Summary, Totals};
 
@@ -67,17 +67,6 @@ fn by_unit<T: Clone, U: PartialEq>(
         None => Some(now.clone()),
     };
     later.iter().filter_map(window).collect()
-}
-
-impl Cost {
-    /// What was used after `earlier`.
-    pub(super) fn since(&self, earlier: &Cost) -> Cost {
-        Cost {
-            nanos: self.nanos.saturating_sub(earlier.nanos),
-            allocs: self.allocs.saturating_sub(earlier.allocs),
-            bytes: self.bytes.saturating_sub(earlier.bytes),
-        }
-    }
 }
 
 impl Series {

@@ -135,19 +135,14 @@ impl TreeSnapshot {
     /// What has been added since `earlier`, a snapshot of the same tree.
     pub fn since(mut self, earlier: &TreeSnapshot) -> TreeSnapshot {
         let is_kept = |site: &Site| site.zeroed.epoch() <= earlier.epoch;
-        let less = |now: Cost, then: Cost| Cost {
-            nanos: now.nanos.saturating_sub(then.nanos),
-            allocs: now.allocs.saturating_sub(then.allocs),
-            bytes: now.bytes.saturating_sub(then.bytes),
-        };
         let functions = self.functions.iter_mut().zip(&earlier.functions);
         for (now, then) in functions.filter(|(now, _)| is_kept(now.site)) {
-            (now.calls, now.own) = (now.calls.saturating_sub(then.calls), less(now.own, then.own));
+            (now.calls, now.own) = (now.calls.saturating_sub(then.calls), now.own.since(&then.own));
             now.total_nanos = now.total_nanos.saturating_sub(then.total_nanos);
         }
         let paths = self.paths.iter_mut().zip(&earlier.paths);
         for (now, then) in paths.filter(|(now, _)| is_kept(now.site)) {
-            (now.calls, now.own) = (now.calls.saturating_sub(then.calls), less(now.own, then.own));
+            (now.calls, now.own) = (now.calls.saturating_sub(then.calls), now.own.since(&then.own));
         }
         self
     }

@@ -69,7 +69,7 @@ pub fn render(profile: &Profile) -> String {
         let (labels, count) = (labels(&process, entry, profile.grouping), entry.summary.count);
         match entry.kind {
             Kind::Block => {
-                let block = profile.model.sites[entry.places[0].site].block;
+                let block = entry.first_site().block;
                 out.add(BLOCKS, &labels.with("block", &block.to_string()), count, Unit::Plain);
             }
             Kind::Calls => calls(&mut out, &labels, entry),
@@ -106,8 +106,7 @@ fn labels(process: &Labels, entry: &EntryData, grouping: Grouping) -> Labels {
 }
 
 fn values(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
-    let non_finite = [AuxCounter::Nan, AuxCounter::Infinity, AuxCounter::NegativeInfinity];
-    for count in non_finite.map(|counter| entry.recorded.auxiliary.get(counter)) {
+    for count in AuxCounter::NOT_FINITE.map(|counter| entry.recorded.auxiliary.get(counter)) {
         if count > 0 {
             out.add(NON_FINITE, labels, count, Unit::Plain);
         }

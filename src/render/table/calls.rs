@@ -82,10 +82,8 @@ impl Table<'_> {
     }
 
     pub(super) fn futures(&mut self) {
-        let of_futures =
-            [AuxCounter::Created, AuxCounter::Started, AuxCounter::Finished, AuxCounter::Waiting];
         let is_async = |entry: &&EntryData| {
-            of_futures.iter().any(|&counter| entry.recorded.auxiliary.get(counter) > 0)
+            AuxCounter::OF_FUTURES.iter().any(|&counter| entry.recorded.auxiliary.get(counter) > 0)
         };
         let mut grid = Grid::new(&[
             ("FUTURES", Function),
@@ -118,7 +116,7 @@ impl Table<'_> {
             let most =
                 |counter| probes.iter().map(|probe| probe.recorded.auxiliary.get(counter)).max();
             let [created, started, finished, waiting] =
-                of_futures.map(|counter| most(counter).unwrap_or(0));
+                AuxCounter::OF_FUTURES.map(|counter| most(counter).unwrap_or(0));
             let known = |known: bool, text| if known { Cell::from(text) } else { Cell::default() };
             grid.row([
                 label::name(entry).into(),

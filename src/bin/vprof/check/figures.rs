@@ -9,10 +9,6 @@ use crate::compare::whole::{self, Whole};
 
 const NOT_COUNTED: &str = "allocations were not counted; make vprof::Alloc the global allocator";
 
-/// The counters of the values that are in no figure.
-const NOT_FINITE: [AuxCounter; 3] =
-    [AuxCounter::Nan, AuxCounter::Infinity, AuxCounter::NegativeInfinity];
-
 /// Why a probe gave no figure.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Absence {
@@ -54,7 +50,9 @@ fn of_values(figure: Figure, entry: &Entry) -> Result<Reading, Absence> {
         }
         (_, Some(unit)) => unit,
         _ if entry.count() > 0 => return Err(Absence::OtherKind),
-        _ if NOT_FINITE.into_iter().any(has) => return unknown("every value was NaN or infinite"),
+        _ if AuxCounter::NOT_FINITE.into_iter().any(has) => {
+            return unknown("every value was NaN or infinite");
+        }
         (Figure::Sum, None) => return Ok(Reading::count(0)),
         _ => return Err(Absence::NeverHit),
     };

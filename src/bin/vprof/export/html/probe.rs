@@ -177,9 +177,7 @@ fn registers(registers: &Registers) -> Value {
 }
 
 fn futures(auxiliary: &AuxCounts) -> Value {
-    let counts =
-        [AuxCounter::Created, AuxCounter::Started, AuxCounter::Finished, AuxCounter::Waiting]
-            .map(|counter| (counter.word(), auxiliary.get(counter)));
+    let counts = AuxCounter::OF_FUTURES.map(|counter| (counter.word(), auxiliary.get(counter)));
     if counts.iter().all(|&(_, count)| count == 0) {
         return Value::Null;
     }
