@@ -5,7 +5,7 @@ use std::ptr;
 
 use crate::profile::model::{self, Model, Naming, Run, Source};
 use crate::profile::tree::{Callee, Node, Tree};
-use crate::record::read::{self, SharedTable};
+use crate::record::read::{self, SharedShelf};
 use crate::record::site::{Name, Origin, Site, registry};
 use crate::record::thread::{self, Capture};
 use crate::record::tree::{self, PathSnapshot, Role, SharedTree, TreeSnapshot};
@@ -22,7 +22,7 @@ pub fn everything() -> Model {
     thread::unmetered(|| {
         let trees: Vec<TreeSnapshot> = thread::trees().map(SharedTree::snapshot).collect();
         let sites = reported_sites();
-        let mut model = freeze(&sites, &Vec::from_iter(thread::tables()), trees);
+        let mut model = freeze(&sites, &Vec::from_iter(thread::shelves()), trees);
         add_registers(&mut model, &sites);
         let run = &mut model.runs[0];
         run.panic_frames = tree::panic_frames().map(|site| site.name().to_owned()).collect();
@@ -41,14 +41,14 @@ pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Model) {
         (capture, tree, tree.map(SharedTree::snapshot).unwrap_or_default())
     });
     let result = work();
-    let read = |table: &SharedTable| {
+    let read = |shelf: &SharedShelf| {
         let during = match (thread::with_existing_tree(|tree| tree.shared()), first_tree) {
             (Some(tree), Some(first)) if ptr::eq(tree, first) => tree.snapshot().since(&before),
             // After a fork the thread has another tree, all of which is new.
             (tree, _) => tree.map(SharedTree::snapshot).unwrap_or_default(),
         };
         let outside = during.allocations_outside();
-        let mut model = freeze(&reported_sites(), &[table], vec![during]);
+        let mut model = freeze(&reported_sites(), &[shelf], vec![during]);
         model.runs[0].outside = allocations::is_outside_reported().then_some(outside);
         model
     };
@@ -69,11 +69,11 @@ fn reported_sites() -> Vec<&'static Site> {
     sites
 }
 
-fn freeze(sites: &[&'static Site], tables: &[&SharedTable], trees: Vec<TreeSnapshot>) -> Model {
+fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnapshot>) -> Model {
     let mut model = Model::default();
     describe_sites(&mut model, sites);
     for (frozen, site) in model.sites.iter_mut().zip(sites) {
-        frozen.recorded = read::recorded(site, tables);
+        frozen.recorded = read::recorded(site, shelves);
     }
 
     let places: HashMap<*const Site, usize> =

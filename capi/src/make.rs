@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::atomic::AtomicPtr;
 
-use vprof::__private::foreign::{self, Place};
+use vprof::__private::foreign::{self, CallSite};
 
 use crate::hook::CHook;
 use crate::id::Id;
@@ -50,8 +50,8 @@ impl Written<'_> {
         }
     }
 
-    fn place(&self) -> Place<'_> {
-        Place { file: &self.file, line: self.line, expression: first_argument(&self.arguments) }
+    fn place(&self) -> CallSite<'_> {
+        CallSite { file: &self.file, line: self.line, expression: first_argument(&self.arguments) }
     }
 
     fn note(&self, mistake: &str, outcome: &str) {

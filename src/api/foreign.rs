@@ -10,7 +10,7 @@ pub use crate::report::note;
 
 /// Where a probe stands, and what it records.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct CallSite<'a> {
     /// The source file, as its compiler named it.
     pub file: &'a str,
     /// The line, from 1.
@@ -20,14 +20,14 @@ pub struct Place<'a> {
 }
 
 /// A probe with an automatic distribution.
-pub fn value(name: Option<&str>, place: Place<'_>) -> Probe {
+pub fn value(name: Option<&str>, place: CallSite<'_>) -> Probe {
     listed(made(name, place, std::iter::empty()))
 }
 
 /// A probe that counts between `bounds`.
 pub fn histogram(
     name: Option<&str>,
-    place: Place<'_>,
+    place: CallSite<'_>,
     bounds: &[i64],
 ) -> Result<Probe, BoundsError> {
     Ok(listed(made(name, place, checked_bounds(bounds)?)))
@@ -35,7 +35,7 @@ pub fn histogram(
 
 /// The place where a timer ends, for [`end`]. Times are recorded at the begin, so the report lists
 /// this place only if it has an end without a begin.
-pub fn timer_end(name: &str, place: Place<'_>) -> Probe {
+pub fn timer_end(name: &str, place: CallSite<'_>) -> Probe {
     made(Some(name), place, std::iter::empty())
 }
 
@@ -81,7 +81,7 @@ fn listed(probe: Probe) -> Probe {
 /// The probe of this description. The same one comes back for the same name and place.
 fn made(
     name: Option<&str>,
-    place: Place<'_>,
+    place: CallSite<'_>,
     bounds: impl ExactSizeIterator<Item = Bound> + Clone,
 ) -> Probe {
     Probe(run_time::foreign_site(name, place.expression, bounds, (place.file, place.line)))

@@ -1,7 +1,7 @@
 //! The control functions, for the sites that exist and for those that come later.
 //!
 //! None of them writes a shard. Halting a site disables its slots. Zeroing marks the site with a new
-//! epoch and closes the gate of every table, and each owner then clears its own shards.
+//! epoch and closes the gate of every shelf, and each owner then clears its own shards.
 
 use std::ptr;
 
@@ -9,7 +9,7 @@ use super::allocations::{self, OUTSIDE};
 use super::memory::SystemVec;
 use super::memory::sync::Ordering::SeqCst;
 use super::memory::sync::fence;
-use super::shard::SharedTable;
+use super::shard::SharedShelf;
 use super::site::{Site, epoch, registry};
 use super::thread;
 use super::tree::Tree;
@@ -50,9 +50,9 @@ pub fn apply(action: Action, choice: Choice<'_>) -> usize {
     }
     if action.zeroes() && !affected.is_empty() {
         epoch::ZEROED.store(epoch, SeqCst);
-        // Either a table that is being made is in the list, or its owner sees the epoch.
+        // Either a shelf that is being made is in the list, or its owner sees the epoch.
         fence(SeqCst);
-        thread::tables().for_each(SharedTable::close_gate);
+        thread::shelves().for_each(SharedShelf::close_gate);
     }
     if is_timed_marked {
         epoch::TIMED.store(epoch, SeqCst);

@@ -3,19 +3,19 @@
 //! ```text
 //! site ── slot ── offset ──────────────┐
 //!                                      ▼
-//! thread ──► table ──► block: [gate | .. | shard | shard | ..]
+//! thread ──► shelf ──► block: [gate | .. | shard | shard | ..]
 //! ```
 //!
-//! A *site* is a place in the source. Each thread owns a *table* of *shards*, which hold what it has
+//! A *site* is a place in the source. Each thread owns a *shelf* of *shards*, which hold what it has
 //! recorded at each site. Only the owner writes its shards, with plain loads and stores. A hit compares
-//! the site's offset with the table's *gate*. That one test fails for a site that is new, new to this
+//! the site's offset with the shelf's *gate*. That one test fails for a site that is new, new to this
 //! thread, paused, or zeroed since the thread last looked.
 //!
 //! Three rules let a probe stand anywhere, and let a report read at any time:
 //!
 //! - Memory comes from `std::alloc::System`, never from the global allocator, which may be the caller.
 //! - Nothing that another thread can reach is freed. What grows is copied to twice the size, and a
-//!   finished thread's table goes back to a pool with its figures, for the next thread.
+//!   finished thread's shelf goes back to a pool with its figures, for the next thread.
 //! - A reader never waits without a bound, and reconciles figures that it catches half-written.
 //!
 //! The modules are layers. Each imports only those that are declared before it.

@@ -8,10 +8,10 @@ use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
 use crate::stats::summary::Summary;
 
-pub use super::shard::SharedTable;
+pub use super::shard::SharedShelf;
 
 /// What `read` makes of the figures of `site`, with the epoch in which the site was last zeroed. It is
-/// given that epoch, and must skip tables that have not been cleared since.
+/// given that epoch, and must skip shelves that have not been cleared since.
 fn since_zeroing<T: Default>(site: &Site, read: impl FnOnce(u64) -> T) -> (T, u64) {
     let zeroed = site.zeroed.epoch();
     let result = read(zeroed);
@@ -23,12 +23,12 @@ fn since_zeroing<T: Default>(site: &Site, read: impl FnOnce(u64) -> T) -> (T, u6
     }
 }
 
-/// All that `tables` hold for `site`.
-pub fn recorded(site: &Site, tables: &[&SharedTable]) -> Recorded {
+/// All that `shelves` hold for `site`.
+pub fn recorded(site: &Site, shelves: &[&SharedShelf]) -> Recorded {
     let (recorded, zeroings) = since_zeroing(site, |zeroed| {
         let mut recorded = Recorded::default();
         for (slot, unit) in site.slots.used() {
-            let cleared = tables.iter().copied().filter(|table| table.has_cleared(zeroed));
+            let cleared = shelves.iter().copied().filter(|shelf| shelf.has_cleared(zeroed));
             slot.read(&Vec::from_iter(cleared), unit, &mut recorded);
         }
         recorded
@@ -38,14 +38,14 @@ pub fn recorded(site: &Site, tables: &[&SharedTable]) -> Recorded {
 
 /// For a hook: the number of values of `unit` at `site`, over all threads. It allocates nothing.
 pub fn count(site: &Site, unit: Unit) -> u64 {
-    let in_table = |table: &SharedTable| match site.hook_group.load() {
-        Some(_) => table.get(&site.slots.auxiliary).map_or(0, |aux| aux.hooked_values(unit).get()),
+    let in_shelf = |shelf: &SharedShelf| match site.hook_group.load() {
+        Some(_) => shelf.get(&site.slots.auxiliary).map_or(0, |aux| aux.hooked_values(unit).get()),
         None => {
             let slots = site.slots.used().filter(|&(_, found)| found == unit);
-            slots.map(|(slot, _)| slot.count(table)).sum()
+            slots.map(|(slot, _)| slot.count(shelf)).sum()
         }
     };
-    since_zeroing(site, |zeroed| tables_cleared_since(zeroed).map(in_table).sum()).0
+    since_zeroing(site, |zeroed| shelves_cleared_since(zeroed).map(in_shelf).sum()).0
 }
 
 /// For a hook: the totals of those values, without their count. It allocates nothing.
@@ -53,7 +53,7 @@ pub fn totals(site: &Site, unit: Unit) -> Summary {
     let read = |zeroed: u64| {
         let mut all = Summary::default();
         for (slot, _) in site.slots.used().filter(|&(_, found)| found == unit) {
-            let totals = tables_cleared_since(zeroed).map(|table| slot.totals(table));
+            let totals = shelves_cleared_since(zeroed).map(|shelf| slot.totals(shelf));
             totals.for_each(|totals| all.merge(&Summary::new(0, totals)));
         }
         all
@@ -61,17 +61,17 @@ pub fn totals(site: &Site, unit: Unit) -> Summary {
     since_zeroing(site, read).0
 }
 
-/// The bytes that the largest table has taken from the system. It allocates nothing.
-pub fn largest_table_size() -> usize {
-    thread::tables().map(SharedTable::size).max().unwrap_or(0)
+/// The bytes that the largest shelf has taken from the system. It allocates nothing.
+pub fn largest_shelf_size() -> usize {
+    thread::shelves().map(SharedShelf::size).max().unwrap_or(0)
 }
 
 /// The most keys that any one thread has held for `site`. It allocates nothing.
 pub fn most_keys(site: &Site) -> usize {
-    let in_table = |table| site.slots.used().map(|(slot, _)| slot.key_records(table)).sum();
-    thread::tables().map(in_table).max().unwrap_or(0)
+    let in_shelf = |shelf| site.slots.used().map(|(slot, _)| slot.key_records(shelf)).sum();
+    thread::shelves().map(in_shelf).max().unwrap_or(0)
 }
 
-fn tables_cleared_since(zeroed: u64) -> impl Iterator<Item = &'static SharedTable> {
-    thread::tables().filter(move |table| table.has_cleared(zeroed))
+fn shelves_cleared_since(zeroed: u64) -> impl Iterator<Item = &'static SharedShelf> {
+    thread::shelves().filter(move |shelf| shelf.has_cleared(zeroed))
 }

@@ -1,12 +1,12 @@
-//! What each thread has: its table, its call tree, and the captures that are open on it.
+//! What each thread has: its shelf, its call tree, and the captures that are open on it.
 //!
 //! This state has no destructor, so it can be used at any time in a thread's life. A second thread-local
-//! gives the table and the tree back when the thread ends. A hit after that borrows a table for itself.
+//! gives the shelf and the tree back when the thread ends. A hit after that borrows a shelf for itself.
 //!
 //! # Invariant
 //!
-//! `Local::handle` is detached, or is attached to the block of `Local::table`. It is detached before the
-//! table is given back, and that never happens during a hit.
+//! `Local::handle` is detached, or is attached to the block of `Local::shelf`. It is detached before the
+//! shelf is given back, and that never happens during a hit.
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};
@@ -15,40 +15,40 @@ use std::ptr;
 
 use super::memory::sync::thread_local;
 use super::memory::{AtomicRef, BlockHandle, Entry, Lease, Lookup, Pool, Pooled, Slot};
-use super::shard::{Shard, ShardMemory, SharedTable, Table};
+use super::shard::{Shard, ShardMemory, SharedShelf, Shelf};
 use super::site::epoch::ZEROED;
 use super::site::{Site, registry};
 use super::tree::{Meter, SharedTree, Tree};
 
-static TABLES: Pool<Table> = Pool::new();
+static SHELVES: Pool<Shelf> = Pool::new();
 static TREES: Pool<Tree> = Pool::new();
-/// The tables of captures, which no report reads.
-static CAPTURE_TABLES: Pool<Table> = Pool::new();
+/// The shelves of captures, which no report reads.
+static CAPTURE_SHELVES: Pool<Shelf> = Pool::new();
 static AT_NEXT_FIRST_HIT: AtomicRef<fn()> = AtomicRef::new();
 
 /// A cell that is found borrowed is in use by code which a signal handler has interrupted.
 struct Local {
     handle: BlockHandle,
-    table: RefCell<Option<Lease<Table>>>,
+    shelf: RefCell<Option<Lease<Shelf>>>,
     tree: RefCell<Option<Lease<Tree>>>,
     /// The meter of the tree, unless allocations are not being counted.
     meter: Cell<Option<&'static Meter>>,
     /// Coroutines can end their captures in any order.
-    captures: Cell<Vec<Lease<Table>>>,
+    captures: Cell<Vec<Lease<Shelf>>>,
     is_in_hook: Cell<bool>,
     is_unmetered: Cell<bool>,
     is_muted: Cell<bool>,
     has_ended: Cell<bool>,
 }
 
-/// Gives back the thread's table and tree when the thread ends.
+/// Gives back the thread's shelf and tree when the thread ends.
 struct ThreadExitGuard;
 
 thread_local! {
     static LOCAL: ManuallyDrop<Local> = const {
         ManuallyDrop::new(Local {
             handle: BlockHandle::detached(),
-            table: RefCell::new(None),
+            shelf: RefCell::new(None),
             tree: RefCell::new(None),
             meter: Cell::new(None),
             captures: Cell::new(Vec::new()),
@@ -73,7 +73,7 @@ impl Drop for ThreadExitGuard {
         with_local(|local| {
             local.has_ended.set(true);
             local.handle.detach();
-            drop(local.table.try_borrow_mut().map(|mut table| table.take()));
+            drop(local.shelf.try_borrow_mut().map(|mut shelf| shelf.take()));
             local.give_back_tree();
         });
     }
@@ -107,7 +107,7 @@ impl Local {
     }
 
     /// While `work` runs the thread seems to have no captures, so a hit inside it goes to none.
-    fn with_captures<R>(&self, work: impl FnOnce(&mut Vec<Lease<Table>>) -> R) -> R {
+    fn with_captures<R>(&self, work: impl FnOnce(&mut Vec<Lease<Shelf>>) -> R) -> R {
         let mut captures = self.captures.take();
         let result = work(&mut captures);
         if !captures.is_empty() {
@@ -118,9 +118,9 @@ impl Local {
     }
 }
 
-/// The tables of all threads, living and finished.
-pub fn tables() -> impl Iterator<Item = &'static SharedTable> {
-    TABLES.iter()
+/// The shelves of all threads, living and finished.
+pub fn shelves() -> impl Iterator<Item = &'static SharedShelf> {
+    SHELVES.iter()
 }
 
 /// The call trees of all threads, living and finished.
@@ -128,7 +128,7 @@ pub fn trees() -> impl Iterator<Item = &'static SharedTree> {
     TREES.iter()
 }
 
-/// Lets `work` see what the gate of this thread's table makes of `slot`.
+/// Lets `work` see what the gate of this thread's shelf makes of `slot`.
 #[inline(always)]
 pub(super) fn look_up<S: Shard, R>(slot: &Slot<S>, work: impl FnOnce(Lookup<S>) -> R) -> R {
     with_local(
@@ -146,40 +146,40 @@ pub(super) fn records(site: &'static Site) -> bool {
 
 /// Gives `write` this thread's shard for `slot`, and then that of each open capture.
 pub(super) fn write_shard<S: Shard>(slot: &Slot<S>, write: impl Fn(&Entry<S>, &mut ShardMemory)) {
-    for_each_table(&|table| {
-        let is_new = table.block().is_empty();
-        table.reserve(slot);
-        open(table, is_new);
-        table.write(slot, &write);
+    for_each_shelf(&|shelf| {
+        let is_new = shelf.block().is_empty();
+        shelf.reserve(slot);
+        open(shelf, is_new);
+        shelf.write(slot, &write);
     });
 }
 
-fn for_each_table(write: &dyn Fn(&mut Table)) {
+fn for_each_shelf(write: &dyn Fn(&mut Shelf)) {
     with_local(|local| {
-        let Ok(mut own) = local.table.try_borrow_mut() else { return write(&mut lease(&TABLES)) };
+        let Ok(mut own) = local.shelf.try_borrow_mut() else { return write(&mut lease(&SHELVES)) };
         local.handle.detach();
         if own.is_none() && local.arm_exit_guard() {
-            *own = Some(lease(&TABLES));
+            *own = Some(lease(&SHELVES));
         }
-        if let Some(table) = &mut *own {
-            write(table);
+        if let Some(shelf) = &mut *own {
+            write(shelf);
         } else {
-            write(&mut lease(&TABLES));
+            write(&mut lease(&SHELVES));
         }
         let is_capturing = local.with_captures(|captures| {
-            captures.iter_mut().for_each(|table| write(table));
+            captures.iter_mut().for_each(|shelf| write(shelf));
             !captures.is_empty()
         });
-        if let Some(table) = own.as_ref().filter(|_| !is_capturing && !local.is_muted.get()) {
+        if let Some(shelf) = own.as_ref().filter(|_| !is_capturing && !local.is_muted.get()) {
             // SAFETY: see the top of the file.
-            unsafe { local.handle.attach(table.block()) };
+            unsafe { local.handle.attach(shelf.block()) };
         }
     });
 }
 
-/// Clears the shards of sites that have been zeroed, of which a new table has none, and opens the gate.
-fn open(table: &mut Table, is_new: bool) {
-    table.open(&ZEROED, |block, cleared| {
+/// Clears the shards of sites that have been zeroed, of which a new shelf has none, and opens the gate.
+fn open(shelf: &mut Shelf, is_new: bool) {
+    shelf.open(&ZEROED, |block, cleared| {
         let sites = registry::sites().take_while(|_| !is_new);
         for site in sites.filter(|site| site.zeroed.epoch() > cleared) {
             site.slots.used().for_each(|(slot, _)| slot.clear(block));
@@ -187,32 +187,32 @@ fn open(table: &mut Table, is_new: bool) {
     });
 }
 
-/// While this is open, the hits of the thread that opened it go to a table of its own too.
-pub struct Capture(&'static SharedTable);
+/// While this is open, the hits of the thread that opened it go to a shelf of its own too.
+pub struct Capture(&'static SharedShelf);
 
 impl Capture {
     /// Opens a capture on this thread.
     pub fn open() -> Capture {
-        let mut table = CAPTURE_TABLES.lease();
-        if !table.block().is_empty() {
+        let mut shelf = CAPTURE_SHELVES.lease();
+        if !shelf.block().is_empty() {
             let slots = registry::sites().flat_map(|site| site.slots.used());
-            slots.for_each(|(slot, _)| slot.clear(table.block()));
+            slots.for_each(|(slot, _)| slot.clear(shelf.block()));
         }
-        open(&mut table, true);
-        let capture = Capture(table.shared());
-        with_local(|local| local.with_captures(|captures| captures.push(table)));
+        open(&mut shelf, true);
+        let capture = Capture(shelf.shared());
+        with_local(|local| local.with_captures(|captures| captures.push(shelf)));
         capture
     }
 
-    /// Closes the capture, and lets `read` see its table.
-    pub fn close<R>(self, read: impl FnOnce(&SharedTable) -> R) -> R {
-        let _kept_from_other_captures = self.take_table();
+    /// Closes the capture, and lets `read` see its shelf.
+    pub fn close<R>(self, read: impl FnOnce(&SharedShelf) -> R) -> R {
+        let _kept_from_other_captures = self.take_shelf();
         read(self.0)
     }
 
-    fn take_table(&self) -> Option<Lease<Table>> {
-        let take = |captures: &mut Vec<Lease<Table>>| {
-            let at = captures.iter().position(|table| ptr::eq(table.shared(), self.0))?;
+    fn take_shelf(&self) -> Option<Lease<Shelf>> {
+        let take = |captures: &mut Vec<Lease<Shelf>>| {
+            let at = captures.iter().position(|shelf| ptr::eq(shelf.shared(), self.0))?;
             Some(captures.remove(at))
         };
         with_local(|local| local.with_captures(take))
@@ -221,7 +221,7 @@ impl Capture {
 
 impl Drop for Capture {
     fn drop(&mut self) {
-        unmetered(|| drop(self.take_table()));
+        unmetered(|| drop(self.take_shelf()));
         give_back_idle_tree();
     }
 }
@@ -337,14 +337,14 @@ pub fn at_next_first_hit(callback: &'static fn()) {
     AT_NEXT_FIRST_HIT.store(Some(callback));
 }
 
-/// In a forked child: drops every table and tree, this thread's too.
+/// In a forked child: drops every shelf and tree, this thread's too.
 pub(super) fn forget_parent() {
-    TABLES.forget();
+    SHELVES.forget();
     TREES.forget();
     with_local(|local| {
         local.handle.detach();
         local.meter.set(None);
-        drop(local.table.try_borrow_mut().map(|mut table| table.take()));
+        drop(local.shelf.try_borrow_mut().map(|mut shelf| shelf.take()));
         drop(local.tree.try_borrow_mut().map(|mut tree| tree.take()));
     });
 }

@@ -24,7 +24,7 @@ const FOR_EACH_KEY: usize = 1 << 10;
 const FOR_EACH_PATH: usize = 640;
 /// Bytes for each path of each thread, since all threads' trees are copied before they are added up.
 const FOR_EACH_COPIED_PATH: usize = 128;
-/// How many times its size in a thread's table a distribution or a key's text takes in the report.
+/// How many times its size in a thread's shelf a distribution or a key's text takes in the report.
 const GROWTH: usize = 3;
 
 /// Whether the global allocator can spare what a report is likely to need.
@@ -46,7 +46,7 @@ fn estimate() -> usize {
         (key_sites.map(read::most_keys).sum(), FOR_EACH_KEY),
         (paths().max().unwrap_or(0), FOR_EACH_PATH),
         (paths().sum(), FOR_EACH_COPIED_PATH),
-        (read::largest_table_size(), GROWTH),
+        (read::largest_shelf_size(), GROWTH),
     ];
     let bytes = needs.map(|(count, each): (usize, usize)| count.saturating_mul(each));
     bytes.into_iter().fold(BASE, usize::saturating_add)

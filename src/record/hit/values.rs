@@ -22,7 +22,7 @@ pub fn value(site: &'static Site, sample: Sample) {
         Primitive::Float(value) => try_hit(
             &slots.floats,
             #[inline(always)]
-            |shard, window| shard.try_add(window, value),
+            |shard, span| shard.try_add(span, value),
         ),
     };
     if !is_done {
@@ -73,8 +73,8 @@ fn integer_slowly<V: Integer>(site: &'static Site, slot: &Slot<TallyShard<V>>, v
 
 fn float_slowly(site: &'static Site, value: f64) {
     let slot = &site.slots.floats;
-    if !try_hit(slot, |shard, window| shard.try_extend(window, value)) {
-        hit_slowly(site, slot, |shard, window, memory| shard.add(window, value, &mut memory.arena));
+    if !try_hit(slot, |shard, span| shard.try_extend(span, value)) {
+        hit_slowly(site, slot, |shard, span, memory| shard.add(span, value, &mut memory.arena));
     }
 }
 

@@ -35,17 +35,17 @@ pub type Octave = [Counter; STEPS as usize];
 
 /// A bucket, numbered in the way that is quickest to find: by the top bits of a float.
 ///
-/// An integer `v` has the place of the float `2v + 1`, which costs one conversion. Using the odd number
+/// An integer `v` has the bucket of the float `2v + 1`, which costs one conversion. Using the odd number
 /// puts zero next to one, and mirrors `v` and `!v`, as the buckets of [`bucket`] do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct BucketId {
     /// 1 if the value is negative, else 0.
     pub sign: usize,
     /// The float's stored exponent and the seven bits after it.
     pub index: i64,
 }
 
-impl Place {
+impl BucketId {
     /// What a set sign bit adds to the top bits of a float.
     pub const SIGN_BIT: i64 = 1 << (63 - FINE_BITS);
 
@@ -55,23 +55,23 @@ impl Place {
         (((2 * value + 1) as f64).to_bits() >> FINE_BITS) as i64
     }
 
-    /// The place of an integer.
+    /// The bucket of an integer.
     #[inline(always)]
-    pub fn of_int<V: Integer>(value: V) -> Place {
+    pub fn of_int<V: Integer>(value: V) -> BucketId {
         let shift = if (-HUGE..HUGE).contains(&value.into()) { 0 } else { HUGE_SHIFT };
-        let top_bits = Place::top_bits(value.shifted(shift)) + i64::from(shift) * STEPS;
-        Place { sign: usize::from(value.into() < 0), index: top_bits % Place::SIGN_BIT }
+        let top_bits = BucketId::top_bits(value.shifted(shift)) + i64::from(shift) * STEPS;
+        BucketId { sign: usize::from(value.into() < 0), index: top_bits % BucketId::SIGN_BIT }
     }
 
-    /// The place of a finite float other than zero.
+    /// The bucket of a finite float other than zero.
     #[inline(always)]
-    pub fn of_float(value: f64) -> Place {
+    pub fn of_float(value: f64) -> BucketId {
         let (exponent, fraction) = bucket::split(value);
         let index = (i64::from(exponent) + BIAS) * STEPS + (fraction >> FINE_BITS) as i64;
-        Place { sign: usize::from(value < 0.0), index }
+        BucketId { sign: usize::from(value < 0.0), index }
     }
 
-    /// The octave that holds this place.
+    /// The octave that holds this bucket.
     #[inline(always)]
     pub fn octave(self) -> i64 {
         self.index.div_euclid(STEPS)
@@ -82,7 +82,7 @@ impl Place {
         self.index.rem_euclid(STEPS) as usize
     }
 
-    /// The number that [`bucket`] gives to this place of an integer.
+    /// The number that [`bucket`] gives to this bucket of an integer.
     #[inline]
     pub fn int_bucket(self) -> i32 {
         // From 128 up, an integer has as many buckets in an octave as a float has.
@@ -94,7 +94,7 @@ impl Place {
         if self.sign == 0 { magnitude } else { !magnitude }
     }
 
-    /// The number that [`bucket`] gives to this place of a float.
+    /// The number that [`bucket`] gives to this bucket of a float.
     pub fn float_bucket(self) -> i32 {
         let magnitude = bucket::of_octave((self.octave() - BIAS) as i32, self.step() as i32);
         if self.sign == 0 { magnitude } else { -magnitude }
@@ -104,8 +104,8 @@ impl Place {
         (self.index << 1) as u32 | self.sign as u32
     }
 
-    fn unpacked(entry: u32) -> Place {
-        Place { sign: entry as usize & 1, index: i64::from(entry as i32 >> 1) }
+    fn unpacked(entry: u32) -> BucketId {
+        BucketId { sign: entry as usize & 1, index: i64::from(entry as i32 >> 1) }
     }
 }
 
@@ -133,34 +133,34 @@ impl Buckets {
         self.octaves[sign].segment()
     }
 
-    /// Counts a hit at `place`, unless that may need more memory.
+    /// Counts a hit at `id`, unless that may need more memory.
     #[inline(always)]
-    pub fn try_add(&self, place: Place) -> bool {
+    pub fn try_add(&self, id: BucketId) -> bool {
         let logged = self.logged.load(Relaxed);
         if logged == REPLACED {
-            return self.counter(place).map(|counter| counter.add(1)).is_some();
+            return self.counter(id).map(|counter| counter.add(1)).is_some();
         }
         if self.full_log_len().is_some() {
             return false;
         }
-        self.append(place);
+        self.append(id);
         true
     }
 
-    /// Counts a hit at `place`.
-    pub fn add(&self, place: Place, arena: &mut Arena) {
-        if self.try_add(place) {
+    /// Counts a hit at `id`.
+    pub fn add(&self, id: BucketId, arena: &mut Arena) {
+        if self.try_add(id) {
             return;
         }
         if self.needs_counters() {
-            self.log_entries().for_each(|place| self.cover(place, arena).add(1));
+            self.log_entries().for_each(|id| self.cover(id, arena).add(1));
             self.logged.store(REPLACED, Release);
         }
         if let Some(len) = self.full_log_len() {
             self.log.reserve((2 * len).max(FIRST_LOG_LEN), arena);
-            self.append(place);
+            self.append(id);
         } else {
-            self.cover(place, arena).add(1);
+            self.cover(id, arena).add(1);
         }
     }
 
@@ -178,17 +178,17 @@ impl Buckets {
             return false;
         };
         let octaves_of = |sign: usize| {
-            let octaves = self.log_entries().filter(|place| place.sign == sign).map(Place::octave);
+            let octaves = self.log_entries().filter(|id| id.sign == sign).map(BucketId::octave);
             octaves.clone().max().zip(octaves.min()).map_or(0, |(last, first)| last - first + 1)
         };
         len >= LOG_LIMIT || len as i64 >= (octaves_of(0) + octaves_of(1)) * STEPS
     }
 
-    /// The counter of `place`, which is made if there is none.
-    pub fn cover(&self, place: Place, arena: &mut Arena) -> &'static Counter {
-        let octave = place.octave();
-        let segment = self.octaves[place.sign].cover(octave..=octave, OCTAVES, arena);
-        &segment.items[(octave - segment.first) as usize][place.step()]
+    /// The counter of `id`, which is made if there is none.
+    pub fn cover(&self, id: BucketId, arena: &mut Arena) -> &'static Counter {
+        let octave = id.octave();
+        let segment = self.octaves[id.sign].cover(octave..=octave, OCTAVES, arena);
+        &segment.items[(octave - segment.first) as usize][id.step()]
     }
 
     /// The number of hits. It allocates nothing.
@@ -208,8 +208,8 @@ impl Buckets {
     }
 
     #[inline(always)]
-    fn counter(&self, place: Place) -> Option<&'static Counter> {
-        Some(&self.octaves[place.sign].get(place.octave())?[place.step()])
+    fn counter(&self, id: BucketId) -> Option<&'static Counter> {
+        Some(&self.octaves[id.sign].get(id.octave())?[id.step()])
     }
 
     fn all_counters(&self) -> impl Iterator<Item = &'static Counter> {
@@ -217,19 +217,19 @@ impl Buckets {
     }
 
     #[inline(always)]
-    fn append(&self, place: Place) {
+    fn append(&self, id: BucketId) {
         let logged = self.logged.load(Relaxed);
-        self.log.items()[logged as usize].store(place.packed(), Relaxed);
+        self.log.items()[logged as usize].store(id.packed(), Relaxed);
         self.logged.store(logged + 1, Release);
     }
 
-    fn log_entries(&self) -> impl Iterator<Item = Place> + Clone {
+    fn log_entries(&self) -> impl Iterator<Item = BucketId> + Clone {
         self.first_entries(self.logged.load(Relaxed))
     }
 
-    fn first_entries(&self, len: u64) -> impl Iterator<Item = Place> + Clone {
+    fn first_entries(&self, len: u64) -> impl Iterator<Item = BucketId> + Clone {
         let entries = self.log.items().iter().take(len as usize);
-        entries.map(|entry| Place::unpacked(entry.load(Relaxed)))
+        entries.map(|entry| BucketId::unpacked(entry.load(Relaxed)))
     }
 }
 
@@ -243,7 +243,7 @@ impl BucketSums {
         let logged = buckets.logged.load(Acquire);
         if logged != REPLACED {
             let entries = buckets.first_entries(logged);
-            return entries.for_each(|place| self.0[place.sign].add_one(place.index));
+            return entries.for_each(|id| self.0[id.sign].add_one(id.index));
         }
         for (sign, sums) in self.0.iter_mut().enumerate() {
             let Some((segment, (first, last))) =
@@ -260,9 +260,9 @@ impl BucketSums {
     }
 
     /// The places that were hit, with their counts, from the least value to the greatest.
-    pub fn filled(&self) -> impl Iterator<Item = (Place, u64)> {
+    pub fn filled(&self) -> impl Iterator<Item = (BucketId, u64)> {
         let of_sign = |sign: usize| {
-            self.0[sign].filled().map(move |(index, count)| (Place { sign, index }, count))
+            self.0[sign].filled().map(move |(index, count)| (BucketId { sign, index }, count))
         };
         of_sign(1).rev().chain(of_sign(0))
     }
@@ -273,15 +273,15 @@ fn octaves_between(extremes: Totals, sign: usize) -> Option<(i64, i64)> {
     let places = match extremes {
         Totals::None => return None,
         Totals::Int { min, max, .. } => [min, max].map(|int| match u64::try_from(int) {
-            Ok(unsigned) => Some(Place::of_int(unsigned)),
-            Err(_) => Some(Place::of_int(int as i64)),
+            Ok(unsigned) => Some(BucketId::of_int(unsigned)),
+            Err(_) => Some(BucketId::of_int(int as i64)),
         }),
         Totals::Float { min, max, .. } => {
-            [min, max].map(|float| (float != 0.0).then(|| Place::of_float(float)))
+            [min, max].map(|float| (float != 0.0).then(|| BucketId::of_float(float)))
         }
     };
-    let [near, far] = [sign, 1 - sign].map(|at| places[at].filter(|place| place.sign == sign));
-    Some((near.map_or(i64::MIN, Place::octave), far?.octave()))
+    let [near, far] = [sign, 1 - sign].map(|at| places[at].filter(|id| id.sign == sign));
+    Some((near.map_or(i64::MIN, BucketId::octave), far?.octave()))
 }
 
 /// A reader's counts for a range of indices, which widens as needed.
@@ -343,12 +343,18 @@ mod tests {
         let scattered = Vec::from_iter((0..20_000).map(|_| random.u64(..) >> random.u32(0..64)));
         let edges = (0..64).flat_map(|power| [(1 << power) - 1, 1 << power, u64::MAX >> power]);
         for bits in (0..600).chain(edges).chain(scattered).flat_map(|bits| [bits, !bits]) {
-            let logged = |place: Place| Place::unpacked(place.packed());
+            let logged = |id: BucketId| BucketId::unpacked(id.packed());
             let (signed, float) = (bits as i64, f64::from_bits(bits));
-            assert_eq!(logged(Place::of_int(bits)).int_bucket(), bucket::of_int(bits.into()));
-            assert_eq!(logged(Place::of_int(signed)).int_bucket(), bucket::of_int(signed.into()));
+            assert_eq!(logged(BucketId::of_int(bits)).int_bucket(), bucket::of_int(bits.into()));
+            assert_eq!(
+                logged(BucketId::of_int(signed)).int_bucket(),
+                bucket::of_int(signed.into())
+            );
             if float.is_finite() && float != 0.0 {
-                assert_eq!(logged(Place::of_float(float)).float_bucket(), bucket::of_float(float));
+                assert_eq!(
+                    logged(BucketId::of_float(float)).float_bucket(),
+                    bucket::of_float(float)
+                );
             }
         }
     }

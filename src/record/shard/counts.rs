@@ -61,7 +61,7 @@ impl Shard for AuxShard {
     fn read(shards: impl Iterator<Item = &'static Self>, _: Unit, recorded: &mut Recorded) {
         let mut all = AuxCounts::default();
         for shard in shards {
-            // A timer's end takes back the count of its begin, which may be in another table.
+            // A timer's end takes back the count of its begin, which may be in another shelf.
             let sums = all.0.iter_mut().zip(&shard.counts);
             sums.for_each(|(sum, count)| *sum = sum.wrapping_add(count.get()));
         }

@@ -4,11 +4,11 @@
 //! integers, so adding to it is exact and waits for no floating-point unit.
 
 use super::Shard;
-use super::buckets::{BIAS, Buckets, OCTAVES, Place};
+use super::buckets::{BIAS, BucketId, Buckets, OCTAVES};
+use super::span::{FRACTION_BITS, FloatSpan};
 use super::sum::IntSum;
 use super::totals::RunningTotals;
 use super::values::{ValueSum, Values, add_series};
-use super::window::{FRACTION_BITS, FloatWindow};
 use crate::record::memory::{Arena, Counter, GrowingArray, Stored, out_of_line, zeroable};
 use crate::stats::bucket;
 use crate::stats::recorded::Recorded;
@@ -31,15 +31,15 @@ zeroable! {
 }
 
 impl Stored for FloatShard {
-    type Cache = FloatWindow;
+    type Cache = FloatSpan;
 }
 
 impl Values for FloatShard {
     type Value = f64;
 
     #[inline(always)]
-    fn try_add(&self, window: &FloatWindow, value: f64) -> bool {
-        let Some((counter, sum)) = window.find(value) else { return try_add_zero(self, value) };
+    fn try_add(&self, span: &FloatSpan, value: f64) -> bool {
+        let Some((counter, sum)) = span.find(value) else { return try_add_zero(self, value) };
         let is_added = sum.try_add((value.to_bits() % LEADING_BIT + LEADING_BIT) as i64);
         if is_added {
             counter.add(1);
@@ -48,36 +48,36 @@ impl Values for FloatShard {
     }
 
     #[inline]
-    fn try_extend(&self, window: &FloatWindow, value: f64) -> bool {
+    fn try_extend(&self, span: &FloatSpan, value: f64) -> bool {
         if try_add_zero(self, value) {
             return true;
         }
-        let place = Place::of_float(value);
-        let has_sum = self.significands[place.sign].get(place.octave()).is_some();
-        let is_added = (has_sum || !self.buckets.has_counters()) && self.buckets.try_add(place);
+        let id = BucketId::of_float(value);
+        let has_sum = self.significands[id.sign].get(id.octave()).is_some();
+        let is_added = (has_sum || !self.buckets.has_counters()) && self.buckets.try_add(id);
         if is_added {
-            self.add_to_totals(window, value, place);
+            self.add_to_totals(span, value, id);
         }
         is_added
     }
 
-    fn add(&self, window: &FloatWindow, value: f64, arena: &mut Arena) {
-        if self.try_extend(window, value) {
+    fn add(&self, span: &FloatSpan, value: f64, arena: &mut Arena) {
+        if self.try_extend(span, value) {
             return;
         }
-        let place = Place::of_float(value);
-        self.buckets.add(place, arena);
+        let id = BucketId::of_float(value);
+        self.buckets.add(id, arena);
         if self.buckets.has_counters() {
-            self.significands[place.sign].cover(place.octave()..=place.octave(), OCTAVES, arena);
-            // The sums may have moved, and the window must not lead to the old ones.
-            window.close();
+            self.significands[id.sign].cover(id.octave()..=id.octave(), OCTAVES, arena);
+            // The sums may have moved, and the span must not lead to the old ones.
+            span.close();
         }
-        self.add_to_totals(window, value, place);
+        self.add_to_totals(span, value, id);
     }
 
     #[inline]
-    fn bypass_buckets(&self, window: &FloatWindow) -> &RunningTotals<f64> {
-        window.close();
+    fn bypass_buckets(&self, span: &FloatSpan) -> &RunningTotals<f64> {
+        span.close();
         &self.totals
     }
 
@@ -87,7 +87,7 @@ impl Values for FloatShard {
 }
 
 out_of_line! {
-    /// Zero is in no window, but is common enough to be spared the slow path.
+    /// Zero is in no span, but is common enough to be spared the slow path.
     fn try_add_zero(shard: &FloatShard, value: f64) -> bool {
         if value == 0.0 {
             shard.zeros.add(1);
@@ -98,28 +98,27 @@ out_of_line! {
 }
 
 impl FloatShard {
-    /// Adds `value`, which has been counted at `place`, to the totals, and fits the window to them.
+    /// Adds `value`, which has been counted at `id`, to the totals, and fits the span to them.
     #[inline]
-    fn add_to_totals(&self, window: &FloatWindow, value: f64, place: Place) {
-        let sums = self.significands[place.sign].segment().filter(|_| self.buckets.has_counters());
-        let Some((sums, sum)) = sums.and_then(|sums| Some((sums, sums.get(place.octave())?)))
-        else {
+    fn add_to_totals(&self, span: &FloatSpan, value: f64, id: BucketId) {
+        let sums = self.significands[id.sign].segment().filter(|_| self.buckets.has_counters());
+        let Some((sums, sum)) = sums.and_then(|sums| Some((sums, sums.get(id.octave())?))) else {
             return self.totals.add(value);
         };
         self.totals.widen(value);
         sum.add((bucket::split(value).1 + LEADING_BIT).into());
         if let (Some((min, max)), Some(counters)) =
-            (self.totals.range(), self.buckets.counters(place.sign))
+            (self.totals.range(), self.buckets.counters(id.sign))
         {
-            let (nearest, farthest) = if place.sign == 0 { (min, max) } else { (-max, -min) };
-            window.open(place.sign, nearest.max(0.0)..=farthest, counters, sums);
+            let (nearest, farthest) = if id.sign == 0 { (min, max) } else { (-max, -min) };
+            span.open(id.sign, nearest.max(0.0)..=farthest, counters, sums);
         }
     }
 }
 
 impl Shard for FloatShard {
-    fn clear(&self, window: &FloatWindow) {
-        self.bypass_buckets(window).clear();
+    fn clear(&self, span: &FloatSpan) {
+        self.bypass_buckets(span).clear();
         self.zeros.clear();
         if self.buckets.has_counters() {
             self.significands.iter().flat_map(GrowingArray::items).for_each(IntSum::clear);

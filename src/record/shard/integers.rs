@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use super::Shard;
-use super::buckets::{Buckets, Place};
+use super::buckets::{BucketId, Buckets};
 use super::scalar::Integer;
+use super::span::IntSpan;
 use super::sum::{HUGE, HUGE_SHIFT};
 use super::totals::RunningTotals;
 use super::values::{ValueSum, Values, add_series};
-use super::window::IntWindow;
 use crate::record::memory::{Arena, Stored, zeroable};
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
@@ -23,31 +23,31 @@ zeroable! {
 }
 
 zeroable! {
-    /// The windows of an [`IntShard`]. Together they hold all values between its extremes.
-    pub struct IntWindows<V: Integer> {
+    /// The spans of an [`IntShard`]. Together they hold all values between its extremes.
+    pub struct IntSpans<V: Integer> {
         /// The values that are not huge.
-        moderate: IntWindow<V, 0>,
+        moderate: IntSpan<V, 0>,
         /// The huge values. If they have both signs it spans the others too, so it is tried second.
-        huge: IntWindow<V, HUGE_SHIFT>,
+        huge: IntSpan<V, HUGE_SHIFT>,
     }
 }
 
 impl<V: Integer> Stored for IntShard<V> {
-    type Cache = IntWindows<V>;
+    type Cache = IntSpans<V>;
 }
 
 impl<V: Integer> Values for IntShard<V> {
     type Value = V;
 
     #[inline(always)]
-    fn try_add(&self, windows: &IntWindows<V>, value: V) -> bool {
+    fn try_add(&self, spans: &IntSpans<V>, value: V) -> bool {
         let totals = &self.totals;
-        if let Some(counter) = windows.moderate.counter(value, || totals.set_max(value)) {
+        if let Some(counter) = spans.moderate.counter(value, || totals.set_max(value)) {
             if !totals.sum.try_add(value.bits() as i64) {
                 return false;
             }
             counter.add(1);
-        } else if let Some(counter) = windows.huge.counter(value, || totals.set_max(value)) {
+        } else if let Some(counter) = spans.huge.counter(value, || totals.set_max(value)) {
             if !totals.sum.try_add_huge(value.into()) {
                 return false;
             }
@@ -59,36 +59,36 @@ impl<V: Integer> Values for IntShard<V> {
     }
 
     #[inline]
-    fn try_extend(&self, windows: &IntWindows<V>, value: V) -> bool {
-        if self.try_add_minimum(windows, value) {
+    fn try_extend(&self, spans: &IntSpans<V>, value: V) -> bool {
+        if self.try_add_minimum(spans, value) {
             return true;
         }
-        let is_ready = !self.buckets.has_counters() || self.open_windows(windows, value);
-        let is_added = is_ready && self.buckets.try_add(Place::of_int(value));
+        let is_ready = !self.buckets.has_counters() || self.open_spans(spans, value);
+        let is_added = is_ready && self.buckets.try_add(BucketId::of_int(value));
         if is_added {
             self.totals.add(value);
         }
         is_added
     }
 
-    fn add(&self, windows: &IntWindows<V>, value: V, arena: &mut Arena) {
-        self.buckets.add(Place::of_int(value), arena);
+    fn add(&self, spans: &IntSpans<V>, value: V, arena: &mut Arena) {
+        self.buckets.add(BucketId::of_int(value), arena);
         self.totals.add(value);
         if self.buckets.has_counters() {
             // Each extreme has a counter. So only a range with both signs can have a gap.
             if self.range_with(value).contains(&-1) && self.range_with(value).contains(&0) {
-                self.buckets.cover(Place::of_int(0_i64), arena);
-                self.buckets.cover(Place::of_int(-1_i64), arena);
+                self.buckets.cover(BucketId::of_int(0_i64), arena);
+                self.buckets.cover(BucketId::of_int(-1_i64), arena);
             }
-            let is_open = self.open_windows(windows, value);
+            let is_open = self.open_spans(spans, value);
             debug_assert!(is_open);
         }
     }
 
     #[inline]
-    fn bypass_buckets(&self, windows: &IntWindows<V>) -> &RunningTotals<V> {
-        windows.moderate.close();
-        windows.huge.close();
+    fn bypass_buckets(&self, spans: &IntSpans<V>) -> &RunningTotals<V> {
+        spans.moderate.close();
+        spans.huge.close();
         &self.totals
     }
 
@@ -98,12 +98,12 @@ impl<V: Integer> Values for IntShard<V> {
 }
 
 impl<V: Integer> IntShard<V> {
-    /// Adds `value`, if it is a new minimum to which a window can grow, as in a falling series.
+    /// Adds `value`, if it is a new minimum to which a span can grow, as in a falling series.
     #[inline(always)]
-    pub(super) fn try_add_minimum(&self, windows: &IntWindows<V>, value: V) -> bool {
-        (windows.moderate.try_lower(value) || windows.huge.try_lower(value)) && {
+    pub(super) fn try_add_minimum(&self, spans: &IntSpans<V>, value: V) -> bool {
+        (spans.moderate.try_lower(value) || spans.huge.try_lower(value)) && {
             self.totals.widen(value);
-            self.try_add(windows, value)
+            self.try_add(spans, value)
         }
     }
 
@@ -113,18 +113,17 @@ impl<V: Integer> IntShard<V> {
         min.into().min(value.into())..=max.into().max(value.into())
     }
 
-    /// Fits the windows to the values so far and to `value`, and says whether all have counters.
-    /// Counters come in whole octaves, so a window may grow to the ends of its outer octaves.
-    fn open_windows(&self, windows: &IntWindows<V>, value: V) -> bool {
-        self.bypass_buckets(windows);
+    /// Fits the spans to the values so far and to `value`, and says whether all have counters.
+    /// Counters come in whole octaves, so a span may grow to the ends of its outer octaves.
+    fn open_spans(&self, spans: &IntSpans<V>, value: V) -> bool {
+        self.bypass_buckets(spans);
         let (min, max) = self.range_with(value).into_inner();
         let (least, greatest) = (*octave_of(min).start(), *octave_of(max).end());
         let counters = [self.buckets.counters(0), self.buckets.counters(1)];
 
         let moderate = |first: i128, last: i128| first.max(-HUGE)..=last.min(HUGE - 1);
         let values = moderate(min, max);
-        if !values.is_empty() && !windows.moderate.open(values, moderate(least, greatest), counters)
-        {
+        if !values.is_empty() && !spans.moderate.open(values, moderate(least, greatest), counters) {
             return false;
         }
         let huge = |first: i128, last: i128| {
@@ -132,10 +131,9 @@ impl<V: Integer> IntShard<V> {
             first..=if max >= HUGE { last } else { last.min(-HUGE - 1) }
         };
         let values = huge(min, max);
-        let is_open =
-            values.is_empty() || windows.huge.open(values, huge(least, greatest), counters);
+        let is_open = values.is_empty() || spans.huge.open(values, huge(least, greatest), counters);
         if !is_open {
-            windows.moderate.close();
+            spans.moderate.close();
         }
         is_open
     }
@@ -152,8 +150,8 @@ fn octave_of(value: i128) -> RangeInclusive<i128> {
 }
 
 impl<V: Integer> Shard for IntShard<V> {
-    fn clear(&self, windows: &IntWindows<V>) {
-        self.bypass_buckets(windows).clear();
+    fn clear(&self, spans: &IntSpans<V>) {
+        self.bypass_buckets(spans).clear();
         self.buckets.clear();
     }
 

@@ -19,14 +19,14 @@ mod pairs;
 mod reconcile;
 mod sampler;
 mod scalar;
+mod shelf;
+mod span;
 mod sum;
-mod table;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod totals;
 mod values;
-mod window;
 
 use std::time::Duration;
 
@@ -38,7 +38,7 @@ pub use keys::{AnyKey, KeyShard, NoValues, Payload};
 pub use pairs::PairShard;
 pub use sampler::{SamplerShard, Samples};
 pub use scalar::{Integer, ValueType};
-pub use table::{ShardMemory, SharedTable, Table};
+pub use shelf::{ShardMemory, SharedShelf, Shelf};
 pub use tally::TallyShard;
 pub use values::Values;
 

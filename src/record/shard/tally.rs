@@ -7,9 +7,9 @@ use std::cell::Cell;
 
 use super::Shard;
 use super::buckets::DenseSums;
-use super::integers::{IntShard, IntWindows};
+use super::integers::{IntShard, IntSpans};
 use super::scalar::Integer;
-use super::table::ShardMemory;
+use super::shelf::ShardMemory;
 use super::values::{ValueSum, Values, add_series};
 use crate::record::memory::{Counter, GrowingArray, SliceCell, Stored, out_of_line, zeroable};
 use crate::stats::bucket;
@@ -42,7 +42,7 @@ zeroable! {
         counters: SliceCell<Counter>,
         /// The value of the first counter.
         first: Cell<u64>,
-        windows: IntWindows<V>,
+        spans: IntSpans<V>,
     }
 }
 
@@ -60,25 +60,25 @@ impl<V: Integer> TallyCache<V> {
 }
 
 impl<V: Integer> TallyShard<V> {
-    /// Adds `value`, if it is in the tally or if a window has it or can grow to it.
+    /// Adds `value`, if it is in the tally or if a span has it or can grow to it.
     #[inline(always)]
     pub fn try_add(&self, cache: &TallyCache<V>, value: V) -> bool {
         out_of_line! {
             /// PERF: every hit of a falling series comes here. Using no thread-local, it has few
             /// registers to save.
-            fn try_add_minimum<V: Integer>(shard: &IntShard<V>, windows: &IntWindows<V>, value: V) -> bool {
-                shard.try_add_minimum(windows, value)
+            fn try_add_minimum<V: Integer>(shard: &IntShard<V>, spans: &IntSpans<V>, value: V) -> bool {
+                shard.try_add_minimum(spans, value)
             }
         }
         cache.try_add(value)
-            || self.others.try_add(&cache.windows, value)
-            || try_add_minimum(&self.others, &cache.windows, value)
+            || self.others.try_add(&cache.spans, value)
+            || try_add_minimum(&self.others, &cache.spans, value)
     }
 
     /// Adds `value`, which is not in the tally, if that needs no more memory.
     #[inline]
     pub fn try_extend(&self, cache: &TallyCache<V>, value: V) -> bool {
-        self.others.try_extend(&cache.windows, value)
+        self.others.try_extend(&cache.spans, value)
     }
 
     /// Adds `value`. Totals take long to read from a tally, so a site with a hook may not have one.
@@ -90,7 +90,7 @@ impl<V: Integer> TallyShard<V> {
             self.widen_tally(cache, value, memory);
         }
         if !cache.try_add(value) {
-            self.others.add(&cache.windows, value, &mut memory.arena);
+            self.others.add(&cache.spans, value, &mut memory.arena);
             if self.others.buckets.has_counters() {
                 cache.counters.set(&[]);
             }
@@ -131,7 +131,7 @@ impl<V: Integer> Shard for TallyShard<V> {
     fn clear(&self, cache: &TallyCache<V>) {
         cache.counters.set(&[]);
         self.tally.items().iter().for_each(Counter::clear);
-        self.others.clear(&cache.windows);
+        self.others.clear(&cache.spans);
     }
 
     fn read(shards: impl Iterator<Item = &'static Self>, unit: Unit, recorded: &mut Recorded) {

@@ -1,7 +1,7 @@
 //! What integers and floats with an automatic distribution have in common.
 
 use super::Shard;
-use super::buckets::{BucketSums, Buckets, Place};
+use super::buckets::{BucketId, BucketSums, Buckets};
 use super::reconcile;
 use super::scalar::Scalar;
 use super::totals::RunningTotals;
@@ -15,7 +15,7 @@ use crate::stats::summary::{Summary, Totals};
 pub trait Values: Shard {
     type Value: Scalar;
 
-    /// Adds `value`, in the common case, which is that it is in the window.
+    /// Adds `value`, in the common case, which is that it is in the span.
     fn try_add(&self, cache: &Self::Cache, value: Self::Value) -> bool;
 
     /// Adds `value`, which is finite, if that needs no more memory.
@@ -24,7 +24,7 @@ pub trait Values: Shard {
     /// Adds `value`, which is finite.
     fn add(&self, cache: &Self::Cache, value: Self::Value, arena: &mut Arena);
 
-    /// Closes the window, and gives the totals, for values that are to go in no bucket.
+    /// Closes the span, and gives the totals, for values that are to go in no bucket.
     fn bypass_buckets(&self, cache: &Self::Cache) -> &RunningTotals<Self::Value>;
 
     /// Adds this shard's hits to `sum`.
@@ -57,14 +57,14 @@ impl ValueSum {
 
     /// The figures, which agree with each other even if the owners were running.
     pub fn finish(self) -> (Summary, Distribution) {
-        let numbered = |number: fn(Place) -> i32| {
+        let numbered = |number: fn(BucketId) -> i32| {
             self.buckets.filled().map(move |(place, count)| (number(place), count))
         };
         let buckets = match self.totals.totals {
             Totals::None => Vec::new(),
-            Totals::Int { .. } => numbered(Place::int_bucket).collect(),
+            Totals::Int { .. } => numbered(BucketId::int_bucket).collect(),
             Totals::Float { .. } => {
-                numbered(Place::float_bucket).chain([(0, self.zeros)]).collect()
+                numbered(BucketId::float_bucket).chain([(0, self.zeros)]).collect()
             }
         };
         reconcile::with_buckets(self.totals.totals, buckets)

@@ -7,7 +7,7 @@ use crate::record::memory::sync::AtomicU64;
 use crate::record::memory::sync::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 static LATEST: AtomicU64 = AtomicU64::new(0);
-/// The latest epoch in which a site was zeroed. Tables follow this one.
+/// The latest epoch in which a site was zeroed. Shelves follow this one.
 pub static ZEROED: AtomicU64 = AtomicU64::new(0);
 /// The latest epoch in which a timed site was zeroed or halted. Call trees follow this one.
 pub static TIMED: AtomicU64 = AtomicU64::new(0);

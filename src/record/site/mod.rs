@@ -64,7 +64,7 @@ pub struct Declared {
     pub bounds: &'static [Bound],
 }
 
-/// A place in the source. Its figures are in the threads' tables.
+/// A place in the source. Its figures are in the threads' shelves.
 #[repr(C)]
 pub struct Site {
     /// A hit reads nothing else here.

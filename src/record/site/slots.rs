@@ -1,4 +1,4 @@
-//! A site's slots. A *slot* holds the offset at which every table keeps one shard of the site.
+//! A site's slots. A *slot* holds the offset at which every shelf keeps one shard of the site.
 //!
 //! A site has a slot for each type of shard, and uses only those that its hits need. That is mostly one,
 //! but a site in generic code can see values of several types.
@@ -6,7 +6,7 @@
 use crate::record::memory::{Block, Counter, Slot};
 use crate::record::shard::{
     AuxShard, CountShard, FloatShard, HistogramShard, IntShard, KeyShard, NoValues, PairShard,
-    SamplerShard, Shard, SharedTable, TallyShard,
+    SamplerShard, Shard, SharedShelf, TallyShard,
 };
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
@@ -137,10 +137,10 @@ pub trait AnySlot {
     fn is_used(&self) -> bool;
     fn set_enabled(&self, is_enabled: bool);
     fn clear(&self, block: &Block);
-    fn read(&self, tables: &[&SharedTable], unit: Unit, recorded: &mut Recorded);
-    fn count(&self, table: &SharedTable) -> u64;
-    fn totals(&self, table: &SharedTable) -> Totals;
-    fn key_records(&self, table: &SharedTable) -> usize;
+    fn read(&self, shelves: &[&SharedShelf], unit: Unit, recorded: &mut Recorded);
+    fn count(&self, shelf: &SharedShelf) -> u64;
+    fn totals(&self, shelf: &SharedShelf) -> Totals;
+    fn key_records(&self, shelf: &SharedShelf) -> usize;
 }
 
 impl<S: Shard> AnySlot for Slot<S> {
@@ -156,19 +156,19 @@ impl<S: Shard> AnySlot for Slot<S> {
         block.get(self).inspect(|entry| entry.shared.clear(&entry.cache));
     }
 
-    fn read(&self, tables: &[&SharedTable], unit: Unit, recorded: &mut Recorded) {
-        S::read(tables.iter().filter_map(|table| table.get(self)), unit, recorded);
+    fn read(&self, shelves: &[&SharedShelf], unit: Unit, recorded: &mut Recorded) {
+        S::read(shelves.iter().filter_map(|shelf| shelf.get(self)), unit, recorded);
     }
 
-    fn count(&self, table: &SharedTable) -> u64 {
-        table.get(self).map_or(0, S::count)
+    fn count(&self, shelf: &SharedShelf) -> u64 {
+        shelf.get(self).map_or(0, S::count)
     }
 
-    fn totals(&self, table: &SharedTable) -> Totals {
-        table.get(self).map(S::totals).unwrap_or_default()
+    fn totals(&self, shelf: &SharedShelf) -> Totals {
+        shelf.get(self).map(S::totals).unwrap_or_default()
     }
 
-    fn key_records(&self, table: &SharedTable) -> usize {
-        table.get(self).map_or(0, S::key_records)
+    fn key_records(&self, shelf: &SharedShelf) -> usize {
+        shelf.get(self).map_or(0, S::key_records)
     }
 }

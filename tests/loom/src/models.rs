@@ -16,7 +16,7 @@ use crate::stats::summary::Summary;
 use crate::thread::spawn;
 
 pub const ALL: &[(&str, fn())] = &[
-    ("a table grows", table_grows),
+    ("a shelf grows", shelf_grows),
     ("a log grows", log_grows),
     ("a tally opens", tally_opens),
     ("counters replace a log", counters_replace_a_log),
@@ -26,7 +26,7 @@ pub const ALL: &[(&str, fn())] = &[
     ("a sum carries", sum_carries),
     ("pairs leave their buffer", pairs_leave_their_buffer),
     ("two threads hit a new site", two_threads_hit_a_new_site),
-    ("a table is used again", table_is_used_again),
+    ("a shelf is used again", shelf_is_used_again),
     ("a restart reaches the owner", restart_reaches_the_owner),
     ("a reader meets a restart", reader_meets_a_restart),
     ("a pause reaches a new site", pause_reaches_a_new_site),
@@ -40,7 +40,7 @@ fn add(value: impl Value) {
 }
 
 /// Makes this thread's block grow, since the tally of a `u8` is larger than a new block.
-fn grow_table() {
+fn grow_shelf() {
     hit::value(&OTHER, 0_u8.sample());
 }
 
@@ -49,7 +49,7 @@ fn restart() {
 }
 
 fn recorded() -> Recorded {
-    read::recorded(&SITE, &Vec::from_iter(local::tables()))
+    read::recorded(&SITE, &Vec::from_iter(local::shelves()))
 }
 
 /// The count, sum, least and greatest.
@@ -81,10 +81,10 @@ fn assert_before_or_after(during: impl FnOnce(), expected: [f64; 4]) {
     assert!([before, after].contains(&meanwhile), "{meanwhile:?}");
 }
 
-fn table_grows() {
+fn shelf_grows() {
     add(false);
     let grow_and_add = || {
-        grow_table();
+        grow_shelf();
         add(true);
     };
     assert_before_or_after(grow_and_add, [2.0, 1.0, 0.0, 1.0]);
@@ -163,21 +163,21 @@ fn two_threads_hit_a_new_site() {
     assert_eq!((recorded().count, registry::sites().count()), (2, 1));
 }
 
-/// A finished thread has left a table. Two more want one, and may come one after the other.
-fn table_is_used_again() {
+/// A finished thread has left a shelf. Two more want one, and may come one after the other.
+fn shelf_is_used_again() {
     spawn(|| hit::count(&SITE)).join().unwrap();
     let other = spawn(|| hit::count(&SITE));
     hit::count(&SITE);
     other.join().unwrap();
     assert_eq!(recorded().count, 3);
-    assert!(local::tables().count() <= 2);
+    assert!(local::shelves().count() <= 2);
 }
 
-/// However the restart and the growth of the table overlap, the next hit finds its shard cleared.
+/// However the restart and the growth of the shelf overlap, the next hit finds its shard cleared.
 fn restart_reaches_the_owner() {
     add(false);
     let other = spawn(restart);
-    grow_table();
+    grow_shelf();
     other.join().unwrap();
     add(true);
     assert_eq!(values(), [1.0; 4]);

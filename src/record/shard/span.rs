@@ -1,14 +1,14 @@
-//! Windows. A *window* is a range of values that a hit can count after a single comparison.
+//! Spans. A *span* is a range of values that a hit can count after a single comparison.
 //!
-//! A shard keeps its window within its extremes, so a value in the window is no new extreme. The window
+//! A shard keeps its span within its extremes, so a value in the span is no new extreme. The span
 //! also lies within the shard's counters, so the value's counter is found without a bounds check.
 //!
 //! # Invariant
 //!
-//! For each value that a window admits, the window's *origin* plus the top bits of that value is the
+//! For each value that a span admits, the span's *origin* plus the top bits of that value is the
 //! address of a permanent counter. The origin is where the counter for top bits of zero would be.
 //!
-//! Only `open` widens what a window admits. It checks that the counters of the least and the greatest
+//! Only `open` widens what a span admits. It checks that the counters of the least and the greatest
 //! magnitude of each sign are in one slice. Top bits rise with the magnitude, so all others are too.
 #![allow(unsafe_code)]
 
@@ -16,7 +16,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use super::buckets::{FINE_BITS, Octave, Place, STEPS};
+use super::buckets::{BucketId, FINE_BITS, Octave, STEPS};
 use super::scalar::Integer;
 use super::sum::{HUGE, IntSum};
 use crate::record::memory::{Counter, Segment, Zeroable, cold_path, zeroable};
@@ -44,7 +44,7 @@ unsafe fn item<T>(origin: *const T, index: i64) -> &'static T {
     }
 }
 
-/// A window of integers, whose lowest `SHIFT` bits are dropped in finding their counters.
+/// A span of integers, whose lowest `SHIFT` bits are dropped in finding their counters.
 ///
 /// ```text
 ///      covered by counters
@@ -54,24 +54,24 @@ unsafe fn item<T>(origin: *const T, index: i64) -> &'static T {
 /// start - depth                           start + reach
 /// ```
 #[repr(C)]
-pub struct IntWindow<V, const SHIFT: u32> {
+pub struct IntSpan<V, const SHIFT: u32> {
     start: Cell<u64>,
     width: Cell<u64>,
     /// One for each sign.
     origins: [Cell<*const Counter>; 2],
-    /// The width to which the window may grow.
+    /// The width to which the span may grow.
     reach: Cell<u64>,
     /// How far the start may move down.
     depth: Cell<u64>,
     values: PhantomData<V>,
 }
 
-// SAFETY: a window of zeros admits nothing, and a copy refers to the same permanent counters.
-unsafe impl<V: 'static, const SHIFT: u32> Zeroable for IntWindow<V, SHIFT> {}
+// SAFETY: a span of zeros admits nothing, and a copy refers to the same permanent counters.
+unsafe impl<V: 'static, const SHIFT: u32> Zeroable for IntSpan<V, SHIFT> {}
 
-impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
-    /// The counter of `value`, if that is in the window or within its reach. In the second case the
-    /// window grows to end at the value, and `on_growth` is called.
+impl<V: Integer, const SHIFT: u32> IntSpan<V, SHIFT> {
+    /// The counter of `value`, if that is in the span or within its reach. In the second case the
+    /// span grows to end at the value, and `on_growth` is called.
     #[inline(always)]
     pub fn counter(&self, value: V, on_growth: impl FnOnce()) -> Option<&'static Counter> {
         let position = value.bits().wrapping_sub(self.start.get());
@@ -85,7 +85,7 @@ impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
         }
         let origin = self.origins[usize::from(value.into() < 0)].get();
         // SAFETY: the value is within the reach, which is within what `open` has checked.
-        Some(unsafe { item(origin, Place::top_bits(value.shifted(SHIFT))) })
+        Some(unsafe { item(origin, BucketId::top_bits(value.shifted(SHIFT))) })
     }
 
     /// Moves the start down to `value`, if that lies below it and has a counter.
@@ -102,8 +102,8 @@ impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
         is_covered
     }
 
-    /// Makes `values` the window, which may grow to `limits`. If those are not all covered by
-    /// `counters`, which are given for each sign, it closes the window and returns false.
+    /// Makes `values` the span, which may grow to `limits`. If those are not all covered by
+    /// `counters`, which are given for each sign, it closes the span and returns false.
     pub fn open(
         &self,
         values: RangeInclusive<i128>,
@@ -124,8 +124,8 @@ impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
         {
             let Some(Segment { first, items }) = counters[sign] else { return false };
             let counters = items.as_flattened();
-            let first = (first - i64::from(SHIFT)) * STEPS + sign as i64 * Place::SIGN_BIT;
-            let position = |value: i128| Place::top_bits((value >> SHIFT) as i64) - first;
+            let first = (first - i64::from(SHIFT)) * STEPS + sign as i64 * BucketId::SIGN_BIT;
+            let position = |value: i128| BucketId::top_bits((value >> SHIFT) as i64) - first;
             if !ends.iter().all(|&end| (0..counters.len() as i64).contains(&position(end))) {
                 return false;
             }
@@ -139,7 +139,7 @@ impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
         true
     }
 
-    /// Makes the window admit nothing.
+    /// Makes the span admit nothing.
     pub fn close(&self) {
         self.width.set(0);
         self.reach.set(0);
@@ -148,8 +148,8 @@ impl<V: Integer, const SHIFT: u32> IntWindow<V, SHIFT> {
 }
 
 zeroable! {
-    /// The part of a [`FloatWindow`] for one sign. Floats of one sign sort as their bits do.
-    struct SignedWindow {
+    /// The part of a [`FloatSpan`] for one sign. Floats of one sign sort as their bits do.
+    struct SignedSpan {
         start: Cell<u64>,
         width: Cell<u64>,
         counters: Cell<*const Counter>,
@@ -158,28 +158,28 @@ zeroable! {
 }
 
 zeroable! {
-    /// A window of normal floats, with a range for each sign. Each value has a counter, and a sum that
+    /// A span of normal floats, with a range for each sign. Each value has a counter, and a sum that
     /// it shares with its octave.
-    pub struct FloatWindow {
-        signs: [SignedWindow; 2],
+    pub struct FloatSpan {
+        signs: [SignedSpan; 2],
     }
 }
 
-impl FloatWindow {
-    /// The counter and the sum of `value`, if that is in the window.
+impl FloatSpan {
+    /// The counter and the sum of `value`, if that is in the span.
     #[inline(always)]
     pub fn find(&self, value: f64) -> Option<(&'static Counter, &'static IntSum)> {
         let bits = value.to_bits();
-        let window = &self.signs[(bits >> 63) as usize];
-        if bits.wrapping_sub(window.start.get()) >= window.width.get() {
+        let span = &self.signs[(bits >> 63) as usize];
+        if bits.wrapping_sub(span.start.get()) >= span.width.get() {
             return None;
         }
         let (place, octave) = ((bits >> FINE_BITS) as i64, (bits >> FRACTION_BITS) as i64);
-        // SAFETY: `open` has cut the window down to the octaves that are in both slices.
-        Some(unsafe { (item(window.counters.get(), place), item(window.sums.get(), octave)) })
+        // SAFETY: `open` has cut the span down to the octaves that are in both slices.
+        Some(unsafe { (item(span.counters.get(), place), item(span.sums.get(), octave)) })
     }
 
-    /// Makes the window of this `sign` as much of `magnitudes` as has both `counters` and `sums`.
+    /// Makes the span of this `sign` as much of `magnitudes` as has both `counters` and `sums`.
     #[inline]
     pub fn open(
         &self,
@@ -188,23 +188,23 @@ impl FloatWindow {
         counters: &Segment<Octave>,
         sums: &Segment<IntSum>,
     ) {
-        const SIGN_IN_OCTAVES: i64 = Place::SIGN_BIT / STEPS;
+        const SIGN_IN_OCTAVES: i64 = BucketId::SIGN_BIT / STEPS;
         let first_octave = counters.first.max(sums.first).clamp(1, SIGN_IN_OCTAVES - 1);
         let end_octave = (counters.last().min(sums.last()) + 1).clamp(0, SIGN_IN_OCTAVES - 1);
         let bits = |magnitude: &f64| magnitude.abs().to_bits();
         let start = bits(magnitudes.start()).max((first_octave as u64) << FRACTION_BITS);
         let end = (bits(magnitudes.end()) + 1).min((end_octave as u64) << FRACTION_BITS);
 
-        let (window, sign_offset) = (&self.signs[sign], sign as i64 * SIGN_IN_OCTAVES);
+        let (span, sign_offset) = (&self.signs[sign], sign as i64 * SIGN_IN_OCTAVES);
         let first_counter = (counters.first + sign_offset) * STEPS;
-        window.counters.set(origin(counters.items.as_flattened(), first_counter));
-        window.sums.set(origin(sums.items, sums.first + sign_offset));
-        window.start.set(start | (sign as u64) << 63);
-        window.width.set(end.saturating_sub(start));
+        span.counters.set(origin(counters.items.as_flattened(), first_counter));
+        span.sums.set(origin(sums.items, sums.first + sign_offset));
+        span.start.set(start | (sign as u64) << 63);
+        span.width.set(end.saturating_sub(start));
     }
 
-    /// Makes the window admit nothing.
+    /// Makes the span admit nothing.
     pub fn close(&self) {
-        self.signs.iter().for_each(|window| window.width.set(0));
+        self.signs.iter().for_each(|span| span.width.set(0));
     }
 }

@@ -1,25 +1,25 @@
-//! Tables. A *table* holds all the shards of one thread, or those of one `capture`.
+//! Shelves. A *shelf* holds all the shards of one thread, or those of one `capture`.
 //!
 //! No other thread writes a shard, not even to zero it. Instead, zeroing marks the site with a new
-//! *epoch*, which is a number that only rises, and closes the gate of every table. That sends each
-//! owner's next hit to [`Table::open`], where it clears its own shards. Until it has, readers skip them.
+//! *epoch*, which is a number that only rises, and closes the gate of every shelf. That sends each
+//! owner's next hit to [`Shelf::open`], where it clears its own shards. Until it has, readers skip them.
 
 use super::Shard;
 use crate::record::memory::sync::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use crate::record::memory::sync::{AtomicU64, fence};
 use crate::record::memory::{Arena, Block, Counter, Entry, Pooled, SharedBlock, Slot};
 
-/// What any thread can see of a table.
+/// What any thread can see of a shelf.
 #[derive(Default)]
-pub struct SharedTable {
+pub struct SharedShelf {
     block: SharedBlock,
     /// The epoch up to which the shards of zeroed sites have been cleared.
     cleared: AtomicU64,
     size: Counter,
 }
 
-impl SharedTable {
-    /// The shard of `slot`, if the table has one.
+impl SharedShelf {
+    /// The shard of `slot`, if the shelf has one.
     pub fn get<S: Shard>(&self, slot: &Slot<S>) -> Option<&'static S> {
         self.block.get(slot)
     }
@@ -29,19 +29,19 @@ impl SharedTable {
         self.cleared.load(Acquire) >= epoch
     }
 
-    /// After raising the epoch: sends the owner's next hit to [`Table::open`].
+    /// After raising the epoch: sends the owner's next hit to [`Shelf::open`].
     pub fn close_gate(&self) {
         fence(SeqCst);
         self.block.close_gate();
     }
 
-    /// The bytes that the table has taken from the system.
+    /// The bytes that the shelf has taken from the system.
     pub fn size(&self) -> usize {
         self.size.get() as usize
     }
 }
 
-/// Where the shards of one table get their memory.
+/// Where the shards of one shelf get their memory.
 #[derive(Default)]
 pub struct ShardMemory {
     pub arena: Arena,
@@ -49,24 +49,24 @@ pub struct ShardMemory {
     pub(super) tally_counters: usize,
 }
 
-/// A table, as its owner has it.
-pub struct Table {
+/// A shelf, as its owner has it.
+pub struct Shelf {
     block: Block,
     memory: ShardMemory,
-    shared: &'static SharedTable,
+    shared: &'static SharedShelf,
 }
 
-impl Pooled for Table {
-    type Shared = SharedTable;
+impl Pooled for Shelf {
+    type Shared = SharedShelf;
 
-    fn new(shared: &'static SharedTable) -> Table {
-        Table { block: Block::new(&shared.block), memory: ShardMemory::default(), shared }
+    fn new(shared: &'static SharedShelf) -> Shelf {
+        Shelf { block: Block::new(&shared.block), memory: ShardMemory::default(), shared }
     }
 }
 
-impl Table {
-    /// What any thread can see of this table.
-    pub fn shared(&self) -> &'static SharedTable {
+impl Shelf {
+    /// What any thread can see of this shelf.
+    pub fn shared(&self) -> &'static SharedShelf {
         self.shared
     }
 
@@ -75,13 +75,13 @@ impl Table {
         &self.block
     }
 
-    /// Makes room for the shard of `slot`. Call [`Table::open`] next.
+    /// Makes room for the shard of `slot`. Call [`Shelf::open`] next.
     #[inline]
     pub fn reserve<S: Shard>(&mut self, slot: &Slot<S>) {
         self.block.reserve(slot, &mut self.memory.arena);
     }
 
-    /// Brings the table up to the epoch in `zeroed`, and opens its gate. `clear` must clear the shards
+    /// Brings the shelf up to the epoch in `zeroed`, and opens its gate. `clear` must clear the shards
     /// of the sites that were zeroed after the epoch that it is given.
     pub fn open(&mut self, zeroed: &AtomicU64, clear: impl Fn(&Block, u64)) {
         loop {
