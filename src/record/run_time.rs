@@ -46,11 +46,11 @@ struct Description<'a, B> {
     /// If false, `name` is the text of an expression.
     is_event: bool,
     bounds: B,
-    place: Origin<'a>,
+    place: Maker<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Origin<'a> {
+enum Maker<'a> {
     /// Where Rust code asked for the probe first. Asking elsewhere gives the same site.
     Rust(&'static Location<'static>),
     /// A file and line in another language. Each has a site of its own, whose column is 0.
@@ -63,7 +63,7 @@ pub fn site(
     bounds: impl ExactSizeIterator<Item = Bound> + Clone,
     place: &'static Location<'static>,
 ) -> &'static Site {
-    let site = Description { name, is_event: true, bounds, place: Origin::Rust(place) }.site();
+    let site = Description { name, is_event: true, bounds, place: Maker::Rust(place) }.site();
     if !std::ptr::eq(site, &OVERFLOW) {
         registry::register(site);
     }
@@ -78,7 +78,7 @@ pub fn foreign_site(
     bounds: impl ExactSizeIterator<Item = Bound> + Clone,
     (file, line): (&str, u32),
 ) -> &'static Site {
-    let (is_event, place) = (name.is_some(), Origin::Foreign(file, line));
+    let (is_event, place) = (name.is_some(), Maker::Foreign(file, line));
     Description { name: name.unwrap_or(expression), is_event, bounds, place }.site()
 }
 
@@ -109,7 +109,7 @@ impl<B: ExactSizeIterator<Item = Bound> + Clone> Description<'_, B> {
     }
 
     fn foreign_place(&self) -> Option<(&str, u32)> {
-        if let Origin::Foreign(file, line) = self.place { Some((file, line)) } else { None }
+        if let Maker::Foreign(file, line) = self.place { Some((file, line)) } else { None }
     }
 
     fn hash(&self) -> u64 {
@@ -132,8 +132,8 @@ impl<B: ExactSizeIterator<Item = Bound> + Clone> Description<'_, B> {
 
     fn make(&self) -> Site {
         let (file, line, column) = match self.place {
-            Origin::Rust(place) => (place.file(), place.line(), place.column().max(1)),
-            Origin::Foreign(file, line) => (memory::leak_text(file), line, 0),
+            Maker::Rust(place) => (place.file(), place.line(), place.column().max(1)),
+            Maker::Foreign(file, line) => (memory::leak_text(file), line, 0),
         };
         let name = memory::leak_text(self.name);
         Site::new(
