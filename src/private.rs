@@ -4,13 +4,15 @@
 pub use core::any::type_name;
 pub use core::ops::AddAssign;
 pub use core::option::Option::{None, Some};
-pub use core::{column, compile_error, file, line, module_path, option_env, stringify};
+pub use core::{
+    cfg, column, compile_error, concat, file, line, module_path, option_env, stringify,
+};
 
 pub use crate::api::bounds::{Holds, Written, all_rise, counting, counts, rising};
 pub use crate::api::counter::counter;
 pub use crate::api::function::{AdaptiveCall, Call, Scope, count, counted, created, timed};
 pub use crate::api::hook::{Registers, hooked};
-pub use crate::api::site::At;
+pub use crate::api::site::{At, USUALLY_INLINED};
 pub use crate::api::timer::{keyed_timer, timer, with_timer};
 pub use crate::api::value::{begin, bounded, end, key, key_and_value, pair, value};
 pub use crate::stats::{bound::Bound, kind::Kind};
@@ -33,6 +35,8 @@ pub use crate::{
     __vprof_count_call as count_call, __vprof_function_site as function_site,
     __vprof_instrumented as instrumented, __vprof_time_call as time_call,
 };
+#[cfg(vprof_cargo)]
+pub use crate::{api::site::register_crate, stats::variant::VariantOf};
 
 /// The type of a name, which a caller's own `str` cannot shadow.
 pub type Text = &'static str;

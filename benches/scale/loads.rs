@@ -53,7 +53,7 @@ pub fn timed_functions(count: u64) {
     for step in 0..count {
         let name = Name::Event(format!("function {step}").leak());
         let site = Site::new(Kind::Time, name, &ORIGIN, [1, 1, 0], &[]);
-        drop(Call::enter(At(Box::leak(Box::new(site)))));
+        drop(Call::enter(At::<true>(Box::leak(Box::new(site)))));
     }
 }
 

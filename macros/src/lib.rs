@@ -20,6 +20,7 @@ mod library_source;
 mod options;
 mod signature;
 mod values;
+mod variant;
 mod written;
 
 use options::Kind;
@@ -55,6 +56,12 @@ pub fn values(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn __wrap_allocator(_: TokenStream, item: TokenStream) -> TokenStream {
     allocator::wrap(item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(__Variant)]
+pub fn variant(item: TokenStream) -> TokenStream {
+    variant::derive(item.into()).into()
 }
 
 #[doc(hidden)]

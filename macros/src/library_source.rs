@@ -1,5 +1,5 @@
 //! Puts the source of vprof and of this crate into the `vprof` command, which builds them again
-//! for each project that `cargo vprof` probes.
+//! for each toolchain that `cargo vprof` is used with.
 //!
 //! It is a macro of this crate because, once published, only this crate knows where its source is.
 
@@ -16,6 +16,8 @@ pub fn expand() -> TokenStream {
     for (prefix, package) in packages {
         let mut files = vec![PathBuf::from("Cargo.toml")];
         add_files(package, Path::new("src"), &mut files);
+        // It has the versions that the command is built with, also in the published package.
+        files.extend(prefix.is_empty().then(|| PathBuf::from("Cargo.lock")));
         files.sort();
         for file in files {
             let name = format!("{prefix}{}", file.display());

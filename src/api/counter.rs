@@ -18,7 +18,8 @@ pub struct Counter {
 
 /// `counter!`, and each loop under `#[vprof::values]`.
 #[inline(always)]
-pub fn counter(at: At) -> Counter {
+pub fn counter<const INLINED: bool>(at: At<INLINED>) -> Counter {
+    let at = at.kept();
     when_enabled!({ Counter { at, count: 0 } } else () { Counter { at } })
 }
 

@@ -8,25 +8,34 @@ use core::task::{Context, Poll};
 
 use super::site::At;
 #[cfg(feature = "enabled")]
-use crate::{record::hit, stats::recorded::AuxCounter};
+use super::site::inlined_if;
+#[cfg(feature = "enabled")]
+use crate::{record::hit, record::site::Site, stats::recorded::AuxCounter};
 
 /// Counts a call or a block.
-#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
-pub fn count(at: At) {
-    when_enabled!({ hit::count(at.0) } else (at));
+#[inline(always)]
+pub fn count<const INLINED: bool>(at: At<INLINED>) {
+    when_enabled!({ if INLINED { hit::count(at.0) } else { count_by_call(at.0) } } else (at));
 }
 
 /// [`count`], for a block that is not to have it inlined.
 #[cfg(feature = "enabled")]
+#[inline(always)]
+pub fn count_out_of_line<const INLINED: bool>(at: At<INLINED>) {
+    count_by_call(at.0);
+}
+
+/// It is not generic, so it is as optimised as this crate is.
+#[cfg(feature = "enabled")]
 #[inline(never)]
-pub fn count_out_of_line(at: At) {
-    hit::count(at.0);
+fn count_by_call(site: &'static Site) {
+    hit::count(site);
 }
 
 /// Counts a future that an `async fn` has returned.
-#[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
-pub fn created(at: At) {
-    when_enabled!({ hit::auxiliary(at.0, AuxCounter::Created, 1) } else (at));
+#[inline(always)]
+pub fn created<const INLINED: bool>(at: At<INLINED>) {
+    when_enabled!({ inlined_if!(INLINED, hit::auxiliary(at.0, AuxCounter::Created, 1)) } else (at));
 }
 
 /// Times a function until it is dropped.
@@ -37,9 +46,17 @@ pub struct Call {
 
 impl Call {
     /// Enters the function.
-    #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
-    pub fn enter(at: At) -> Call {
-        when_enabled!({ Call { _call: hit::Call::enter(at.0) } } else (at) { Call {} })
+    #[inline(always)]
+    pub fn enter<const INLINED: bool>(at: At<INLINED>) -> Call {
+        when_enabled!({
+            if INLINED { Call { _call: hit::Call::enter(at.0) } } else { Call::by_call(at.0) }
+        } else (at) { Call {} })
+    }
+
+    #[cfg(feature = "enabled")]
+    #[inline(never)]
+    fn by_call(site: &'static Site) -> Call {
+        Call { _call: hit::Call::enter(site) }
     }
 }
 
@@ -51,9 +68,17 @@ pub struct AdaptiveCall {
 
 impl AdaptiveCall {
     /// Enters the function.
-    #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
-    pub fn enter(at: At) -> AdaptiveCall {
-        when_enabled!({ AdaptiveCall { _call: hit::AdaptiveCall::enter(at.0) } } else (at) { AdaptiveCall {} })
+    #[inline(always)]
+    pub fn enter<const INLINED: bool>(at: At<INLINED>) -> AdaptiveCall {
+        when_enabled!({
+            if INLINED { AdaptiveCall { _call: hit::AdaptiveCall::enter(at.0) } } else { AdaptiveCall::by_call(at.0) }
+        } else (at) { AdaptiveCall {} })
+    }
+
+    #[cfg(feature = "enabled")]
+    #[inline(never)]
+    fn by_call(site: &'static Site) -> AdaptiveCall {
+        AdaptiveCall { _call: hit::AdaptiveCall::enter(site) }
     }
 }
 
@@ -68,9 +93,9 @@ impl Scope {
     }
 
     /// Opens the scope, in the place where it will stay.
-    #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
-    pub fn enter(&mut self, at: At) {
-        when_enabled!({ self.0.enter(at.0) } else (at));
+    #[inline(always)]
+    pub fn enter<const INLINED: bool>(&mut self, at: At<INLINED>) {
+        when_enabled!({ inlined_if!(INLINED, self.0.enter(at.0)) } else (at));
     }
 }
 
@@ -125,12 +150,18 @@ impl<T, const TIMED: bool> Watcher<T> for Polls<TIMED> {
 
 /// Counts `future` as started and finished.
 #[inline(always)]
-pub fn counted<F: Future>(at: At, future: F) -> Watched<F, Polls<false>> {
-    Watched::new(future, Polls::new(at))
+pub fn counted<F: Future, const INLINED: bool>(
+    at: At<INLINED>,
+    future: F,
+) -> Watched<F, Polls<false>> {
+    Watched::new(future, Polls::new(at.kept()))
 }
 
 /// Counts `future` as started and finished, and times its polls and the waits between them.
 #[inline(always)]
-pub fn timed<F: Future>(at: At, future: F) -> Watched<F, Polls<true>> {
-    Watched::new(future, Polls::new(at))
+pub fn timed<F: Future, const INLINED: bool>(
+    at: At<INLINED>,
+    future: F,
+) -> Watched<F, Polls<true>> {
+    Watched::new(future, Polls::new(at.kept()))
 }

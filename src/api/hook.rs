@@ -118,9 +118,9 @@ pub struct Registers<const N: usize>;
 
 /// A probe with a hook. `bounds` are the site's own, and empty unless it is a histogram.
 #[inline(always)]
-pub fn hooked<T: Value, const N: usize>(
+pub fn hooked<T: Value, const N: usize, const INLINED: bool>(
     value: T,
-    (at, bounds): (At, &'static [Bound]),
+    (at, bounds): (At<INLINED>, &'static [Bound]),
     _: Registers<N>,
     hook: impl FnOnce(&mut Hook<T, N>),
 ) -> T {

@@ -35,7 +35,7 @@ pub struct PassedOver;
 impl<T: Value + ?Sized> AsValue<'_, T> {
     /// Records the value at the first site. The second is for a length.
     #[inline(always)]
-    pub fn vprof_record(&self, at: At, _: At) {
+    pub fn vprof_record<const INLINED: bool>(&self, at: At<INLINED>, _: At<INLINED>) {
         value(self.0.0, at);
     }
 }
@@ -43,7 +43,7 @@ impl<T: Value + ?Sized> AsValue<'_, T> {
 impl<T: Container + ?Sized> AsContainer<'_, T> {
     /// Records a rate at the first site, or a length at the second.
     #[inline(always)]
-    pub fn vprof_record(&self, rate: At, length: At) {
+    pub fn vprof_record<const INLINED: bool>(&self, rate: At<INLINED>, length: At<INLINED>) {
         self.0.record(rate, length);
     }
 }
@@ -51,7 +51,7 @@ impl<T: Container + ?Sized> AsContainer<'_, T> {
 impl PassedOver {
     /// Records nothing.
     #[inline(always)]
-    pub fn vprof_record(&self, _: At, _: At) {}
+    pub fn vprof_record<const INLINED: bool>(&self, _: At<INLINED>, _: At<INLINED>) {}
 }
 
 impl<'a, T: ?Sized> Deref for AsValue<'a, T> {
@@ -75,7 +75,7 @@ impl<T: ?Sized> Deref for AsContainer<'_, T> {
 /// A type of the standard library that can be measured without running any of the user's code.
 pub trait Container {
     /// Records a rate at the first site, or a length at the second.
-    fn record(&self, rate: At, length: At);
+    fn record<const INLINED: bool>(&self, rate: At<INLINED>, length: At<INLINED>);
 }
 
 /// Implements `Container` for each type with one body.
@@ -83,7 +83,7 @@ macro_rules! containers {
     (|$this:ident, $rate:pat_param, $length:pat_param| $body:block for $([$($generics:tt)*] $type:ty),*) => {$(
         impl<$($generics)*> Container for $type {
             #[inline(always)]
-            fn record(&self, $rate: At, $length: At) {
+            fn record<const INLINED: bool>(&self, $rate: At<INLINED>, $length: At<INLINED>) {
                 let $this = self;
                 $body
             }

@@ -63,7 +63,7 @@ impl Probe {
     }
 
     /// Records `value`, and returns it.
-    #[cfg_attr(not(all(feature = "enabled", debug_assertions)), inline(always))]
+    #[cfg_attr(not(any(vprof_cargo, all(feature = "enabled", debug_assertions))), inline(always))]
     pub fn record<T: Value>(self, value: T) -> T {
         when_enabled!({ hit::any_value(self.0, value.sample()) } else ());
         value
@@ -82,7 +82,7 @@ impl Probe {
     /// ```
     #[inline]
     pub fn record_with<T: Value>(self, value: T, hook: impl FnOnce(&mut Hook<T>)) -> T {
-        let site =
+        let site: (At, _) =
             when_enabled!({ (At(self.0), self.0.declared.bounds) } else () { (At(), &[][..]) });
         hooked(value, site, Registers, hook)
     }

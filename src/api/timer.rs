@@ -38,14 +38,17 @@ impl Value for Elapsed {
 
 /// `timer!` without a key.
 #[inline(always)]
-pub fn timer(at: At) -> Timer {
-    Timer::start(at, (), |at, (), elapsed| _ = value(elapsed, at))
+pub fn timer<const INLINED: bool>(at: At<INLINED>) -> Timer {
+    Timer::start(at.kept(), (), |at, (), elapsed| _ = value(elapsed, at))
 }
 
 /// `timer!` with a key.
 #[inline(always)]
-pub fn keyed_timer<K: Key<Via>, #[cfg(not(feature = "std"))] Via>(at: At, key: K) -> Timer<K> {
-    Timer::start(at, key, |at, key, elapsed| _ = key_and_value(key, elapsed, at))
+pub fn keyed_timer<K: Key<Via>, #[cfg(not(feature = "std"))] Via, const INLINED: bool>(
+    at: At<INLINED>,
+    key: K,
+) -> Timer<K> {
+    Timer::start(at.kept(), key, |at, key, elapsed| _ = key_and_value(key, elapsed, at))
 }
 
 impl<K> Timer<K> {
@@ -80,8 +83,11 @@ pub struct FutureTimer {
 
 /// `#[vprof::time(quantiles)]` on an `async fn`.
 #[inline(always)]
-pub fn with_timer<F: Future>(at: At, future: F) -> Watched<F, FutureTimer> {
-    Watched::new(future, FutureTimer { at, running: None })
+pub fn with_timer<F: Future, const INLINED: bool>(
+    at: At<INLINED>,
+    future: F,
+) -> Watched<F, FutureTimer> {
+    Watched::new(future, FutureTimer { at: at.kept(), running: None })
 }
 
 impl<T> Watcher<T> for FutureTimer {

@@ -1,19 +1,17 @@
-//! `cargo vprof`. Cargo starts this program in two roles: as a subcommand, and then as the wrapper
-//! of each rustc. Both are hidden subcommands of the `vprof` that is installed beside it.
+//! `cargo vprof`, which is a hidden subcommand of the `vprof` that is installed beside this program.
 
 use std::env;
 use std::process::{Command, ExitCode};
 
 fn main() -> ExitCode {
     let mut arguments = env::args_os().skip(1).peekable();
-    // Cargo gives a subcommand its own name first, and a wrapper the path of the compiler.
-    let is_subcommand = arguments.next_if(|first| first == "vprof").is_some();
-    let is_wrapper = !is_subcommand && env::var_os("VPROF_CARGO").is_some();
+    // Cargo gives a subcommand its own name first.
+    arguments.next_if(|first| first == "vprof");
 
     let own_path = env::current_exe().unwrap_or_default();
     let vprof = own_path.with_file_name(format!("vprof{}", env::consts::EXE_SUFFIX));
     let mut command = Command::new(&vprof);
-    command.arg(if is_wrapper { "cargo-rustc" } else { "cargo" }).args(arguments);
+    command.arg("cargo").args(arguments);
     let error = hand_over(&mut command);
     eprintln!("vprof: cannot run {}, which `cargo vprof` needs: {error}", vprof.display());
     ExitCode::from(2)

@@ -39,7 +39,7 @@ macro_rules! __vprof_block_site {
 #[macro_export]
 macro_rules! __vprof_count_block {
     ($count:ident $block:literal) => {
-        $crate::__private::$count($crate::__private::At(&__VPROF_BLOCKS[$block]))
+        $crate::__private::$count($crate::__vprof_at!(&__VPROF_BLOCKS[$block]))
     };
     ($count:ident $block:literal register) => {{
         $crate::__vprof_before_main!(

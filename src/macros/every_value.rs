@@ -46,7 +46,7 @@ macro_rules! __vprof_measure_argument {
     ($sites:ident $argument:tt) => {
         #[allow(clippy::used_underscore_binding)]
         $crate::__private::measure(&$argument)
-            .vprof_record($crate::__private::At(&$sites[0]), $crate::__private::At(&$sites[1]));
+            .vprof_record($crate::__vprof_at!(&$sites[0]), $crate::__vprof_at!(&$sites[1]));
     };
 }
 
@@ -67,7 +67,7 @@ macro_rules! __vprof_measure_result {
     ($sites:ident) => {
         |__vprof_result| {
             $crate::__private::measure(__vprof_result)
-                .vprof_record($crate::__private::At(&$sites[0]), $crate::__private::At(&$sites[0]))
+                .vprof_record($crate::__vprof_at!(&$sites[0]), $crate::__vprof_at!(&$sites[0]))
         }
     };
 }
@@ -76,7 +76,7 @@ macro_rules! __vprof_measure_result {
 #[macro_export]
 macro_rules! __vprof_record_condition {
     ($sites:ident $holds:literal) => {
-        let _ = $crate::__private::value($holds, $crate::__private::At(&$sites[0]));
+        let _ = $crate::__private::value($holds, $crate::__vprof_at!(&$sites[0]));
     };
 }
 
@@ -84,7 +84,7 @@ macro_rules! __vprof_record_condition {
 #[macro_export]
 macro_rules! __vprof_start_loop {
     ($sites:ident $counter:ident) => {
-        let mut $counter = $crate::__private::counter($crate::__private::At(&$sites[0]));
+        let mut $counter = $crate::__private::counter($crate::__vprof_at!(&$sites[0]));
     };
 }
 

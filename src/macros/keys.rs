@@ -63,3 +63,23 @@ macro_rules! __vprof_key {
         $crate::__private::compile_error!("a key probe takes one key and at most one value; join keys in a tuple: `kprof!((a, b), value)`; for a name use `nkprof!`")
     };
 }
+
+/// A `kprof!` of a `--probe`, which is named by the first arguments and records the second.
+#[cfg(vprof_cargo)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_key_as_typed {
+    (($typed:expr $(, $($_value:tt)*)?) ($key:expr $(, $($value:tt)*)?)) => {
+        $crate::__vprof_key!(Expression($crate::__private::stringify!($typed)), $key, $($($value)*)?)
+    };
+}
+
+/// `variant` in a `--probe`.
+#[cfg(vprof_cargo)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_variant {
+    ($value:expr $(,)?) => {
+        $crate::__private::VariantOf($value).__vprof_variant()
+    };
+}

@@ -49,8 +49,44 @@ macro_rules! __vprof_static {
             $bounds,
         );
         $crate::__vprof_before_main!($naming, $crate::__private::register(&__VPROF_SITE));
-        $crate::__private::At(&__VPROF_SITE)
+        $crate::__vprof_at!(&__VPROF_SITE)
     }};
+}
+
+/// The `At` of a site.
+#[cfg(all(feature = "enabled", not(vprof_cargo)))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_at {
+    ($site:expr) => {
+        $crate::__private::At::<{ $crate::__private::USUALLY_INLINED }>($site)
+    };
+}
+
+/// The `At` of a site. `cargo vprof` links one build of this crate with crates of every profile, and
+/// tells each of them whether it is optimised.
+#[cfg(vprof_cargo)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_at {
+    ($site:expr) => {
+        $crate::__private::At::<{ $crate::__private::cfg!(vprof_optimised) }>($site)
+    };
+}
+
+/// What `cargo vprof` adds to the root of each crate that it links with the runtime.
+#[cfg(vprof_cargo)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_probed_crate {
+    () => {
+        const _: () = {
+            $crate::__vprof_before_main!(
+                Function,
+                $crate::__private::register_crate($crate::__private::cfg!(panic = "abort"))
+            );
+        };
+    };
 }
 
 /// The `Origin` of the caller's sites.
@@ -75,7 +111,7 @@ macro_rules! __vprof_origin {
 macro_rules! __vprof_static {
     ($kind:ident, $naming:ident($name:expr) $(, $rest:expr)*) => {{
         let _ = $name;
-        $crate::__private::At()
+        $crate::__private::At::<true>()
     }};
 }
 

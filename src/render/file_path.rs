@@ -8,7 +8,8 @@ use super::text;
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// `file` as a report for people shows it. A dependency's starts at its package, as in
-/// `hashbrown-0.14.5/src/raw/mod.rs`, and not at the folder in which cargo keeps that.
+/// `hashbrown-0.14.5/src/raw/mod.rs`, and not at the folder in which cargo keeps that. Cargo gives
+/// an absolute path to every file outside the workspace, and a package's folder is the one with `src`.
 pub fn shown(file: &str) -> Cow<'_, str> {
     let parts = Vec::from_iter(file.split(SEPARATORS));
     let is_absolute = parts[0].is_empty() || parts[0].ends_with(':');
@@ -24,7 +25,13 @@ pub fn shown(file: &str) -> Cow<'_, str> {
         ["vendor", rest @ ..] if rest.len() > 1 => Some(rest.join("/")),
         _ => None,
     };
-    let short = (0..parts.len()).filter(|_| is_absolute).find_map(from_package);
+    let by_path = || {
+        let source =
+            parts.iter().rposition(|&part| part == "src").filter(|_| file.ends_with(".rs"))?;
+        Some(parts[source.checked_sub(1)?..].join("/"))
+    };
+    let short =
+        is_absolute.then(|| (0..parts.len()).find_map(from_package).or_else(by_path)).flatten();
     short.filter(|short| !short.is_empty()).map_or(file.into(), Cow::Owned)
 }
 
@@ -99,10 +106,11 @@ mod tests {
             (r"C:\cargo\registry\src\a-1949cf8c6b5b557f\c-0.1.0\d.rs", "c-0.1.0/d.rs"),
             ("/h/.cargo/git/checkouts/my-c-1949cf8c6b5b557f/0abc123/src/d.rs", "my-c/src/d.rs"),
             ("/h/app/vendor/c/src/d.rs", "c/src/d.rs"),
+            ("/h/src/libraries/c/src/store/d.rs", "c/src/store/d.rs"),
         ] {
             assert_eq!(super::shown(file), shown);
         }
-        for file in ["/h/registry/src/store/d.rs", "src/vendor/c/d.rs", "/h/vendor/d.rs", ""] {
+        for file in ["/h/app/src/d.c", "a/b/src/d.rs", "src/vendor/c/d.rs", "/h/vendor/d.rs", ""] {
             assert_eq!(super::shown(file), file);
         }
     }

@@ -4,6 +4,7 @@
 //! signal. All call [`finish`], where the first writes the report and the others wait for it.
 
 mod file_name;
+mod inherited;
 mod memory;
 mod notes;
 mod output;
@@ -27,7 +28,7 @@ use crate::sys::{fork, process, signal, uptime};
 use output::Writer;
 use settings::{Destination, Settings};
 
-pub use panic_hook::install as watch_panics;
+pub use panic_hook::{install as watch_panics, report_at_panics};
 
 /// How long an ending waits for a report that another thread is writing.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -55,7 +56,7 @@ fn start() {
     }
     fork::in_each_child(forked);
     if cfg!(panic = "abort") {
-        panic_hook::install();
+        report_at_panics();
     }
     watcher::start();
 }

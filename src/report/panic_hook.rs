@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::record::thread;
 
 static INSTALLED: AtomicBool = AtomicBool::new(false);
+static ABORTS: AtomicBool = AtomicBool::new(false);
 
 struct ComesBack;
 
@@ -18,6 +19,12 @@ impl Drop for ComesBack {
         INSTALLED.store(false, Relaxed);
         install();
     }
+}
+
+/// For a program that is built with `panic = "abort"`, which a panic ends.
+pub fn report_at_panics() {
+    ABORTS.store(true, Relaxed);
+    install();
 }
 
 /// Wraps the present hook, unless ours is in place.
@@ -31,7 +38,7 @@ pub fn install() {
         let _owned = &comes_back;
         thread::note_panic();
         // Before the host's hook, which may never return.
-        if cfg!(panic = "abort") {
+        if ABORTS.load(Relaxed) {
             super::finish();
         }
         hosts(info);

@@ -4,6 +4,7 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::inherited;
 use crate::render::Format;
 use crate::sys::period;
 use crate::sys::stream::Stream;
@@ -67,7 +68,8 @@ impl Settings {
 
 /// The variable without spaces around it, unless that leaves nothing.
 fn text(name: &str) -> Option<String> {
-    Some(env::var_os(name)?.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+    Some(inherited::variable(name)?.to_string_lossy().trim().to_owned())
+        .filter(|text| !text.is_empty())
 }
 
 fn parsed<T>(
@@ -109,7 +111,7 @@ fn period(text: &str) -> Option<Option<Duration>> {
 }
 
 fn destination() -> Destination {
-    let path = env::var_os("VPROF_OUT").unwrap_or_default();
+    let path = inherited::variable("VPROF_OUT").unwrap_or_default();
     let path =
         path.to_str().map_or_else(|| PathBuf::from(&path), |text| PathBuf::from(text.trim()));
     match path.to_str() {

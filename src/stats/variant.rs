@@ -40,6 +40,29 @@ pub fn variant<T: Debug + ?Sized>(value: &T) -> Variant {
     taker.variant
 }
 
+/// The argument of `variant` in a `--probe`. If its type lacks `Debug`, the compiler's search for the
+/// method goes on through `Deref`, to the one that `cargo vprof` has given the enum.
+#[cfg(vprof_cargo)]
+pub struct VariantOf<'a, T: ?Sized>(pub &'a T);
+
+#[cfg(vprof_cargo)]
+impl<T: Debug + ?Sized> VariantOf<'_, T> {
+    /// The key.
+    #[inline]
+    pub fn __vprof_variant(&self) -> Variant {
+        variant(self.0)
+    }
+}
+
+#[cfg(vprof_cargo)]
+impl<T: ?Sized> core::ops::Deref for VariantOf<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
 impl Variant {
     /// The leading bytes of the name, and the hash of the others.
     pub(crate) fn parts(&self) -> (&[u8], u64) {

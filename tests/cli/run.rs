@@ -124,11 +124,7 @@ fn a_signal_that_was_inherited_as_ignored_stays_ignored() {
 }
 
 #[test]
-fn a_failure_that_our_signal_handlers_may_have_caused_comes_with_the_remedy() {
-    let scratch = Scratch::new();
-    let stderr = |command: &mut Command| String::from_utf8(command.output().unwrap().stderr);
-    for script in ["VALUE=3 $PROGRAM; exit 101", "VALUE=3 $PROGRAM; exit 1"] {
-        assert!(stderr(&mut run(&scratch, script)).unwrap().contains("VPROF_SIGNALS=0"));
-        assert_eq!(stderr(run(&scratch, script).env("VPROF_SIGNALS", "0")).unwrap(), "");
-    }
+fn a_failing_command_is_an_ordinary_ending() {
+    let output = run(&Scratch::new(), "VALUE=3 $PROGRAM; exit 101").output().unwrap();
+    assert_eq!((output.status.code(), &*output.stderr), (Some(101), &b""[..]));
 }

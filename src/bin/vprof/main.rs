@@ -69,8 +69,6 @@ enum Command {
     Watch(watch::Arguments),
     #[command(hide = true)]
     Cargo(cargo::Arguments),
-    #[command(hide = true)]
-    CargoRustc(cargo::wrapper::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -81,7 +79,10 @@ fn main() -> ExitCode {
 }
 
 fn execute() -> Result<ExitCode, String> {
-    let mut words = std::env::args_os().skip(1);
+    let mut words = std::env::args_os();
+    if let Some(link) = words.next().filter(|program| cargo::wrapper::is_link(program)) {
+        return cargo::wrapper::wrap(link.as_ref(), words.collect());
+    }
     if words.next().is_some_and(|word| word == "cargo") {
         cargo::refuse_missing_pattern(&Vec::from_iter(words))?;
     }
@@ -96,6 +97,5 @@ fn execute() -> Result<ExitCode, String> {
         Command::Run(arguments) => run::run(&arguments),
         Command::Watch(arguments) => watch::watch(arguments).map(success),
         Command::Cargo(arguments) => cargo::cargo_vprof(arguments),
-        Command::CargoRustc(arguments) => cargo::wrapper::wrap(arguments),
     }
 }

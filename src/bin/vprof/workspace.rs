@@ -76,6 +76,8 @@ impl Workspace {
     pub fn load(folder: &Path, options: &[String], platforms: &[String]) -> Result<Self, String> {
         let mut command = cargo();
         command.args(["metadata", "--format-version=1", "--quiet", "--color=never"]).args(options);
+        // It would keep that in the target folder of the user's own builds.
+        command.env("CARGO_CACHE_RUSTC_INFO", "0");
         // Without a platform, cargo would download the dependencies of every platform.
         if platforms.is_empty() {
             command.arg(format!("--filter-platform={}", host_and_version(cargo())?.0));

@@ -113,7 +113,7 @@ fn tests_of_every_kind_add_up_and_build_tools_stay_out() {
     let report = project.profile(&["--calls", "*", "test", "--workspace"]);
     let expected = ["outer::outer 1", "shared::f 3", "tested::unit 1", "tested::work 3"];
     assert_eq!(report.counts("calls"), expected);
-    assert!(report.stderr.contains("1 file named by a computed"), "{}", report.stderr);
+    assert!(report.stderr.contains("1 file that could not be edited"), "{}", report.stderr);
     let message = project.vprof(&["--calls", "derive::*", "test"]).refusal();
     assert!(message.contains("derive is a proc macro"), "{message}");
 }

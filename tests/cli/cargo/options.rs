@@ -53,7 +53,7 @@ fn with_no_option_every_function_is_timed_and_the_rest_is_counted() {
     ];
     assert_eq!(report.rows("time", &["name", "count", "file", "line"]), expected);
     for line in [
-        "Could not be probed: 1 const fn, 1 function inside a macro; --unreached",
+        "Could not be probed: 1 const fn, 1 function inside a macro.\n",
         "unreached: plain::limit (src/main.rs:9), a const fn",
         "unreached: plain::$name (src/main.rs:10), a function inside a macro",
     ] {

@@ -8,13 +8,7 @@ use std::process::Command;
 use crate::command::{Outcome, Scratch, columns};
 
 /// A folder of packages. Commands run in its subfolder `my app`, so every path has a space in it.
-pub struct Project(pub Scratch);
-
-/// The target folder of all projects, so that the runtime is compiled once. Each package needs a
-/// name of its own for that.
-pub fn target_folder() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("probed builds")
-}
+pub struct Project(pub Scratch, String);
 
 /// The part of a manifest that depends on this checkout of vprof, with only `feature`.
 pub fn vprof_switched_off(feature: &str) -> String {
@@ -27,7 +21,7 @@ pub fn vprof_switched_off(feature: &str) -> String {
 impl Project {
     /// A project with the package `name` in `my app`, which has `more` at the end of its manifest.
     pub fn new(name: &str, more: &str) -> Project {
-        let project = Project(Scratch::new());
+        let project = Project(Scratch::new(), name.to_owned());
         project.package(".", name, "2024", &format!("{more}\n[workspace]"));
         project
     }
@@ -47,6 +41,11 @@ impl Project {
         self.0.path().join("my app")
     }
 
+    /// It is outside the project, and is named by its first package.
+    pub fn target_folder(&self) -> PathBuf {
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("probed builds").join(&self.1)
+    }
+
     /// Cargo, with our `cargo vprof` and with none of the settings of whoever runs the tests.
     pub fn cargo(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO"));
@@ -62,7 +61,8 @@ impl Project {
         let path = std::env::var_os("PATH").unwrap();
         let path = ours.into_iter().chain(std::env::split_paths(&path)).chain(home);
         command.env("PATH", std::env::join_paths(path).unwrap());
-        command.env("CARGO_TARGET_DIR", target_folder()).env("CARGO_NET_OFFLINE", "true");
+        command.env("CARGO_TARGET_DIR", self.target_folder()).env("CARGO_NET_OFFLINE", "true");
+        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command.env("CARGO_INCREMENTAL", "0").args(arguments).current_dir(self.folder());
         command
     }

@@ -1,23 +1,28 @@
 //! The cargo commands that we run: one to learn the workspace, and the user's own with our wrapper.
 
 use std::env;
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
+use super::config::Config;
+use super::crates;
+use super::folders::Folders;
 use super::invocation::Invocation;
-use super::plan::{self, BUILD_TOOL_MARK, Plan, RuntimeOptions, Settings};
-use super::wrapper::runtime;
-use super::{config, crates};
+use super::plan::{self, BUILD_TOOL_MARK, Runtime};
+use super::runtime::{self, Needs, Recipe};
 use crate::output::warn;
 use crate::workspace::{self, Workspace};
 
+/// What cargo's `--target` takes for the platform that it runs on.
+const HOST: &str = "host-tuple";
+
 /// The workspace that `invocation` builds.
-pub fn workspace(invocation: &Invocation) -> Result<Workspace, String> {
+pub fn workspace(invocation: &Invocation, config: &Config) -> Result<Workspace, String> {
     let always = ["--manifest-path", "--config", "-Z", "--locked", "--offline", "--frozen"];
-    let features = ["--features", "-F", "--all-features", "--no-default-features"];
-    let platforms = config::targets(invocation);
+    let features = ["--features", "--all-features", "--no-default-features"];
     let load = |more: Vec<String>| {
-        Workspace::load(Path::new("."), &[invocation.repeated(&always), more].concat(), &platforms)
+        let options = [invocation.repeated(&always), more].concat();
+        Workspace::load(Path::new("."), &options, &config.platforms)
     };
     load(invocation.repeated(&features)).or_else(|problem| {
         // The build may well work: it can do without the dev-dependencies, and takes `--package`
@@ -30,37 +35,71 @@ pub fn workspace(invocation: &Invocation) -> Result<Workspace, String> {
     })
 }
 
-/// The folder for our builds, in which they do not disturb cargo's plain ones.
-pub fn own_folder(invocation: &Invocation, workspace: &Workspace) -> PathBuf {
-    let typed = invocation.target_dir.as_ref().and_then(|folder| path::absolute(folder).ok());
-    typed.as_ref().unwrap_or(&workspace.target_directory).join("vprof")
+/// The runtime for each platform that is built for.
+pub fn runtimes(
+    invocation: &Invocation,
+    config: &Config,
+    workspace: &Workspace,
+    folders: &Folders,
+) -> Result<Vec<Runtime>, String> {
+    let compiler = Command::new(config.compiler.as_deref().unwrap_or("rustc".as_ref()));
+    let (host, version) = workspace::host_and_version(compiler)?;
+    let load = workspace.targets().any(|(package, target)| {
+        crates::is_vprof(package, target) && workspace.has_feature(package, "load")
+    });
+    let needs = Needs {
+        fallback: &folders.usual.join("runtimes"),
+        is_shared: workspace.targets().any(|(_, target)| target.is("dylib")),
+        is_quiet: invocation.has("--quiet"),
+    };
+    let provide = |platform: &str| {
+        let platform = if platform == HOST { &host } else { platform };
+        let recipe = Recipe {
+            compiler: config.compiler.clone(),
+            version: version.clone(),
+            platform: platform.to_owned(),
+            is_for_host: platform == host,
+            load,
+            is_offline: invocation.has("--offline") || invocation.has("--frozen"),
+        };
+        runtime::provide(&recipe, &needs)
+    };
+    let platforms = config.platforms.iter().map(String::as_str);
+    platforms.chain(config.platforms.is_empty().then_some(HOST)).map(provide).collect()
 }
 
-/// The user's command, set up to compile by `plans`.
+/// The user's command, set up to compile through `wrapper`. `plans` are the crates' variables.
 ///
 /// Cargo is told through arguments and not variables, which would also reach any cargo that the
 /// user's program or tests start.
-pub fn probing(
+pub fn probing<'a>(
     invocation: &Invocation,
-    workspace: &Workspace,
-    plans: Vec<(String, Plan)>,
-) -> Result<Command, String> {
-    let settings = settings(invocation, workspace);
-    let own_path = env::current_exe().map_err(|error| format!("cannot find vprof: {error}"))?;
-    let wrapper = own_path.with_file_name(format!("cargo-vprof{}", env::consts::EXE_SUFFIX));
-
+    folders: &Folders,
+    wrapper: &Path,
+    plans: impl IntoIterator<Item = (&'a String, &'a String)>,
+) -> Command {
     let mut command = workspace::cargo();
-    command.args(&invocation.for_cargo).arg("--target-dir").arg(&settings.folder);
-    command.arg("--config").arg(path_setting("build.rustc-wrapper", &wrapper));
-    let build_folder = workspace.build_directory.as_ref();
-    if let Some(folder) = build_folder.filter(|&folder| *folder != workspace.target_directory) {
-        command.arg("--config").arg(path_setting("build.build-dir", &folder.join("vprof")));
+    command.args(&invocation.for_cargo).arg("--target-dir").arg(&folders.target);
+    let mut set = |key: &str, path: &Path| {
+        command
+            .arg("--config")
+            .arg(format!("{key}={}", toml::Value::from(&*path.to_string_lossy())));
+    };
+    set("build.rustc-wrapper", wrapper);
+    if folders.build != folders.target {
+        set("build.build-dir", &folders.build);
+    }
+    // That variable would outrank our wrapper, so cargo goes without and hands it to the programs.
+    if let Some(own) = env::var_os("RUSTC_WRAPPER") {
+        set("env.RUSTC_WRAPPER", own.as_ref());
     }
     // All other profiles inherit from these two.
     for profile in ["dev", "release"] {
         command.arg("--config").arg(format!("profile.{profile}.build-override.{BUILD_TOOL_MARK}"));
     }
     command.args(&invocation.for_program).env_remove("RUSTC_WRAPPER");
+    // Criterion would save the times of probed code over those that the user compares with.
+    command.env("CRITERION_HOME", folders.target.join("criterion"));
 
     // Those of an outer `cargo vprof` name plans in another folder.
     for (name, _) in env::vars_os() {
@@ -68,32 +107,6 @@ pub fn probing(
             command.env_remove(name);
         }
     }
-    let cannot_write = |error| format!("cannot write to {}: {error}", settings.folder.display());
-    for (variable, plan) in plans {
-        command.env(variable, settings.save(&plan).map_err(cannot_write)?);
-    }
-    let json = serde_json::to_string(&settings).map_err(|error| cannot_write(error.into()))?;
-    command.env(plan::VARIABLE, json);
-
-    let is_quiet = invocation.has("--quiet") || invocation.has("-q");
-    if !runtime::was_built(&settings) && !is_quiet {
-        warn("the first build in this target folder also compiles vprof's runtime");
-    }
-    Ok(command)
-}
-
-fn settings(invocation: &Invocation, workspace: &Workspace) -> Settings {
-    let load = workspace.targets().any(|(package, target)| {
-        crates::is_vprof(package, target) && workspace.has_feature(package, "load")
-    });
-    Settings {
-        folder: own_folder(invocation, workspace),
-        inner_wrapper: config::rustc_wrapper(invocation),
-        offline: invocation.has("--offline") || invocation.has("--frozen"),
-        runtime: RuntimeOptions { source: runtime::digest(), debug: invocation.is_debug(), load },
-    }
-}
-
-fn path_setting(key: &str, path: &Path) -> String {
-    format!("{key}={}", toml::Value::from(&*path.to_string_lossy()))
+    command.env(plan::VARIABLE, "1").envs(plans);
+    command
 }

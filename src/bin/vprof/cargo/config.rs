@@ -1,57 +1,94 @@
-//! The two settings of cargo's `[build]` table that we must know. Stable cargo cannot print them.
+//! The settings of cargo's `[build]` table that we must know, as cargo itself has read them.
+//!
+//! They come from `cargo config get`. That command is unstable, so `RUSTC_BOOTSTRAP` unlocks it, for
+//! that one process. No stable command prints a setting, and no library follows `include`.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use super::invocation::Invocation;
+use crate::workspace;
 
-/// The user's own wrapper of rustc, which ours takes the place of and then calls.
-pub fn rustc_wrapper(invocation: &Invocation) -> Option<PathBuf> {
-    let here = env::current_dir().unwrap_or_default();
-    let (program, base) = match env::var_os("RUSTC_WRAPPER") {
-        Some(program) => (PathBuf::from(program), here),
-        None => {
-            let (value, base) = build_setting(invocation, "rustc-wrapper")?;
-            (value.as_str()?.into(), base)
+pub struct Config {
+    /// The user's own wrapper of rustc, which ours takes the place of and then calls.
+    pub wrapper: Option<PathBuf>,
+    /// The compiler, if it is not the toolchain's.
+    pub compiler: Option<PathBuf>,
+    /// The platforms to build for. None stands for the host.
+    pub platforms: Vec<String>,
+    pub has_build_dir: bool,
+}
+
+/// A value, and the folder at which it starts if it is a relative path.
+struct Setting {
+    value: toml::Value,
+    base: PathBuf,
+}
+
+impl Config {
+    pub fn of(invocation: &Invocation) -> Result<Config, String> {
+        let here = env::current_dir().map_err(|error| format!("no current folder: {error}"))?;
+        let get = |key: &str| Setting::ask_cargo(key, invocation, &here);
+        // These two variables outrank the settings of the same meaning, even if they are empty.
+        let program = |variable: &str, key: &str| match env::var_os(variable) {
+            Some(path) => Ok::<_, String>(program(path.as_ref(), &here)),
+            None => Ok(get(key)?.and_then(|it| program(it.value.as_str()?.as_ref(), &it.base))),
+        };
+        let mut platforms = Vec::from_iter(invocation.values("--target").map(str::to_owned));
+        if platforms.is_empty()
+            && let Some(Setting { value, .. }) = get("target")?
+        {
+            let values = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+            platforms.extend(values.iter().filter_map(|value| value.as_str().map(str::to_owned)));
         }
-    };
-    match program.components().count() {
+        Ok(Config {
+            wrapper: program("RUSTC_WRAPPER", "rustc-wrapper")?,
+            compiler: program("RUSTC", "rustc")?,
+            platforms,
+            has_build_dir: get("build-dir")?.is_some(),
+        })
+    }
+}
+
+/// A bare name is looked for in `PATH`.
+fn program(path: &Path, base: &Path) -> Option<PathBuf> {
+    match path.components().count() {
         0 => None,
-        // A bare name is looked for in `PATH`.
-        1 => Some(program),
-        _ => Some(base.join(program)),
+        1 => Some(path.to_owned()),
+        _ => Some(base.join(path)),
     }
 }
 
-/// The platforms to build for. None stands for the host.
-pub fn targets(invocation: &Invocation) -> Vec<String> {
-    let typed = invocation.values("--target");
-    if !typed.is_empty() {
-        return typed.into_iter().map(str::to_owned).collect();
+impl Setting {
+    fn ask_cargo(
+        key: &str,
+        invocation: &Invocation,
+        here: &Path,
+    ) -> Result<Option<Setting>, String> {
+        let mut command = workspace::cargo();
+        command.args(["-Zunstable-options", "config", "get", "--show-origin", "--color=never"]);
+        command.args(invocation.repeated(&["--config", "-Z"])).arg(format!("build.{key}"));
+        let printed = match workspace::output_of(command.env("RUSTC_BOOTSTRAP", "1")) {
+            Ok(printed) => printed,
+            Err(problem) if problem.ends_with("is not set") => return Ok(None),
+            Err(problem) => {
+                let cause = problem.split_whitespace().skip(1);
+                return Err(format!(
+                    "cargo cannot read its settings: {}",
+                    Vec::from_iter(cause).join(" ")
+                ));
+            }
+        };
+        let setting = Setting::parse(&printed, key, here);
+        setting.map(Some).ok_or_else(|| format!("cannot read cargo's build.{key} in: {printed}"))
     }
-    let values = match build_setting(invocation, "target") {
-        Some((toml::Value::Array(values), _)) => values,
-        setting => Vec::from_iter(setting.map(|(value, _)| value)),
-    };
-    values.iter().filter_map(|value| Some(value.as_str()?.to_owned())).collect()
-}
 
-/// The value of `build.{key}` by cargo's order of precedence, and where a relative path starts.
-fn build_setting(invocation: &Invocation, key: &str) -> Option<(toml::Value, PathBuf)> {
-    let here = env::current_dir().ok()?;
-    let in_text = |text: &str| text.parse::<toml::Table>().ok()?.get("build")?.get(key).cloned();
-    let in_file = |file: &Path| {
-        Some((in_text(&fs::read_to_string(file).ok()?)?, file.parent()?.parent()?.to_owned()))
-    };
-    let typed = invocation.values("--config").into_iter().rev().find_map(|option| {
-        in_file(&here.join(option)).or_else(|| Some((in_text(option)?, here.clone())))
-    });
-    let variable = env::var(format!("CARGO_BUILD_{}", key.to_uppercase().replace('-', "_")));
-    let home = env::var_os("CARGO_HOME").map(PathBuf::from);
-    let home = home.or_else(|| Some(env::home_dir()?.join(".cargo")));
-    let folders = here.ancestors().map(|folder| folder.join(".cargo")).chain(home);
-    let mut files = folders.flat_map(|folder| [folder.join("config"), folder.join("config.toml")]);
-    typed
-        .or_else(|| Some((variable.ok()?.into(), here.clone())))
-        .or_else(|| files.find_map(|file| in_file(&file)))
+    /// Reads `build.KEY = VALUE # ORIGIN`, where the origin is a file or says that there is none.
+    fn parse(printed: &str, key: &str, here: &Path) -> Option<Setting> {
+        let value = printed.parse::<toml::Table>().ok()?.get("build")?.get(key)?.clone();
+        let mut origins = printed.match_indices(" # ").map(|(at, _)| here.join(&printed[at + 3..]));
+        let file = origins.find(|origin| origin.is_file());
+        let base = file.as_deref().and_then(|file| file.parent()?.parent()).unwrap_or(here);
+        Some(Setting { value, base: base.to_owned() })
+    }
 }

@@ -3,25 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-/// The options of `cargo run` whose value may be the next word. Any other word that is no option
-/// starts the arguments of the program.
-const WITH_VALUE: [&str; 15] = [
-    "--bin",
-    "--color",
-    "--config",
-    "--example",
-    "--features",
-    "--jobs",
-    "--manifest-path",
-    "--message-format",
-    "--package",
-    "--profile",
-    "--target",
-    "--target-dir",
-    "-F",
-    "-Z",
-    "-j",
-];
+use super::cargo_options::CargoOptions;
+
 /// The options of `cargo vprof` that cargo has none like, and that are easily typed too late.
 const OURS: [&str; 10] = [
     "--time",
@@ -50,6 +33,8 @@ pub struct Invocation {
     pub subcommand: Subcommand,
     /// The subcommand and cargo's own arguments, without `--target-dir`.
     pub for_cargo: Vec<String>,
+    /// Each option among those, by its long name if it has one, with its value.
+    options: Vec<(String, Option<String>)>,
     /// What cargo hands to the program, with the `--` if there is one.
     pub for_program: Vec<OsString>,
     pub target_dir: Option<PathBuf>,
@@ -58,12 +43,12 @@ pub struct Invocation {
 impl Invocation {
     pub fn new(words: &[OsString]) -> Result<Invocation, String> {
         let text = |at: usize| words.get(at).and_then(|word| word.to_str());
-        let subcommand = match (text(0), text(1)) {
-            (Some("run" | "r"), _) => Subcommand::Run,
-            (Some("test" | "t"), _) => Subcommand::Test,
-            (Some("bench"), _) => Subcommand::Bench,
-            (Some("nextest"), Some("run" | "r")) => Subcommand::Nextest,
-            (Some("build" | "b"), _) => Subcommand::Build,
+        let (subcommand, name): (_, &[&str]) = match (text(0), text(1)) {
+            (Some("run" | "r"), _) => (Subcommand::Run, &["run"]),
+            (Some("test" | "t"), _) => (Subcommand::Test, &["test"]),
+            (Some("bench"), _) => (Subcommand::Bench, &["bench"]),
+            (Some("nextest"), Some("run" | "r")) => (Subcommand::Nextest, &["nextest", "run"]),
+            (Some("build" | "b"), _) => (Subcommand::Build, &["build"]),
             (other, _) => {
                 return Err(format!(
                     "expected a cargo command (run, test, bench, nextest run or build), not '{}'",
@@ -71,67 +56,44 @@ impl Invocation {
                 ));
             }
         };
-        let (mut for_cargo, mut target_dir, mut at) = (Vec::new(), None, 0);
+        let known = CargoOptions::of(name)?;
+        let (mut for_cargo, mut options) = (Vec::new(), Vec::new());
+        let (mut target_dir, mut at) = (None, 0);
         while let Some(word) = text(at).filter(|&word| word != "--") {
             if subcommand == Subcommand::Run && at > 0 && !word.starts_with('-') {
                 break;
             }
-            let (name, attached) = word.split_once('=').unzip();
-            let name = name.unwrap_or(word);
-            if OURS.contains(&name) {
+            let (found, length) = known.read(word, text(at + 1));
+            if let Some((name, _)) = found.iter().find(|(name, _)| OURS.contains(&name.as_str())) {
                 let command = &words[0].display();
                 return Err(format!("put {name} before `{command}`; what follows that is cargo's"));
             }
-            let takes_value = WITH_VALUE.contains(&word) || word == "-p";
-            let value = text(at + 1).filter(|&value| takes_value && value != "--");
-            match attached.or(value) {
-                Some(folder) if name == "--target-dir" => target_dir = Some(folder.into()),
-                _ => for_cargo.extend([word].into_iter().chain(value).map(str::to_owned)),
+            match &found[..] {
+                [(name, Some(folder))] if name == "--target-dir" => {
+                    target_dir = Some(folder.into())
+                }
+                _ => for_cargo.extend((at..at + length).filter_map(text).map(str::to_owned)),
             }
-            at += 1 + usize::from(value.is_some());
+            options.extend(found);
+            at += length;
         }
-        Ok(Invocation { subcommand, for_cargo, for_program: words[at..].to_vec(), target_dir })
+        let for_program = words[at..].to_vec();
+        Ok(Invocation { subcommand, for_cargo, options, for_program, target_dir })
     }
 
-    pub fn has(&self, flag: &str) -> bool {
-        self.for_cargo.iter().any(|word| word == flag)
+    pub fn has(&self, option: &str) -> bool {
+        self.options.iter().any(|(name, _)| name == option)
     }
 
-    /// The values of the option `name`, however they are attached to it.
-    pub fn values(&self, name: &str) -> Vec<&str> {
-        let is_short = !name.starts_with("--");
-        let value = |at: usize| match self.for_cargo[at].strip_prefix(name)? {
-            "" => self.for_cargo.get(at + 1).map(String::as_str),
-            rest => rest.strip_prefix('=').or(is_short.then_some(rest)),
-        };
-        (0..self.for_cargo.len()).filter_map(value).collect()
+    pub fn values(&self, option: &str) -> impl Iterator<Item = &str> {
+        let given = self.options.iter().filter(move |(name, _)| name == option);
+        given.filter_map(|(_, value)| value.as_deref())
     }
 
     /// Those of the options `names` that were given, to repeat them in another cargo command.
     pub fn repeated(&self, names: &[&str]) -> Vec<String> {
-        let with_name = |&name: &&str| -> Vec<String> {
-            if WITH_VALUE.contains(&name) {
-                self.values(name).iter().flat_map(|value| [name, value]).map(Into::into).collect()
-            } else {
-                Vec::from_iter(self.has(name).then(|| name.to_owned()))
-            }
-        };
-        names.iter().flat_map(with_name).collect()
-    }
-
-    /// Whether the build has cargo's profile `dev` or `test`.
-    pub fn is_debug(&self) -> bool {
-        let is_nextest = self.subcommand == Subcommand::Nextest;
-        let profile = self.values(if is_nextest { "--cargo-profile" } else { "--profile" }).pop();
-        // `-r` may stand among other short flags, as in `-qr`.
-        let is_release = |word: &String| {
-            let flags = word.strip_prefix('-').map(|flags| flags.replace(['q', 'v'], ""));
-            matches!(flags.as_deref(), Some("r" | "-release"))
-        };
-        match profile {
-            Some(profile) => matches!(profile, "dev" | "test"),
-            None => self.subcommand != Subcommand::Bench && !self.for_cargo.iter().any(is_release),
-        }
+        let given = self.options.iter().filter(|(name, _)| names.contains(&name.as_str()));
+        given.flat_map(|(name, value)| [name].into_iter().chain(value)).cloned().collect()
     }
 }
 
@@ -163,6 +125,9 @@ mod tests {
     fn the_arguments_of_the_program_are_not_read() {
         for (line, for_cargo) in [
             ("run -p app --bin b input --target-dir x --time", "run -p app --bin b"),
+            ("run -qrp app input", "run -qrp app"),
+            ("run -rpapp input", "run -rpapp"),
+            ("run --timings input", "run --timings"),
             ("run --example -- --release", "run --example"),
             ("test name --lib -- --target-dir x", "test name --lib"),
         ] {
@@ -170,26 +135,20 @@ mod tests {
             assert_eq!(invocation.for_cargo.join(" "), for_cargo);
             let rest = invocation.for_program.join(" ".as_ref());
             assert_eq!(format!("{for_cargo} {}", rest.display()), line);
-            assert!(invocation.target_dir.is_none() && invocation.is_debug());
+            assert!(invocation.target_dir.is_none());
         }
     }
 
     #[test]
     fn a_value_may_be_attached_in_each_of_cargos_ways() {
-        let invocation = typed("b --target-dir=t -Fa -F b --features=c --target x").unwrap();
+        let invocation = typed("b --target-dir=t -Fa -qF b --features=c -rF=d --target x").unwrap();
         assert_eq!(invocation.target_dir, Some("t".into()));
-        let repeated = invocation.repeated(&["-F", "--features", "--target", "--locked"]);
-        assert_eq!(repeated.join(" "), "-F a -F b --features c --target x");
-    }
-
-    #[test]
-    fn the_profile_is_cargos_and_not_nextests() {
-        for line in ["run -qr", "test --release", "bench", "nextest run --cargo-profile=fast"] {
-            assert!(!typed(line).unwrap().is_debug(), "{line}");
-        }
-        for line in ["run -q", "bench --profile dev", "nextest run --profile ci"] {
-            assert!(typed(line).unwrap().is_debug(), "{line}");
-        }
+        let repeated = invocation.repeated(&["--features", "--target", "--locked"]);
+        assert_eq!(
+            repeated.join(" "),
+            "--features a --features b --features c --features d --target x"
+        );
+        assert!(invocation.has("--quiet") && invocation.has("--release"));
     }
 
     #[test]

@@ -3,41 +3,51 @@
 //! The work has two halves. This process reads the source of the crates that the options reach
 //! (`outline`), decides on the edits for each (`rewrite`), and runs cargo. Cargo then starts this
 //! program again in place of each rustc (`wrapper`), which compiles an edited copy of the crate and
-//! links it with the *runtime*: a build of the vprof library from source that this program carries.
-//! All that passes between the halves is in `plan`.
+//! links it with the `runtime`: a build of the vprof library from source that this program carries.
+//! What the wrapper is told is in `plan`, and what it tells in return is in `unedited`.
 
 mod artifacts;
+mod cargo_options;
 mod command;
 mod config;
 mod crates;
+mod folders;
 mod invocation;
+mod link;
 mod omissions;
 mod outline;
+mod path_readers;
 mod plan;
 mod probe_file;
 mod probe_option;
 mod rewrite;
+mod runtime;
 mod selection;
 mod short_functions;
 mod statements;
+mod unedited;
 pub mod wrapper;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
 use vprof::__cli;
 
 use crate::output::warn;
-use crate::workspace::Workspace;
 use crate::{run, show};
+use config::Config;
+use folders::Folders;
 pub use invocation::refuse_missing_pattern;
 use invocation::{Invocation, Subcommand};
 use omissions::Omissions;
+use plan::Settings;
 use probe_file::Probe;
 use probe_option::ProbeOption;
 use rewrite::Request;
 use selection::Selection;
+use unedited::Lists;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -98,7 +108,8 @@ pub fn cargo_vprof(mut arguments: Arguments) -> Result<ExitCode, String> {
     let invocation = Invocation::new(&arguments.command)?;
     arguments.report.check()?;
     let selection = Selection::new(&arguments)?;
-    let workspace = command::workspace(&invocation)?;
+    let config = Config::of(&invocation)?;
+    let workspace = command::workspace(&invocation, &config)?;
     arguments.report.source_root.know(&workspace);
 
     let probes = arguments.probe.iter().map(|option| Probe::find(option, &workspace));
@@ -107,18 +118,45 @@ pub fn cargo_vprof(mut arguments: Arguments) -> Result<ExitCode, String> {
     let crates = request.crates(&workspace);
     request.selection.check(&workspace, &crates)?;
     let plans = request.plans(&workspace, &crates)?;
-    let command = command::probing(&invocation, &workspace, plans)?;
+
+    let folders = Folders::take(&invocation, &config, &workspace)?;
+    if folders.target != folders.usual && !invocation.has("--quiet") {
+        let folder = folders.target.display();
+        warn(&format!("another cargo vprof is running here, so this one builds in {folder}"));
+    }
+    let profiles = (invocation.subcommand != Subcommand::Build).then(run::folder_for_profiles);
+    let profiles = profiles.transpose()?;
+    let is_planned =
+        |krate: &&crates::Crate| plans.iter().any(|(it, _)| *it == crates::variable(krate.target));
+    let probed = crates.iter().filter(is_planned);
+    let settings = Settings {
+        folder: folders.build.clone(),
+        inner_wrapper: config.wrapper.clone(),
+        profiles: profiles.as_ref().map(|folder| folder.path().to_owned()),
+        names_platforms: !config.platforms.is_empty(),
+        runtimes: command::runtimes(&invocation, &config, &workspace, &folders)?,
+        probed: probed
+            .map(|it| (it.target.crate_name(), request.selection.leaving_out(it)))
+            .collect(),
+    };
+    let cannot_write = |error| format!("cannot write to {}: {error}", folders.build.display());
+    let wrapper = settings.install().map_err(cannot_write)?;
+    let names = plans.into_iter().map(|(variable, plan)| Ok((variable, settings.save(&plan)?)));
+    let names: BTreeMap<String, String> = names.collect::<Result<_, _>>().map_err(cannot_write)?;
+    let command = command::probing(&invocation, &folders, &wrapper, &names);
 
     let omissions = |profile: Option<&__cli::Model>| {
-        let omissions = Omissions::new(&request.selection, &crates, profile);
+        let omissions = Omissions::new(&request.selection, &workspace, &crates, profile, |krate| {
+            let variable = crates::variable(krate.target);
+            Lists::new(&folders.build, &variable, names.get(&variable).map(String::as_str)).files()
+        });
         omissions.lines().filter(|_| arguments.unreached).for_each(|line| warn(&line));
-        omissions.notes()
+        omissions.notes(arguments.unreached)
     };
-    if invocation.subcommand == Subcommand::Build {
-        omissions(None).iter().for_each(|note| warn(note));
-        return build(command, &invocation, &workspace);
-    }
-    run::profile(command, |profile, status| {
+    let Some(profiles) = profiles else {
+        return build(command, &invocation, &folders.target, || omissions(None));
+    };
+    run::profile(command, profiles, |profile, status| {
         // Without a profile, the build has failed or the programs have no probes.
         if profile.is_none() && status.code() != Some(0) {
             warn("there is no report, since no probed program ran to an end");
@@ -133,13 +171,14 @@ pub fn cargo_vprof(mut arguments: Arguments) -> Result<ExitCode, String> {
     })
 }
 
-/// Builds, and says where the probed programs are.
+/// Builds in `folder`, and says what could not be probed and where the probed programs are.
 fn build(
     mut command: Command,
     invocation: &Invocation,
-    workspace: &Workspace,
+    folder: &Path,
+    notes: impl FnOnce() -> Vec<String>,
 ) -> Result<ExitCode, String> {
-    if invocation.values("--message-format").is_empty() {
+    if !invocation.has("--message-format") {
         command.arg(artifacts::MESSAGE_FORMAT);
     } else {
         command.stdout(Stdio::inherit());
@@ -149,6 +188,7 @@ fn build(
     if !output.status.success() {
         return Ok(run::pass_on(output.status));
     }
+    notes().iter().for_each(|note| warn(note));
     let artifacts = artifacts::listed_in(&String::from_utf8_lossy(&output.stdout));
     let programs = Vec::from_iter(artifacts.into_iter().filter_map(|artifact| artifact.executable));
     for program in &programs {
@@ -157,7 +197,6 @@ fn build(
     if !programs.is_empty() {
         warn("a probed program reports when it ends, on stderr or where VPROF_OUT says");
     } else {
-        let folder = command::own_folder(invocation, workspace);
         warn(&format!("the probed build is in {}", folder.display()));
     }
     Ok(ExitCode::SUCCESS)

@@ -25,11 +25,12 @@ impl<'a> Probe<'a> {
         {
             return Ok(Probe { option, path });
         }
-        // The table starts the path of a package from git with the name of its repository.
+        // The table starts the path of a package from git with the name of its repository, and that
+        // of a path dependency with the name of its folder.
         let as_shown = |package: &Package| {
-            let manifest = package.folder().join("Cargo.toml").display().to_string();
-            let shown = file_path::shown(&manifest);
-            file(package.folder().join(typed.strip_prefix(shown.strip_suffix("Cargo.toml")?)?))
+            let root = package.folder().join("src/lib.rs").display().to_string();
+            let shown = file_path::shown(&root);
+            file(package.folder().join(typed.strip_prefix(shown.strip_suffix("src/lib.rs")?)?))
         };
         if let [path] = &Vec::from_iter(workspace.packages.iter().filter_map(as_shown))[..] {
             return Ok(Probe { option, path: path.clone() });

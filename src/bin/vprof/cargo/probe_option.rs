@@ -37,6 +37,8 @@ pub struct ProbeOption {
     pub file: String,
     pub line: usize,
     what: What,
+    /// `what` with a macro in the place of each `variant`, for a type without `Debug`.
+    compiled: What,
     /// Those of [`FUNCTIONS`] that it calls.
     functions: Vec<&'static str>,
 }
@@ -67,18 +69,22 @@ pub fn parse(typed: &str) -> Result<ProbeOption, String> {
     let tokens = tokens.map_err(|_| {
         format!("`{what}` has an unmatched bracket or quote, a comment or a stray character")
     })?;
-    let (mut what, mut functions) = (what.to_owned(), Vec::new());
+    let (mut what, mut compiled, mut functions) = (what.to_owned(), what.to_owned(), Vec::new());
     for (function, arguments) in calls(tokens).into_iter().rev() {
         functions.push(function);
         // `variant` takes a reference, and a probe has no reason to tell a value from one.
         if function == "variant" && !what[arguments..].trim_start().starts_with('&') {
             what.insert(arguments, '&');
+            compiled.insert(arguments, '&');
+        }
+        if function == "variant" {
+            compiled.insert(arguments - 1, '!');
         }
     }
     functions.sort_unstable();
     functions.dedup();
-    let (file, what) = (file.to_owned(), classify(&what)?);
-    Ok(ProbeOption { typed, file, line, what, functions })
+    let (file, what, compiled) = (file.to_owned(), classify(&what)?, classify(&compiled)?);
+    Ok(ProbeOption { typed, file, line, what, compiled, functions })
 }
 
 /// Splits at the first `:LINE` that ends a word. A column may follow, as in rustc's messages.
@@ -134,20 +140,40 @@ fn calls(tokens: TokenStream) -> Vec<(&'static str, usize)> {
 }
 
 impl ProbeOption {
+    pub fn calls_variant(&self) -> bool {
+        self.functions.contains(&"variant")
+    }
+
     /// The probe as one statement on one line, for a crate that knows vprof as `__vprof`.
     pub fn statement(&self) -> String {
-        let functions: String = self.functions.iter().map(|name| format!(", {name}")).collect();
+        let import = |&name: &&str| {
+            if name == "variant" {
+                ", __vprof_variant as variant".to_owned()
+            } else {
+                format!(", {name}")
+            }
+        };
+        let functions: String = self.functions.iter().map(import).collect();
         let imports = format!("use ::__vprof::{{self as vprof{functions}}};");
-        match &self.what {
-            What::Expression(text) => format!(
-                "let _ = {{ {imports} ::__vprof::__vprof_value!(Expression({text:?}), &({text}),); }};"
+        match (&self.what, &self.compiled) {
+            (What::Expression(name) | What::Macro(_, name), What::Expression(text)) => format!(
+                "let _ = {{ {imports} ::__vprof::__vprof_value!(Expression({name:?}), &({text}),); }};"
             ),
+            // The text of the key is the probe's name.
+            (What::Macro("kprof", typed), What::Macro(_, rest)) if typed != rest => {
+                let [typed, rest] = [typed, rest].map(|call| call[1..].trim());
+                format!(
+                    "let _ = {{ {imports} ::__vprof::__vprof_key_as_typed! {{ {typed} {rest} }}; }};"
+                )
+            }
             // These two last until the end of the block in which they stand.
-            What::Macro("tprof", rest) => format!("::__vprof::tprof{rest};"),
-            What::Macro("timer", rest) => {
+            (_, What::Macro("tprof", rest)) => format!("::__vprof::tprof{rest};"),
+            (_, What::Macro("timer", rest)) => {
                 format!("let __vprof_timer = {{ {imports} ::__vprof::timer{rest} }};")
             }
-            What::Macro(name, rest) => format!("let _ = {{ {imports} ::__vprof::{name}{rest}; }};"),
+            (_, What::Macro(name, rest)) => {
+                format!("let _ = {{ {imports} ::__vprof::{name}{rest}; }};")
+            }
         }
     }
 }
@@ -184,7 +210,8 @@ mod tests {
     #[test]
     fn the_argument_of_variant_is_borrowed() {
         let probe = parse("a.rs:1 kprof!(('é', variant(é.op), variant( &b)))").unwrap();
-        assert!(probe.statement().contains("kprof!(('é', variant(&é.op), variant( &b)))"));
+        let both = "(('é', variant(&é.op), variant( &b))) (('é', variant!(&é.op), variant!( &b)))";
+        assert!(probe.statement().contains(both));
     }
 
     #[test]

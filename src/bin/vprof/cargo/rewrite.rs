@@ -3,15 +3,16 @@
 //! It only adds the attributes and macros that a user could have written, and always within a line.
 //! A probed crate knows vprof as `__vprof`, a name that nothing of the user's will have.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
 use super::crates::{self, Crate};
-use super::outline::{Function, SourceFile, tokens};
+use super::outline::{Function, Inclusion, SourceFile, tokens};
 use super::plan::{self, Edit, EditedFile, PlacedProbe, Plan};
 use super::probe_file::{self, Probe};
 use super::selection::{self, Attribute, Selection};
-use super::statements;
+use super::{path_readers, statements};
 use crate::workspace::{Package, Target, Workspace};
 
 /// rustc's own `recursion_limit`, and the factor by which it is raised. Each attribute on an
@@ -33,7 +34,13 @@ impl Request<'_> {
             workspace.is_member(package)
                 || self.selection.names(package, target)
                 || self.probes.iter().any(|probe| probe.is_in(package))
+                || (self.names_variants() && package.source.is_none())
         })
+    }
+
+    /// Whether a probe calls `variant`, perhaps on an enum without `Debug`.
+    fn names_variants(&self) -> bool {
+        self.probes.iter().any(|probe| probe.option.calls_variant())
     }
 
     /// The plan for each crate that must change, under the name of the crate's variable.
@@ -69,7 +76,7 @@ impl Request<'_> {
         for krate in crates.iter().chain(&awaiting) {
             let allocators = allocators.clone().filter(|_| krate.is_member);
             let plan = self.plan(krate, allocators, deepened.contains(&*krate.package.id))?;
-            plans.extend(plan.map(|plan| (variable(krate.target), plan)));
+            plans.extend(plan.map(|plan| (crates::variable(krate.target), plan)));
         }
         Ok(plans)
     }
@@ -109,6 +116,12 @@ impl Request<'_> {
                 edits.extend(placed.map_err(|problem| probe_file::refusal(option, &problem))?);
                 plan.probes.push(PlacedProbe { typed, statement });
             }
+            if self.names_variants() {
+                let enums = BTreeSet::from_iter(&file.enums_without_debug).into_iter();
+                edits.extend(
+                    enums.map(|&at| Edit::insert(at, " #[derive(::__vprof_macros::__Variant)] ")),
+                );
+            }
             if plan.allocators.is_some() {
                 let text = || "::__vprof_macros::__wrap_allocator".to_owned();
                 edits.extend(
@@ -121,10 +134,15 @@ impl Request<'_> {
         if files.is_empty() || !(is_touched || is_deepened || plan.allocators.is_some()) {
             return Ok(None);
         }
+        plan.is_only_for_programs = !is_touched && !is_deepened;
+        plan.kept_folder = krate.path_reader.as_ref().map(|_| krate.package.folder().to_owned());
+        for (file, edits) in files.iter().zip(&mut edits) {
+            edits.extend(including_originals(krate, file));
+        }
         // These come first, since an inner attribute must precede an outer one at the same place.
         edits[0].splice(0..0, raised_limit(&files[0]));
         // Edition 2015 looks for these names at the crate's root.
-        let names = "\nextern crate __vprof; extern crate __vprof_macros;\n";
+        let names = "\nextern crate __vprof; extern crate __vprof_macros; ::__vprof::__vprof_probed_crate! {}\n";
         edits[0].push(Edit::insert(files[0].text.len(), names));
 
         let folders = files.iter().filter_map(|file| Some(file.path.parent()?.to_owned()));
@@ -142,16 +160,35 @@ fn read_crates<'w>(
     workspace: &'w Workspace,
     is_wanted: impl Fn(&Package, &Target) -> bool,
 ) -> Vec<Crate<'w>> {
+    let readers = LazyCell::new(|| path_readers::callers(workspace));
     workspace
         .targets()
         .filter(|(package, target)| crates::can_be_probed(workspace, package, target))
         .filter(|(package, target)| is_wanted(package, target))
-        .map(|(package, target)| Crate::read(workspace, package, target))
+        .map(|(package, target)| {
+            Crate::read(workspace, package, target, readers.get(&*package.id).cloned())
+        })
         .collect()
 }
 
-fn variable(target: &Target) -> String {
-    plan::variable(&target.crate_name(), &target.root)
+/// The edits that make `file` include the originals of the crate's files, and not their copies.
+fn including_originals(krate: &Crate, file: &SourceFile) -> Vec<Edit> {
+    let folder = format!("{:?}", file.path.with_file_name("").display().to_string());
+    let may_be_source = |it: &&Inclusion| {
+        it.path.as_ref().is_none_or(|path| krate.file_at(&file.path.with_file_name(path)).is_some())
+    };
+    // A file that is several modules has been read once for each.
+    let arguments = file
+        .data
+        .inclusions
+        .iter()
+        .filter(may_be_source)
+        .map(|it| (it.argument.start, it.argument.end));
+    let edits = BTreeSet::from_iter(arguments).into_iter().flat_map(|(start, end)| {
+        let call = format!("::__vprof::__private::concat!({folder}, ");
+        [Edit::insert(start, call), Edit::insert(end, ")")]
+    });
+    edits.collect()
 }
 
 /// It is marked as a group's attribute is, so that one of the user's own takes its place.
@@ -178,11 +215,11 @@ fn raised_limit(root: &SourceFile) -> Vec<Edit> {
 fn stand_ins_for_vprof(workspace: &Workspace) -> Vec<(String, Plan)> {
     let stand_in = |(_, target): (_, &Target)| {
         let original = fs::read_to_string(&target.root).ok()?;
-        let text = "#![no_std]\npub use __vprof::*;\n".to_owned();
+        let text = "#![no_std]\npub use __vprof::*;\n__vprof_probed_crate! {}\n".to_owned();
         let edits = vec![Edit { bytes: 0..original.len(), text }];
         let file = EditedFile { path: target.root.clone(), digest: plan::digest(&original), edits };
         let folders = vec![target.root.parent()?.to_owned()];
-        Some((variable(target), Plan { files: vec![file], folders, ..Plan::default() }))
+        Some((crates::variable(target), Plan { files: vec![file], folders, ..Plan::default() }))
     };
     let copies = workspace.targets().filter(|(package, target)| crates::is_vprof(package, target));
     copies.filter_map(stand_in).collect()

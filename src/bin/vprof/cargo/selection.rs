@@ -1,5 +1,7 @@
 //! Which functions the patterns choose, and for which attributes.
 
+use std::borrow::Cow;
+
 use vprof::__cli::{self, Subject};
 
 use super::Arguments;
@@ -79,6 +81,32 @@ impl Selection {
         self.globs.iter().any(|glob| glob.names(package, target))
     }
 
+    /// Whether the options may choose a function in the file of `krate` that has these `names`, and
+    /// whose module is not known.
+    pub fn may_reach(&self, krate: &Crate, names: &[String], crates: &[Crate]) -> bool {
+        let names_any = |glob: &Glob| crates.iter().any(|it| glob.names(it.package, it.target));
+        let unknown = format!("{}::", krate.target.crate_name());
+        let is_excluded = |attribute: Attribute| {
+            let mut own =
+                self.globs.iter().filter(|glob| glob.excludes && glob.attribute == attribute);
+            own.any(|glob| glob.matches_in(krate, &unknown, &unknown, names))
+        };
+        self.globs.iter().filter(|glob| !glob.excludes && !is_excluded(glob.attribute)).any(
+            |glob| glob.names(krate.package, krate.target) || (krate.is_member && !names_any(glob)),
+        )
+    }
+
+    /// The options to add so that no function of `krate` is chosen.
+    pub fn leaving_out(&self, krate: &Crate) -> String {
+        let is_used = |attribute: &Attribute| {
+            let mut own =
+                self.globs.iter().filter(|glob| glob.attribute == *attribute && !glob.excludes);
+            own.any(|glob| krate.outline.functions.iter().any(|it| glob.matches(krate, it)))
+        };
+        let option = |it: Attribute| format!("--{} '-{}::*'", it.name(), krate.target.crate_name());
+        Vec::from_iter(Attribute::ALL.into_iter().filter(is_used).map(option)).join(" ")
+    }
+
     /// The attributes that the options ask for on `function`.
     pub fn attributes(&self, krate: &Crate, function: &Function) -> Vec<Attribute> {
         let mut chosen = self.by_patterns(krate, function);
@@ -135,12 +163,8 @@ impl Glob {
     fn new(attribute: Attribute, typed: &str) -> Glob {
         let excluding = typed.strip_prefix('-').map(str::trim_start);
         let text = excluding.unwrap_or(typed);
-        // People know a crate by the name of its package, which may have hyphens.
-        let text = match text.split_once("::") {
-            Some((krate, rest)) => format!("{}::{rest}", krate.replace('-', "_")),
-            None => text.to_owned(),
-        };
-        Glob { attribute, text, excludes: excluding.is_some() }
+        // A report has `r#` in the path of a module, and not always in that of a function.
+        Glob { attribute, text: text.replace("r#", ""), excludes: excluding.is_some() }
     }
 
     /// The text before the first separator or star.
@@ -149,21 +173,39 @@ impl Glob {
     }
 
     fn names(&self, package: &Package, target: &Target) -> bool {
-        let first = self.first_name();
-        first == target.crate_name() || package.labels().iter().any(|label| label == first)
+        let is_same = |name: &String| name.replace('-', "_") == self.first_name().replace('-', "_");
+        is_same(&target.crate_name()) || package.labels().iter().any(is_same)
+    }
+
+    /// The glob as it applies to `krate`. People know a crate by the name of its package, which may
+    /// have hyphens, or be another name altogether.
+    fn text_for(&self, krate: &Crate) -> Cow<'_, str> {
+        match self.text.split_once("::") {
+            Some((first, rest))
+                if first == self.first_name() && self.names(krate.package, krate.target) =>
+            {
+                let is_library = krate.target.is_library();
+                let name =
+                    if is_library { krate.target.crate_name() } else { first.replace('-', "_") };
+                format!("{name}::{rest}").into()
+            }
+            _ => self.text.as_str().into(),
+        }
     }
 
     fn matches(&self, krate: &Crate, function: &Function) -> bool {
-        let Function { name, module, .. } = function;
-        let matches = |file: &String| {
-            __cli::matches(&self.text, Subject { name, function: None, module, file })
-        };
-        let names = krate.file_names(function);
+        self.matches_in(krate, &function.name, &function.module, krate.file_names(function))
+    }
+
+    fn matches_in(&self, krate: &Crate, name: &str, module: &str, files: &[String]) -> bool {
+        let text = self.text_for(krate);
+        let matches =
+            |file: &String| __cli::matches(&text, Subject { name, function: None, module, file });
         // Any other glob sees a file as the report's own patterns do.
         if self.names(krate.package, krate.target) {
-            names.iter().any(matches)
+            files.iter().any(matches)
         } else {
-            (krate.is_member || self.excludes) && matches(&names[0])
+            (krate.is_member || self.excludes) && matches(&files[0])
         }
     }
 

@@ -10,15 +10,11 @@ use signal_hook::consts::TERM_SIGNALS;
 #[cfg(unix)]
 use super::ignored;
 use crate::BAD_INPUT;
-use crate::output::warn;
-
-/// What a Rust program exits with when `main` returns an error, and when it panics.
-const RUST_FAILURES: [i32; 2] = [1, 101];
 
 /// Runs `command` to its end, whatever asks us to stop meanwhile. Unless the user has set
 /// `VPROF_SIGNALS`, Ctrl-C makes each of the command's processes save its profile before it dies.
 pub fn run_to_end(command: &mut Command) -> io::Result<ExitStatus> {
-    if adds_handlers() {
+    if cfg!(unix) && std::env::var_os("VPROF_SIGNALS").is_none() {
         command.env("VPROF_SIGNALS", "1");
     }
     let ended = Arc::new(AtomicBool::new(false));
@@ -32,18 +28,6 @@ pub fn run_to_end(command: &mut Command) -> io::Result<ExitStatus> {
     let status = wait_for(command);
     ended.store(true, Ordering::SeqCst);
     status
-}
-
-fn adds_handlers() -> bool {
-    cfg!(unix) && std::env::var_os("VPROF_SIGNALS").is_none()
-}
-
-/// Gives the remedy if our signal handlers may have caused `status`.
-pub fn warn_of_handlers(status: ExitStatus) {
-    // `ctrlc::try_set_handler` refuses to replace a handler, and leaves no trace of having tried.
-    if adds_handlers() && status.code().is_some_and(|code| RUST_FAILURES.contains(&code)) {
-        warn("if the command failed to set its own Ctrl-C handler, run it with VPROF_SIGNALS=0");
-    }
 }
 
 #[cfg(unix)]

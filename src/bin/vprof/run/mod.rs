@@ -5,9 +5,10 @@ mod child;
 mod ignored;
 
 use std::ffi::OsString;
-use std::path::{self, Path};
+use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
+use tempfile::TempDir;
 use vprof::Profile;
 
 use crate::output::warn;
@@ -32,7 +33,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, String> {
     arguments.options.check()?;
     let mut command = Command::new(&arguments.command[0]);
     command.args(&arguments.command[1..]);
-    profile(command, |profile, _| match profile {
+    profile(command, folder_for_profiles()?, |profile, _| match profile {
         Some(profile) => arguments.options.write(profile),
         None => {
             warn(
@@ -43,25 +44,25 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, String> {
     })
 }
 
-/// Runs `command`, and gives `report` its status and the sum of what its processes saved, if any did.
+/// An empty folder with an absolute path.
+pub fn folder_for_profiles() -> Result<TempDir, String> {
+    let folder = tempfile::Builder::new().prefix("vprof-").tempdir();
+    folder.map_err(|error| format!("cannot make a folder for the profiles: {error}"))
+}
+
+/// Runs `command`, and gives `report` its status and the sum of what its processes saved in `folder`,
+/// if any did.
 pub fn profile(
     mut command: Command,
+    folder: TempDir,
     report: impl FnOnce(Option<Profile>, ExitStatus) -> Result<(), String>,
 ) -> Result<ExitCode, String> {
-    let no_folder = |error| format!("cannot make a folder for the profiles: {error}");
-    let folder = tempfile::Builder::new().prefix("vprof-").tempdir().map_err(no_folder)?;
-    command.env("VPROF_OUT", path::absolute(folder.path()).map_err(no_folder)?);
+    command.env("VPROF_OUT", folder.path());
     command.env("VPROF_FORMAT", "json");
     let status = child::run_to_end(&mut command)
         .map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
 
-    let reported = saved_in(folder.path()).and_then(|profile| {
-        // A process that saved nothing had no probes, and so none of our handlers.
-        if profile.is_some() {
-            child::warn_of_handlers(status);
-        }
-        report(profile, status)
-    });
+    let reported = saved_in(folder.path()).and_then(|profile| report(profile, status));
     match &reported {
         Ok(()) => drop(folder),
         Err(error) => {

@@ -4,6 +4,7 @@
 //! that is newer than this program, and inside macros. It ignores `cfg`: an attribute on a
 //! function that is not compiled does no harm.
 
+mod data;
 mod impl_name;
 mod modules;
 mod scan;
@@ -14,6 +15,8 @@ pub mod tokens;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub use data::{DataFiles, Inclusion};
+
 #[derive(Default)]
 pub struct Outline {
     /// The root comes first, if it could be read. A file that is two modules is here once.
@@ -21,14 +24,19 @@ pub struct Outline {
     pub functions: Vec<Function>,
 }
 
+#[derive(Default)]
 pub struct SourceFile {
     /// As rustc reaches it, so perhaps with `..` and links in it.
     pub path: PathBuf,
+    pub canonical: PathBuf,
     pub text: String,
     /// The word `global_allocator` in each attribute of that name.
     pub allocators: Vec<Range<usize>>,
     /// The string in each `#![recursion_limit]`, and its value.
     pub recursion_limits: Vec<(Range<usize>, usize)>,
+    /// The byte at which a derive can go, for each enum that does not derive `Debug`.
+    pub enums_without_debug: Vec<usize>,
+    pub data: DataFiles,
 }
 
 /// A function with a body, or a place that stands for the functions of a file that is out of reach.
@@ -53,8 +61,13 @@ pub enum Obstacle {
     Naked,
     /// It is in a macro's definition or arguments, where an attribute might not be accepted.
     InMacro,
-    /// It is a file that is named by a computed or an absolute path, so no copy can stand in.
-    FixedPath,
+    /// Its body has a `mod name;`, which rustc allows in no input of an attribute.
+    DeclaresFile,
+    /// It is in a file that a macro may read as text, and which must therefore stay as it is.
+    AlsoData,
+    /// It is a file that rustc has compiled as it is. A macro or a build script has made or named
+    /// it, or its path is absolute, or its crate cannot link std.
+    Unedited,
     /// It is a file that is not made of Rust's tokens. If it is compiled, rustc will say why.
     Unreadable,
 }
@@ -67,7 +80,9 @@ impl Obstacle {
             Obstacle::Const => format!("const fn{plural}"),
             Obstacle::Naked => format!("naked function{plural}"),
             Obstacle::InMacro => format!("function{plural} inside a macro"),
-            Obstacle::FixedPath => format!("file{plural} named by a computed or absolute path"),
+            Obstacle::DeclaresFile => format!("function{plural} with `mod name;` inside"),
+            Obstacle::AlsoData => format!("function{plural} in a file that a macro reads"),
+            Obstacle::Unedited => format!("file{plural} that could not be edited"),
             Obstacle::Unreadable => format!("file{plural} of invalid Rust"),
         }
     }

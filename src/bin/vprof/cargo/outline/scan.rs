@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use proc_macro2::{Delimiter, Group, Ident, TokenTree};
 
-use super::modules::{self, Folders};
+use super::modules::Folders;
 use super::tokens::{self, Prefix, delimited, end_of_header, inside, is_punct, is_word};
 use super::{Function, Obstacle, Outline, SourceFile, impl_name};
 
@@ -31,6 +31,8 @@ struct Scope {
     /// The path of the innermost module, `impl`, trait or function.
     path: String,
     folders: Folders,
+    /// Whether there are braces between here and the innermost module.
+    may_be_in_block: bool,
     in_macro: Option<InMacro>,
     by_hand: Vec<String>,
 }
@@ -38,8 +40,6 @@ struct Scope {
 #[derive(Default)]
 struct Scanner {
     outline: Outline,
-    /// The canonical path of each file of the outline.
-    canonical: Vec<PathBuf>,
     /// The files that are being read, which a circular `mod` would read without end.
     open: Vec<usize>,
     /// What the rules expand to, for each `macro_rules!` so far that declares a module.
@@ -49,7 +49,15 @@ struct Scanner {
 pub fn whole_crate(crate_name: &str, root: &Path) -> Outline {
     let (module, path) = (crate_name.to_owned(), crate_name.to_owned());
     let folders = Folders::beside(root);
-    let scope = Scope { file: 0, module, path, folders, in_macro: None, by_hand: Vec::new() };
+    let scope = Scope {
+        file: 0,
+        module,
+        path,
+        folders,
+        may_be_in_block: false,
+        in_macro: None,
+        by_hand: Vec::new(),
+    };
     let mut scanner = Scanner::default();
     scanner.file(root, scope);
     scanner.outline
@@ -73,12 +81,15 @@ impl Scanner {
             return;
         };
         let lexed = tokens::lex(&text);
-        let file = self.canonical.iter().position(|known| *known == canonical);
+        let file = self.outline.files.iter().position(|known| known.canonical == canonical);
         let file = file.unwrap_or_else(|| {
-            let (path, allocators, recursion_limits) = (path.to_owned(), Vec::new(), Vec::new());
-            self.outline.files.push(SourceFile { path, text, allocators, recursion_limits });
-            self.canonical.push(canonical);
-            self.canonical.len() - 1
+            self.outline.files.push(SourceFile {
+                path: path.to_owned(),
+                canonical,
+                text,
+                ..SourceFile::default()
+            });
+            self.outline.files.len() - 1
         });
         if self.open.contains(&file) {
             return;
@@ -108,6 +119,9 @@ impl Scanner {
                 [pound, ..] if is_punct(pound, '#') => self.attribute(rest, scope),
                 [word, ..] if is_word(word, "fn") => self.function(before, rest, parent, scope),
                 [word, ..] if is_word(word, "mod") => self.module(before, rest, scope),
+                [word, ..] if is_word(word, "enum") => {
+                    self.enumeration(before, rest, parent, scope)
+                }
                 [word, ..] if is_word(word, "impl") || is_word(word, "trait") => {
                     self.impl_or_trait(before, rest, scope)
                 }
@@ -115,7 +129,11 @@ impl Scanner {
                     self.macro_use(name, rest, scope).map(|read| 2 + read)
                 }
                 [TokenTree::Group(group), ..] => {
-                    self.group(group, scope);
+                    if group.delimiter() == Delimiter::Brace && !scope.may_be_in_block {
+                        self.group(group, &Scope { may_be_in_block: true, ..scope.clone() });
+                    } else {
+                        self.group(group, scope);
+                    }
                     None
                 }
                 _ => None,
@@ -124,7 +142,7 @@ impl Scanner {
         }
     }
 
-    // Each of the next five returns how many tokens it has read, or `None` if they are not what
+    // Each of the next six returns how many tokens it has read, or `None` if they are not what
     // their start suggested.
 
     fn attribute(&mut self, rest: &[TokenTree], scope: &Scope) -> Option<usize> {
@@ -180,10 +198,10 @@ impl Scanner {
             Err(Obstacle::Const)
         } else if attributes.any(|attribute| is_naked(&attribute)) {
             Err(Obstacle::Naked)
+        } else if declares_file(&rest[end..=end]) {
+            Err(Obstacle::DeclaresFile)
         } else {
-            let (before, qualifiers) = before.split_at(before.len() - prefix.qualifiers.len());
-            let first = qualifiers.first().unwrap_or(&rest[0]);
-            Ok(last_attribute_at(&self.outline.files[scope.file].text, before, first, parent))
+            Ok(last_attribute_at(&self.outline.files[scope.file].text, before, &rest[0], parent))
         };
         let scope = scope.within(&name, &prefix);
         if let Some(function) = self.add(&scope, line, attribute_at) {
@@ -192,6 +210,25 @@ impl Scanner {
         // An attribute does not reach the functions inside a function.
         self.tokens(&rest[end..=end], None, &Scope { by_hand: Vec::new(), ..scope });
         Some(end + 1)
+    }
+
+    fn enumeration(
+        &mut self,
+        before: &[TokenTree],
+        rest: &[TokenTree],
+        parent: Option<&Group>,
+        scope: &Scope,
+    ) -> Option<usize> {
+        let attributes = Prefix::new(before).attributes;
+        let derives_debug = attributes.iter().any(|attribute| match &attribute[..] {
+            [name, list] => is_word(name, "derive") && tokens::has_word(list, "Debug"),
+            _ => false,
+        });
+        let file = &mut self.outline.files[scope.file];
+        if scope.in_macro.is_none() && !derives_debug {
+            file.enums_without_debug.push(last_attribute_at(&file.text, before, &rest[0], parent));
+        }
+        Some(1)
     }
 
     fn impl_or_trait(
@@ -209,21 +246,15 @@ impl Scanner {
     }
 
     fn module(&mut self, before: &[TokenTree], rest: &[TokenTree], outer: &Scope) -> Option<usize> {
-        if let [_, dollar, name, end, ..] = rest
-            && is_punct(dollar, '$')
-            && is_punct(end, ';')
-        {
-            self.add(outer, name.span().start().line, Err(Obstacle::FixedPath));
-        }
         let [_, TokenTree::Ident(ident), end, ..] = rest else { return None };
         let (name, prefix) = (unraw(ident), Prefix::new(before));
         let mut scope = outer.within(&name, &prefix);
         scope.module = format!("{}::{name}", outer.module);
+        scope.may_be_in_block = false;
         if let Some(body) = delimited(end, Delimiter::Brace) {
-            let folders = outer.folders.inline(&name, &prefix.attributes);
+            let attributes = [prefix.attributes, tokens::inner_attributes(body)].concat();
+            let folders = outer.folders.inline(&name, &attributes, outer.may_be_in_block);
             self.group(body, &Scope { folders, ..scope });
-        } else if modules::paths(&prefix.attributes).iter().any(|path| Path::new(path).has_root()) {
-            self.add(&scope, ident.span().start().line, Err(Obstacle::FixedPath));
         } else if outer.in_macro != Some(InMacro::Definition) {
             for (file, folders) in outer.folders.files(&name, &prefix.attributes) {
                 self.file(&file, Scope { folders, ..scope.clone() });
@@ -252,6 +283,10 @@ impl Scanner {
             // This one is known to pass its items on as they are.
             [TokenTree::Group(items), ..] if name == "cfg_if" => self.group(items, scope),
             [TokenTree::Group(arguments), ..] if !BEFORE_NEGATION.iter().any(|w| name == w) => {
+                if outer != Some(InMacro::Expansion) {
+                    let data = &mut self.outline.files[scope.file].data;
+                    data.note(&name.to_string(), arguments, outer.is_some());
+                }
                 self.group(arguments, &within(InMacro::Arguments));
                 // It is taken out meanwhile, since it may call itself.
                 if outer != Some(InMacro::Definition)
@@ -268,14 +303,9 @@ impl Scanner {
 
     fn include(&mut self, argument: &Group, scope: &Scope) {
         let path = inside(argument).first().and_then(tokens::string);
-        match path.filter(|path| !Path::new(path).has_root()) {
-            Some(path) => {
-                let file = self.outline.files[scope.file].path.with_file_name(path);
-                self.file(&file, Scope { folders: Folders::beside(&file), ..scope.clone() });
-            }
-            None => {
-                self.add(scope, argument.span().start().line, Err(Obstacle::FixedPath));
-            }
+        if let Some(path) = path.filter(|path| !Path::new(path).has_root()) {
+            let file = self.outline.files[scope.file].path.with_file_name(path);
+            self.file(&file, Scope { folders: Folders::beside(&file), ..scope.clone() });
         }
     }
 
@@ -300,17 +330,28 @@ fn unraw(name: &Ident) -> String {
     name.to_string().trim_start_matches("r#").to_owned()
 }
 
-/// The byte at which to give an item one more attribute, after those that it has. `before` ends
-/// with those attributes, and `first` is the token that follows them.
+/// Whether `tokens` have a `mod name;` at any depth.
+fn declares_file(tokens: &[TokenTree]) -> bool {
+    let is_inside =
+        |token: &TokenTree| matches!(token, TokenTree::Group(it) if declares_file(&inside(it)));
+    tokens.windows(3).any(|item| is_word(&item[0], "mod") && is_punct(&item[2], ';'))
+        || tokens.iter().any(is_inside)
+}
+
+/// The byte at which to give an item one more attribute, after those that it has. `before` is what
+/// stands before its `keyword`.
 ///
 /// The place is directly after the previous token. That is nearly always the end of an earlier
 /// line, so that not even a column of the item moves.
-fn last_attribute_at<'a>(
+fn last_attribute_at(
     text: &str,
-    mut before: &'a [TokenTree],
-    mut first: &'a TokenTree,
+    before: &[TokenTree],
+    keyword: &TokenTree,
     parent: Option<&Group>,
 ) -> usize {
+    let (mut before, qualifiers) =
+        before.split_at(before.len() - Prefix::new(before).qualifiers.len());
+    let mut first = qualifiers.first().unwrap_or(keyword);
     // A doc comment is lexed as an attribute, but nothing can follow it on its line.
     let is_doc = |token: &TokenTree| {
         matches!(token, TokenTree::Group(_)) && text[token.span().byte_range()].starts_with('/')

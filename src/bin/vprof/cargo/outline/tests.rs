@@ -31,7 +31,7 @@ fn every_function_with_a_body_is_found_or_has_its_obstacle() {
         macro_rules! m { (fn $n:ident() {}) => { fn $n() $body }; }
         other! { impl X { fn given() {} } }
         cfg_if::cfg_if! { if #[cfg(a)] { fn r#loop() {} } }
-        include!(concat!(env!("OUT_DIR"), "/made.rs"));
+        fn declaring() { { #[path = "x.rs"] mod x; } }
     "#;
     let expected = [
         "a::plain",
@@ -42,7 +42,7 @@ fn every_function_with_a_body_is_found_or_has_its_obstacle() {
         "a::$n InMacro",
         "a::X::given InMacro",
         "a::loop",
-        "a FixedPath",
+        "a::declaring DeclaresFile",
     ];
     assert_eq!(listed(&outline(&[("lib.rs", source)])), expected);
 }
@@ -69,6 +69,24 @@ fn modules_are_followed_by_the_rules_of_rustc() {
 }
 
 #[test]
+fn an_inline_module_has_every_folder_that_it_can_have() {
+    let root = r#"#[cfg_attr(windows, path = "nt")] #[cfg_attr(unix, path = "posix")] mod os { mod x; }
+        mod store { #![path = "disk"] mod y; } mod b;"#;
+    let outline = outline(&[
+        ("lib.rs", root),
+        ("nt/x.rs", "fn nt() {}"),
+        ("os/x.rs", "fn other() {}"),
+        ("posix/x.rs", "fn posix() {}"),
+        ("disk/y.rs", "fn y() {}"),
+        ("b.rs", r#"const C: () = { mod local { #[path = "z.rs"] mod z; } };"#),
+        ("local/z.rs", "fn z() {}"),
+    ]);
+    let expected =
+        "a::os::x::nt, a::os::x::other, a::os::x::posix, a::store::y::y, a::b::local::z::z";
+    assert_eq!(listed(&outline).join(", "), expected);
+}
+
+#[test]
 fn a_module_that_a_macro_declares_lies_where_the_macro_is_called() {
     let rules = "macro_rules! root { () => { fn made() {} mod de; root!(again); } }
                  macro_rules! named { ($name:ident) => { mod $name; } }";
@@ -78,7 +96,7 @@ fn a_module_that_a_macro_declares_lies_where_the_macro_is_called() {
         ("rules/de.rs", "fn wrong() {}"),
         ("de.rs", "fn read() {}"),
     ]);
-    assert_eq!(listed(&outline), ["a::rules::made InMacro", "a::rules FixedPath", "a::de::read"]);
+    assert_eq!(listed(&outline), ["a::rules::made InMacro", "a::de::read"]);
 }
 
 #[test]

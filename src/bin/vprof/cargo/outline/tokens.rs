@@ -106,6 +106,15 @@ impl<'a> Prefix<'a> {
     }
 }
 
+/// The contents of each `#![..]` with which `body` starts.
+pub fn inner_attributes(body: &Group) -> Vec<Vec<TokenTree>> {
+    let attribute = |three: &[TokenTree]| {
+        let is_inner = is_punct(&three[0], '#') && is_punct(&three[1], '!');
+        delimited(&three[2], Delimiter::Bracket).filter(|_| is_inner).map(inside)
+    };
+    inside(body).chunks_exact(3).map_while(attribute).collect()
+}
+
 /// `attribute` itself, or each of those that it stands for if it is a `cfg_attr`.
 pub fn without_cfg_attr(attribute: &[TokenTree]) -> Vec<Vec<TokenTree>> {
     match attribute {

@@ -1,4 +1,4 @@
-//! rustc's errors in a probed crate, and which option is behind them.
+//! rustc's errors in a probed build, and which option is behind them.
 
 use serde::Deserialize;
 
@@ -9,7 +9,13 @@ use crate::cargo::plan::{PlacedProbe, Plan};
 pub struct Diagnostic {
     level: String,
     message: String,
+    code: Option<Code>,
     spans: Vec<Span>,
+}
+
+#[derive(Deserialize)]
+struct Code {
+    code: String,
 }
 
 #[derive(Deserialize)]
@@ -61,8 +67,29 @@ pub fn other_allocator<'a>(errors: &'a [Diagnostic], own: &'a str) -> Option<&'a
     })
 }
 
-/// What to tell the user after `errors` in the crate `name`.
-pub fn explain(errors: &[Diagnostic], plan: &Plan, name: &str) -> Vec<String> {
+/// Whether the crate has a `#[panic_handler]` and links std too.
+pub fn has_second_panic_handler(errors: &[Diagnostic]) -> bool {
+    errors.iter().any(|error| error.code.as_ref().is_some_and(|it| it.code == "E0152"))
+}
+
+/// What to tell the user after `errors` in the crate `name`, which was compiled by `plan` or as it
+/// is. `probed` has the name of this crate and of each that it links, if they have probes, with the
+/// options that would leave that one out.
+pub fn explain(
+    errors: &[Diagnostic],
+    plan: Option<&Plan>,
+    name: &str,
+    probed: &[&(String, String)],
+) -> Vec<String> {
+    let Some(plan) = plan else {
+        let culprits = probed.iter().filter(|(other, _)| other != name);
+        let advise = |(other, options): &&(String, String)| {
+            format!(
+                "{name} has no std, which the probes in {other} need; leave them out with {options}"
+            )
+        };
+        return culprits.map(advise).filter(|_| has_second_panic_handler(errors)).collect();
+    };
     let blame = |probe: &PlacedProbe| {
         let error =
             errors.iter().find(|error| error.spans.iter().any(|span| span.touches(probe)))?;
@@ -72,8 +99,8 @@ pub fn explain(errors: &[Diagnostic], plan: &Plan, name: &str) -> Vec<String> {
     if !blamed.is_empty() {
         return blamed;
     }
-    vec![format!(
-        "{name} was compiled with probes; if it builds without them, leave the function out with \
-         a glob such as '-*::name'"
-    )]
+    let options = probed.iter().find(|(own, options)| own == name && !options.is_empty());
+    let remedy = options
+        .map(|(_, options)| format!("; if it builds without them, leave it out with {options}"));
+    vec![format!("{name} was compiled with probes{}", remedy.unwrap_or_default())]
 }

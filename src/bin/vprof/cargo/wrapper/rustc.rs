@@ -9,16 +9,30 @@ use std::{env, fs};
 use tempfile::NamedTempFile;
 
 use super::diagnostics::Diagnostic;
-use super::runtime::Runtime;
 use super::shadow::Shadow;
-use crate::cargo::plan::{BUILD_TOOL_MARK, Settings};
+use crate::cargo::link;
+use crate::cargo::plan::{self, BUILD_TOOL_MARK, Runtime, Settings};
 
+/// The bytes of stack for compiling a probed crate. Probes nest code deeper, and rustc's usual 8 MiB
+/// may have been just enough.
+const STACK: usize = 256 << 20;
+
+#[derive(Clone)]
 pub struct Rustc {
     /// The user's own wrappers, if any, and then the compiler.
     programs: Vec<OsString>,
     arguments: Vec<OsString>,
     /// Whether the arguments came in a file, for they were too long for a command line.
     in_file: bool,
+    is_probed: bool,
+}
+
+/// How a compilation ended.
+pub struct Outcome {
+    pub status: ExitStatus,
+    pub errors: Vec<Diagnostic>,
+    /// The messages from the first error on, which are not passed on if there is another attempt.
+    pub held_back: Vec<u8>,
 }
 
 /// The crate that a command line compiles.
@@ -49,7 +63,7 @@ impl Rustc {
             arguments.splice(..1, text.lines().map(OsString::from));
         }
         let programs = settings.inner_wrapper.iter().map(OsString::from).chain(words).collect();
-        Ok(Rustc { programs, arguments, in_file: text.is_some() })
+        Ok(Rustc { programs, arguments, in_file: text.is_some(), is_probed: false })
     }
 
     /// `None` if cargo or a build script is only asking the compiler something.
@@ -84,20 +98,21 @@ impl Rustc {
         self.values("-C").filter_map(|option| option.strip_prefix(name)?.strip_prefix('=')).last()
     }
 
-    pub fn compiler(&self) -> &Path {
-        self.programs[self.programs.len() - 1].as_ref()
+    /// The runtime that the crate would link with, or `None` if it is for a build tool.
+    pub fn runtime<'a>(&self, settings: &'a Settings) -> Option<&'a Runtime> {
+        let platform = self.values("--target").next().map(plan::platform_name);
+        let fits = |runtime: &&Runtime| match platform {
+            Some(platform) => platform == plan::platform_name(&runtime.platform),
+            None => !settings.names_platforms,
+        };
+        let is_marked = self.values("-C").any(|option| option == BUILD_TOOL_MARK);
+        settings.runtimes.iter().find(fits).filter(|_| !is_marked)
     }
 
-    pub fn target(&self) -> Option<&str> {
-        self.values("--target").next()
-    }
-
-    pub fn aborts_on_panic(&self) -> bool {
-        self.codegen_option("panic") == Some("abort")
-    }
-
-    pub fn is_for_build_tool(&self) -> bool {
-        self.values("-C").any(|option| option == BUILD_TOOL_MARK)
+    /// Whether the crate `name` is a direct dependency.
+    pub fn links(&self, name: &str) -> bool {
+        let mut files = self.values("--extern").filter_map(|value| value.split_once('='));
+        files.any(|(_, file)| Runtime::crate_in(file.as_ref()) == name)
     }
 
     /// Whether the result is an executable. A test without a harness has no `--crate-type`.
@@ -107,6 +122,7 @@ impl Rustc {
 
     /// Compiles the crate's files in `shadow`, under the names that the real ones would have had.
     pub fn read_from(&mut self, shadow: &Shadow) -> io::Result<()> {
+        self.widen_remapping();
         let input = self.input().expect("a unit has a root file");
         let root = PathBuf::from(&self.arguments[input]);
         // A relative path starts at the current folder, and an absolute one at its own root.
@@ -126,14 +142,47 @@ impl Rustc {
         Ok(())
     }
 
-    pub fn link_with(&mut self, Runtime { folder, library, macros }: &Runtime) {
-        self.arguments.push(format!("-Ldependency={}", folder.display()).into());
-        self.arguments.push(format!("--extern=__vprof={}", library.display()).into());
-        self.arguments.push(format!("--extern=__vprof_macros={}", macros.display()).into());
+    /// Lets our mappings apply everywhere. One scope holds for all mappings, so the user's own stay
+    /// only if they reach `file!()`, which is what the program can see.
+    fn widen_remapping(&mut self) {
+        const SCOPE: &str = "--remap-path-scope";
+        let Some(scopes) = self.values(SCOPE).last() else { return };
+        if !scopes.split(',').any(|scope| ["macro", "object", "all"].contains(&scope)) {
+            self.remove("--remap-path-prefix");
+        }
+        self.remove(SCOPE);
+    }
+
+    fn remove(&mut self, option: &str) {
+        let mut is_value = false;
+        self.arguments.retain(|word| {
+            let is_attached = word.to_string_lossy().starts_with(&format!("{option}="));
+            !std::mem::replace(&mut is_value, word == option) && !is_value && !is_attached
+        });
+    }
+
+    /// Links the crate that goes to `out_dir` with `runtime`.
+    ///
+    /// The runtime's files are put into `out_dir` too. There every compiler finds them that loads the
+    /// probed crate, even rustdoc, which cargo starts without the wrapper.
+    pub fn link_with(&mut self, runtime: &Runtime, out_dir: &Path) -> io::Result<()> {
+        for file in &runtime.files {
+            let beside = out_dir.join(file.file_name().unwrap_or_default());
+            link::hard(file, &beside)?;
+            if let name @ ("vprof" | "vprof_macros") = Runtime::crate_in(file) {
+                self.arguments.push(format!("--extern=__{name}={}", beside.display()).into());
+            }
+        }
+        self.arguments.push(format!("-Ldependency={}", out_dir.display()).into());
+        let is_optimised = self.arguments.iter().any(|word| word == "-O")
+            || self.codegen_option("opt-level").is_some_and(|level| level != "0");
+        self.arguments.extend(is_optimised.then(|| "--cfg=vprof_optimised".into()));
+        self.is_probed = true;
         // Warnings are for the plain build. Here one could be about our code, and be denied.
         if self.values("--cap-lints").next().is_none() {
             self.arguments.push("--cap-lints=allow".into());
         }
+        Ok(())
     }
 
     pub fn run(&self) -> io::Result<ExitStatus> {
@@ -141,23 +190,23 @@ impl Rustc {
         command.status().map_err(|error| self.cannot_start(&error))
     }
 
-    /// Runs, and passes each line of rustc's messages to `out` as it comes. Cargo waits for one of
-    /// them before it starts on the crates that depend on this one.
-    pub fn run_noting_errors(
-        &self,
-        out: &mut dyn Write,
-    ) -> io::Result<(ExitStatus, Vec<Diagnostic>)> {
+    /// Runs, and passes on each of rustc's messages as it comes, up to the first error. Cargo waits
+    /// for one of them before it starts on the crates that depend on this one.
+    pub fn run_noting_errors(&self) -> io::Result<Outcome> {
         let (mut command, _arguments) = self.command()?;
         let child = command.stderr(Stdio::piped()).spawn();
         let mut child = child.map_err(|error| self.cannot_start(&error))?;
-        let mut errors = Vec::new();
+        let (mut errors, mut held_back) = (Vec::new(), Vec::new());
         for line in BufReader::new(child.stderr.take().expect("it is piped")).split(b'\n') {
             let mut line = line?;
             errors.extend(Diagnostic::error_in(&line));
             line.push(b'\n');
-            out.write_all(&line)?;
+            match errors.is_empty() {
+                true => io::stderr().write_all(&line)?,
+                false => held_back.extend(line),
+            }
         }
-        Ok((child.wait()?, errors))
+        Ok(Outcome { status: child.wait()?, errors, held_back })
     }
 
     /// The command, and the file of its arguments, which must last while it runs.
@@ -165,6 +214,9 @@ impl Rustc {
         let mut command = Command::new(&self.programs[0]);
         // A proc macro that has probes of its own is no part of the program's profile.
         command.args(&self.programs[1..]).env("VPROF_FORMAT", "none").env_remove("VPROF_SIGNALS");
+        if self.is_probed && env::var_os("RUST_MIN_STACK").is_none() {
+            command.env("RUST_MIN_STACK", STACK.to_string());
+        }
         if !self.in_file {
             command.args(&self.arguments);
             return Ok((command, None));

@@ -10,21 +10,25 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use crate::cargo::link::symbolic as link;
 use crate::cargo::plan::Plan;
 
 /// It is removed when dropped, for its links would lead a search of the target folder astray.
 pub struct Shadow {
     folder: PathBuf,
+    /// A real folder that paths through the shadow must still lead to afterwards.
+    kept_folder: Option<PathBuf>,
 }
 
 impl Shadow {
-    pub fn make(folder: PathBuf, plan: &Plan) -> io::Result<Shadow> {
+    /// For the crate of `plan`, whose root file is `root`.
+    pub fn make(folder: PathBuf, plan: &Plan, root: &Path) -> io::Result<Shadow> {
         // An interrupted build may have left one.
         match fs::remove_dir_all(&folder) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => {}
         }
-        let shadow = Shadow { folder };
+        let shadow = Shadow { folder, kept_folder: plan.kept_folder.clone() };
         // Each step of a path must be a real folder, or a `..` after it would leave the shadow.
         let mut real = BTreeSet::new();
         for step in plan.folders.iter().flat_map(|folder| folder.ancestors()) {
@@ -35,10 +39,19 @@ impl Shadow {
         }
         let mut copied = real.clone();
         for file in &plan.files {
+            let Some(text) = file.text() else {
+                if file.path.canonicalize().ok() == root.canonicalize().ok() {
+                    let root = root.display();
+                    return Err(io::Error::other(format!(
+                        "{root} changed during the build; try again"
+                    )));
+                }
+                continue;
+            };
             // The file itself may be a link into some other folder.
             let original = file.path.canonicalize()?;
             fs::create_dir_all(shadow.path_of(original.parent().unwrap_or(&original)))?;
-            fs::write(shadow.path_of(&original), file.text()?)?;
+            fs::write(shadow.path_of(&original), text)?;
             real.extend(original.ancestors().skip(1).map(Path::to_owned));
             copied.extend(original.ancestors().map(Path::to_owned));
         }
@@ -72,6 +85,17 @@ impl Shadow {
         inside
     }
 
+    /// Those of the files that rustc has `read` that are neither an edited copy nor the original of
+    /// one. Their paths have no links in them.
+    pub fn without_edited(&self, read: Vec<PathBuf>) -> Vec<PathBuf> {
+        let folder = self.folder.canonicalize().unwrap_or_else(|_| self.folder.clone());
+        let (copies, mut others): (Vec<_>, Vec<_>) =
+            read.into_iter().partition(|file| file.starts_with(&folder));
+        others
+            .retain(|file| !self.path_of(file).canonicalize().is_ok_and(|it| copies.contains(&it)));
+        others
+    }
+
     /// The text of a `.d` file with the real files in place of ours, so that cargo sees edits.
     pub fn with_real_paths(&self, dep_info: &str, any_real_file: &Path) -> String {
         let root = any_real_file.ancestors().last().unwrap_or(any_real_file);
@@ -84,25 +108,12 @@ impl Drop for Shadow {
     fn drop(&mut self) {
         // This does not follow links.
         let _ = fs::remove_dir_all(&self.folder);
+        if let Some(real) = &self.kept_folder {
+            let path = self.path_of(real);
+            let _ =
+                fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| link(real, &path));
+        }
     }
-}
-
-#[cfg(unix)]
-fn link(original: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(original, link)
-}
-
-#[cfg(windows)]
-fn link(original: &Path, link: &Path) -> io::Result<()> {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-
-    let made =
-        if original.is_dir() { symlink_dir(original, link) } else { symlink_file(original, link) };
-    made.map_err(|error| {
-        io::Error::other(format!(
-            "cannot make a symbolic link, which needs Developer Mode: {error}"
-        ))
-    })
 }
 
 #[cfg(all(test, unix))]
@@ -133,7 +144,7 @@ mod tests {
             folders: routes.iter().map(|route| route.parent().unwrap().to_owned()).collect(),
             ..Plan::default()
         };
-        let shadow = Shadow::make(at("real/target/shadow"), &plan).unwrap();
+        let shadow = Shadow::make(at("real/target/shadow"), &plan, &routes[0]).unwrap();
         let read = |path: &Path| fs::read_to_string(shadow.path_of(path)).unwrap();
         assert_eq!(routes.each_ref().map(|route| read(route)), ["bold", "bold"]);
         assert_eq!(read(&at("app/src/../notes.txt")), "old");

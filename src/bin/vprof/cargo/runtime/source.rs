@@ -8,35 +8,22 @@ use toml::{Table, Value};
 
 use crate::cargo::plan;
 
-/// The path and text of each file of the library and of its attributes.
+/// The path and text of each file of the library and of its attributes, and of the lock file.
 static FILES: &[(&str, &str)] = vprof_macros::__library_source!();
 
 pub fn digest() -> String {
     plan::digest(String::from_iter(FILES.iter().flat_map(|&(path, text)| [path, text])))
 }
 
-/// The file in which [`unpack`] leaves the digest of what it wrote.
-const STAMP: &str = "digest";
-
-pub fn is_unpacked(folder: &Path) -> bool {
-    fs::read_to_string(folder.join(STAMP)).is_ok_and(|stamp| stamp == digest())
-}
-
-/// Writes the two packages into `folder`, in place of all that another version has left there.
+/// Writes the two packages and their lock file into `folder`.
 pub fn unpack(folder: &Path) -> io::Result<()> {
-    if is_unpacked(folder) {
-        return Ok(());
-    }
-    if folder.exists() {
-        fs::remove_dir_all(folder)?;
-    }
     for &(name, text) in FILES {
         let text = if name.ends_with("Cargo.toml") { &manifest(text)? } else { text };
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(path, text)?;
     }
-    fs::write(folder.join(STAMP), digest())
+    Ok(())
 }
 
 /// A manifest for the library alone, from one of a checkout or of a published package.
@@ -80,17 +67,6 @@ fn keep_used_dependencies(parent: &mut Table, features: &str) {
 
 #[cfg(test)]
 mod tests {
-    #[test]
-    fn no_file_of_another_version_is_left() {
-        let folder = tempfile::tempdir().unwrap();
-        let stale = folder.path().join("src/record.rs");
-        super::unpack(folder.path()).unwrap();
-        std::fs::write(&stale, "").unwrap();
-        std::fs::write(folder.path().join(super::STAMP), "older").unwrap();
-        super::unpack(folder.path()).unwrap();
-        assert!(!stale.exists() && folder.path().join("src/lib.rs").exists());
-    }
-
     #[test]
     fn a_published_manifest_no_longer_asks_the_registry_for_the_macros() {
         let published = r#"
