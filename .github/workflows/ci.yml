@@ -21,7 +21,7 @@ jobs:
   script:
     name: ${{ matrix.script }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
@@ -32,6 +32,7 @@ jobs:
           - scripts/fuzz.sh
           - scripts/probe-published-c.sh
           - scripts/probe-published-functions.sh
+          - scripts/probe-published-suites.sh
           - scripts/probe-published-values.sh
           - scripts/sanitizers.sh
           - scripts/platforms.sh check wasm wasi miri workflow

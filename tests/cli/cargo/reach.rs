@@ -16,10 +16,10 @@ fn a_file_that_no_outline_finds_is_listed_also_when_nothing_is_compiled() {
         "../rules/src/lib.rs",
         "#[macro_export] macro_rules! flat { ($n:ident) => { mod $n; } }",
     );
-    project.write("src/main.rs", r#"rules::flat!(lexer); rules::flat!(types);
+    project.write("src/main.rs", r#"rules::flat!(lexer); rules::flat!(types); mod loud;
         macro_rules! at { ($file:literal) => { #[path = $file] mod back; } } at!("soft.txt");
         fn main() { lexer::step(); back::step(); drop((include_str!("text.rs"), include_str!("notes.md"))) }"#);
-    for file in ["lexer.rs", "soft.txt", "text.rs"] {
+    for file in ["lexer.rs", "loud.rs", "soft.txt", "text.rs"] {
         project.write(&format!("src/{file}"), STEP);
     }
     project.write("src/types.rs", "pub struct Plain;").write("src/notes.md", "`fn a() {}`");
@@ -33,7 +33,7 @@ fn a_file_that_no_outline_finds_is_listed_also_when_nothing_is_compiled() {
     for _ in 0..2 {
         assert_eq!(listed("*"), ["src/lexer.rs", "src/soft.txt"]);
     }
-    assert_eq!(listed("-src/lexer.rs"), ["src/soft.txt"]);
+    assert_eq!(listed("-src/l*.rs"), ["src/soft.txt"]);
     let stderr = project.profile(&["--calls", "*", "run"]).stderr;
     let said = Vec::from_iter(stderr.lines().filter(|line| line.contains("robed")));
     assert!(

@@ -39,6 +39,11 @@ impl Recipe {
         let is_also_shared = self.is_for_host && cfg!(all(target_os = "linux", target_env = "gnu"));
         command.args(is_also_shared.then_some("--crate-type=rlib,dylib"));
         command.args(["--", "--cfg=vprof_cargo", "-Cprefer-dynamic", "--cap-lints=allow"]);
+        // The user's build may have a file of the plain name, or one from an earlier runtime. rustc
+        // allows any suffix.
+        let suffix = plan::digest(scratch.as_os_str().as_encoded_bytes());
+        let shared_name = format!("-Clink-arg=-Wl,-soname,libvprof-{suffix}.so");
+        command.args(is_also_shared.then_some(shared_name));
         let stdout = workspace::output_of(&mut command).map_err(|problem| {
             failure(
                 &problem,
@@ -46,9 +51,6 @@ impl Recipe {
             )
         })?;
 
-        // The user's build may have a file of the plain name, or one from an earlier runtime. rustc
-        // allows any suffix.
-        let suffix = plan::digest(scratch.as_os_str().as_encoded_bytes());
         for artifact in artifacts::listed_in(&stdout) {
             for file in artifact.filenames.iter().filter(|file| self.is_linked(&artifact, file)) {
                 let name = format!("{}-{suffix}", file.file_stem().unwrap_or_default().display());
