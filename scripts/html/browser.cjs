@@ -71,7 +71,7 @@ async function column(page, label, title) {
 }
 
 function filter(page, text) {
-  return page.locator("section:not([hidden]) input").fill(text);
+  return page.locator("section:not([hidden]) input").first().fill(text);
 }
 
 /** Presses a button of the toolbar, or the title of a column. */

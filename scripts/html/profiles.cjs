@@ -97,4 +97,31 @@ function running(seconds) {
   return profile([{ package: "app", path: "gone.rs" }], sites, [], { runs });
 }
 
-module.exports = { large, deep, everywhere, chain, troubled, spread, running };
+/** `shared` is cheap under `first` and dear under `second`, which is five calls deep. */
+function forked() {
+  const names = ["main", "first", "shared", "a", "b", "c", "second", "small", "inner"];
+  const paths = [[undefined, 0, 10], [0, 1, 300], [1, 2, 10], [0, 3, 0], [3, 4, 0], [4, 5, 0], [5, 6, 100], [6, 2, 400], [6, 7, 100], [7, 8, 200]];
+  const tree = paths.map(([parent, site, self_ns]) => ({ parent, site, calls: 1, self_ns }));
+  return profile([{ package: "app", path: "gone.rs" }], names.map((name, at) => site("time", `app::${name}`, 0, at + 1, { count: 1 })), tree);
+}
+
+/** A probe with `size` keys, which are too long for a cell and differ only in their middles. */
+function longKeys(size) {
+  const rows = Array.from({ length: size }, (_, at) => ({ type: "str", key: `https://example.org/${"folder/".repeat(25)}page${at}.html?${"more&".repeat(10)}`, count: at + 1 }));
+  const sites = ["url", "referrer"].map((name, at) => site("key", name, 0, at + 1, { keys: [{ rows }] }));
+  return profile([{ package: "app", path: "gone.rs" }], sites);
+}
+
+/** Blocks on line 1 of the file at `path`. Each is a column and a count. */
+function blocks(path, ...all) {
+  return profile([{ package: "app", path }], all.map(([column, count], block) => site("block", "app::f", 0, 1, { column, count, block })));
+}
+
+/** `size` functions in a missing file each, with a different number of calls that were not timed. */
+function untimed(size) {
+  const all = Array.from({ length: size }, (_, at) => at);
+  const sites = all.map((at) => site("time", `app::f${at}`, at, 1, { count: 10_000, untimed: at + 1, self_ns: 9000, total_ns: 9000 }));
+  return profile(all.map((at) => ({ package: "app", path: `gone${at}.rs` })), sites);
+}
+
+module.exports = { forked, longKeys, blocks, untimed, large, deep, everywhere, chain, troubled, spread, running };

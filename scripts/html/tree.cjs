@@ -2,6 +2,7 @@
 
 const assert = require("node:assert/strict");
 const { report, rows, column, filter, press, goBack } = require("./browser.cjs");
+const profiles = require("./profiles.cjs");
 
 const ownNames = (names) => names.map((name) => name.replace(/^[▾▸]/, ""));
 
@@ -20,6 +21,40 @@ module.exports = async (check, sample) => {
   await check("a search keeps the callers and the callees of a match", `${sample}#calls`, async (page) => {
     await filter(page, "Parser::new");
     assert.deepEqual(ownNames(await column(page, "Call tree", "function")).slice(1), ["main", "Parser::new", "Lexer::new"]);
+  });
+
+  const forked = report("forked", profiles.forked());
+  const frame = (page, name) => page.locator(`.frame[title="app::${name}"]`);
+  const chosen = (page) => Promise.all([".readout .code", ".frame.chosen", '#calls [aria-selected="true"] bdi'].map((it) => page.locator(it).first().textContent()));
+
+  await check("a click chooses its frame, though a search hid it and another is now under the pointer", `${forked}#calls`, async (page) => {
+    await filter(page, "first");
+    const { x, y } = await frame(page, "second").boundingBox();
+    await page.mouse.click(x + 5, y + 5);
+    await page.mouse.move(x + 6, y + 6);
+    assert.match(await page.locator(".pointed").textContent(), /^app::inner/);
+    assert.deepEqual(await chosen(page), ["app::second", "app::second", "second"]);
+    await page.reload();
+    assert.deepEqual(await chosen(page), ["app::second", "app::second", "second"]);
+  });
+
+  for (const name of ["second", "inner"]) {
+    await check(`a double click zooms to its frame, ${name}, in one step`, `${forked}#calls`, async (page) => {
+      await frame(page, name).dblclick();
+      assert.deepEqual(await chosen(page), [`app::${name}`, `app::${name}`, name]);
+      assert.equal(await page.evaluate(() => String(getSelection())), "");
+      await goBack(page);
+      assert.equal(await frame(page, "first").count(), 1);
+    });
+  }
+
+  await check("a link to the tree and a search both go to a function's heaviest path", `${forked}#probes?filter=shared`, async (page) => {
+    await page.getByRole("link", { name: "Show in the call tree" }).click();
+    await page.locator(".readout", { hasText: "app::shared600 ns" }).waitFor();
+    await filter(page, "");
+    await press(page, "ArrowDown", "Home");
+    await filter(page, "shar");
+    assert.match(await page.locator(".readout").textContent(), /^app::shared600 ns/);
   });
 
   await check("callers and callees are links", `${sample}#probes?kind=time&filter=Parser::new`, async (page) => {

@@ -126,7 +126,7 @@ fn source_is_included_only_if_it_is_unchanged_and_inside_the_root() {
     assert_eq!(file("found.rs")["lines"], json!(["fn f() {}", "// </script>"]));
     for (path, cause) in paths[1..].iter().zip(["has changed", "is missing", "is outside"]) {
         let problem = file(*path)["problem"].as_str().unwrap();
-        assert!(problem.starts_with(&format!("{path} {cause}")), "{problem}");
+        assert!(problem.starts_with(cause), "{problem}");
     }
     assert!(!page.contains("unseen"));
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use vprof::__cli::{self, Callee, Cost, Focus, Model, order, remarks, text};
 use vprof::{Entry, Profile};
 
+use super::files::Files;
 use super::json::{figure, flag, object};
 use super::{notes, probe};
 use crate::source::SourceRoot;
@@ -38,9 +39,11 @@ pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
     let analysis = shown.profile.analyse(0);
     let functions = analysis.modules().iter().flat_map(|module| module.functions());
     let in_calls: HashSet<usize> = functions.map(|&function| first_site(function)).collect();
+    let places = shown.probes.iter().flat_map(|entry| &__cli::data(entry).places);
+    let files = Files::read(model, places.map(|place| place.site), root);
     let probes = shown.probes.iter().map(|&entry| {
         let listed = ("in_calls", flag(in_calls.contains(&first_site(entry))));
-        object(probe::members(model, entry).into_iter().chain([listed]))
+        object(probe::members(model, &files, entry).into_iter().chain([listed]))
     });
     let self_times = shown.profile.iter().map(|entry| __cli::data(entry).recorded.own.nanos);
     let window = model.window_length().zip(remarks::window(model));
@@ -62,7 +65,7 @@ pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
         ("partial_allocations", remarks::partial_allocations(model).map(notes::sentence).into()),
         ("cut_tree", remarks::cut_tree(model).map(notes::sentence).into()),
         ("clock", clock.map(|clock| text::safe(&clock).into_owned()).into()),
-        ("files", files(shown, root)),
+        ("files", files.to_json(model)),
         ("probes", probes.collect()),
         // Shares are of these wholes, which a focus does not change.
         ("calls", figure(analysis.total())),
@@ -74,29 +77,6 @@ pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
 
 fn first_site(entry: &Entry) -> usize {
     __cli::data(entry).places[0].site
-}
-
-/// Only the text of files that have sites is read, so that a filter also narrows what is shared.
-fn files(shown: &Shown<'_>, root: &SourceRoot) -> Value {
-    let model = __cli::model(shown.profile);
-    let mut used = vec![false; model.sources.len()];
-    let places = shown.probes.iter().flat_map(|entry| &__cli::data(entry).places);
-    places.for_each(|place| used[model.sites[place.site].source] = true);
-    let is_hidden = |letter| letter != '\t' && text::is_unsafe(letter);
-    let file = |(at, source): (usize, &__cli::Source)| {
-        if !used[at] {
-            return json!({});
-        }
-        let path = text::safe(&__cli::file_path::shown(&source.path)).into_owned();
-        let contents = match root.read(model, at) {
-            Ok(code) => ("lines", code.lines().map(|line| text::escape(line, is_hidden)).collect()),
-            Err(problem) => {
-                ("problem", format!("{path} {}", text::safe(&problem.to_string())).into())
-            }
-        };
-        object([("path", path.into()), ("package", text::safe(&source.package).into()), contents])
-    };
-    model.sources.iter().enumerate().map(file).collect()
 }
 
 fn cost(cost: Cost) -> Value {

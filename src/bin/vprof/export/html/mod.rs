@@ -4,6 +4,7 @@
 
 mod bins;
 mod data;
+mod files;
 mod json;
 mod notes;
 mod probe;
@@ -29,6 +30,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/grid.js"),
     include_str!("script/charts.js"),
     include_str!("script/tables.js"),
+    include_str!("script/keys.js"),
     include_str!("script/details.js"),
     include_str!("script/kinds.js"),
     include_str!("script/probes.js"),

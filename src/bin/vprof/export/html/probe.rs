@@ -9,9 +9,10 @@ use vprof::__cli::{
 use vprof::{Correlation, Entry, Kind, Number, Unit};
 
 use super::bins::{self, Scale};
+use super::files::Files;
 use super::json::{Members, SAFE, figure, flag, list, object, optional};
 
-pub fn members(model: &Model, entry: &Entry) -> Members {
+pub fn members(model: &Model, files: &Files, entry: &Entry) -> Members {
     let data = __cli::data(entry);
     let first = data.first_site();
     let mut keys = Vec::from_iter(entry.keys().iter().map(__cli::key_row));
@@ -25,12 +26,12 @@ pub fn members(model: &Model, entry: &Entry) -> Members {
         ("function", (!first.function.is_empty()).then(|| text::safe(&first.function)).into()),
         ("unit", entry.unit().map(Unit::word).into()),
         ("unhit", flag(!remarks::was_hit(data))),
-        ("sites", data.places.iter().map(|place| site(model, data, place)).collect()),
+        ("sites", data.places.iter().map(|place| site(model, files, data, place)).collect()),
         ("block", (data.kind == Kind::Block).then_some(first.block).into()),
         ("keys", list(keys.into_iter().map(|row| key(row, total)))),
         ("pair", entry.correlation().map(pair).into()),
         ("registers", registers(&data.recorded.registers)),
-        ("notes", list(notes.chain(remarks::overhead(model, data)))),
+        ("notes", list(notes.chain(remarks::overhead(model, data)).map(note))),
         ("futures", futures(&data.recorded.auxiliary)),
     ];
     if data.kind == Kind::Time {
@@ -48,6 +49,10 @@ pub fn members(model: &Model, entry: &Entry) -> Members {
     }
     members.extend(data.series().map(|series| chart(series, entry.bounds())).unwrap_or_default());
     members
+}
+
+fn note(text: String) -> Value {
+    json!({ "general": text, "text": text })
 }
 
 /// The figures of some hits, and the marks on those that are not exact.
@@ -96,7 +101,7 @@ fn values(summary: &Summary, series: Option<&Series>) -> Members {
 }
 
 /// One site's own part of `probe`, for the margin of the source.
-fn site(model: &Model, probe: &EntryData, place: &Place) -> Value {
+fn site(model: &Model, files: &Files, probe: &EntryData, place: &Place) -> Value {
     let site = &model.sites[place.site];
     let unit = probe.series().map(|series| series.unit);
     let own = site.recorded.series.iter().find(|series| Some(series.unit) == unit);
@@ -104,6 +109,8 @@ fn site(model: &Model, probe: &EntryData, place: &Place) -> Value {
     members.extend([
         ("file", site.source.into()),
         ("line", site.line.into()),
+        ("column", site.column.into()),
+        ("offset", files.offset(site).into()),
         ("unhit", flag(place.count == 0 && !remarks::has_traces(&site.recorded))),
         ("self", optional((site.kind == Kind::Time).then_some(site.recorded.own.nanos))),
     ]);

@@ -55,7 +55,7 @@ function goTo(address) {
 }
 
 function sourceAddress(site) {
-  return addressOf("source", [site.file, site.line]);
+  return addressOf("source", [site.file, site.line, site.sharesLine ? site.column : null]);
 }
 
 /** A link from one probe to another keeps the kind and the order of the table. */

@@ -10,12 +10,14 @@ const PHONE_WIDTH = 400;
 function callsView(section, changed) {
   const { root, nodes } = callTree();
   const flame = make("div.flame", { role: "img", "aria-label": "Flame graph of the call tree below" });
-  const readout = make("p.readout");
+  // The frame under the pointer has its own readout, because a zoom moves another one there.
+  const [readout, pointed] = [make("p.readout"), make("p.pointed")];
   const grid = new Grid({ label: "Call tree", role: "treegrid", onSelect: highlight, onChoice: changed, onKey, describe });
   const closed = new Set();
   let [measure, zoomed, frames, drawnWidth] = [null, root, new Map(), 0];
   // While there is a search: the matching nodes, with their callers and callees.
   let [matches, found] = [null, null];
+  let beganOnFrame = false;
 
   const isOpen = (node) => node.children.length > 0 && !closed.has(node);
   const total = (measure) => (node) => (node.recursion ? null : node.total[measure]);
@@ -52,13 +54,15 @@ function callsView(section, changed) {
     ].map((column) => ({ ...column, value: null }));
   }
 
-  function read(node) {
-    if (!node) return fill(readout, " ");
+  /** The name and the cost of `node`, for a readout. */
+  function summary(node) {
+    if (!node) return null;
     const amount = inUnit(node.total[measure] ?? 0, measure) + { ns: "", allocs: " allocations", bytes: " bytes" }[measure];
     const cost = node.recursion ? "recursive" : `${amount}, ${percent(node.total[measure] ?? 0, root.total[measure])}`;
-    fill(readout,
+    return [
       make(node.probe ? "a.code" : "span.code", { href: node.probe && addressOf("probes", [node.probe.index], { kind: "time" }) }, pathEnd(node.name)),
-      make("span", {}, cost, node.calls != null && `, ${counted(node.calls, "call")}`));
+      make("span", {}, cost, node.calls != null && `, ${counted(node.calls, "call")}`),
+    ];
   }
 
   function highlight(node) {
@@ -66,7 +70,7 @@ function callsView(section, changed) {
     const frame = frames.get(node);
     frame?.classList.add("chosen");
     if (frame) flame.scrollTop = Math.min(frame.offsetTop, Math.max(flame.scrollTop, frame.offsetTop + FRAME_HEIGHT - flame.clientHeight));
-    read(node);
+    fill(readout, summary(node));
   }
 
   function drawRows() {
@@ -75,14 +79,17 @@ function callsView(section, changed) {
 
   function drawFlame() {
     drawnWidth = flame.clientWidth;
-    const graph = flameGraph({ zoomed, measure, matches, pixels: drawnWidth, onPoint: read, onPick: pick });
+    const onPoint = (node) => fill(pointed, node !== grid.selected && summary(node));
+    const graph = flameGraph({ zoomed, measure, matches, pixels: drawnWidth, onPoint, onPick: pick });
     frames = graph.frames;
     fill(flame, graph.element).scrollTop = 0;
+    fill(pointed);
     highlight(grid.selected);
   }
 
-  /** Selects `node`, unless the search hides it. */
+  /** Selects `node`. If the search hid it, it is now listed as a match would be. */
   function reveal(node) {
+    if (found && node !== root && !found.has(node)) [...ancestors(node), ...descend(node, () => true)].forEach((it) => found.add(it));
     ancestors(node).forEach((above) => closed.delete(above));
     drawRows();
     if (grid.rows.includes(node)) grid.select(node);
@@ -98,6 +105,15 @@ function callsView(section, changed) {
     reveal(node);
     zoom(node);
     grid.element.focus();
+  }
+
+  /** The first click of a double click zooms, and the second would land on whatever has moved there. */
+  function dropSecondClick(event) {
+    if (event.detail < 2) beganOnFrame = event.target.matches(".frame");
+    else if (beganOnFrame) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
   }
 
   function setOpen(node, open) {
@@ -136,6 +152,7 @@ function callsView(section, changed) {
     chooseMeasure(profile.allocations && Object.hasOwn(MEASURES, by) ? by : "ns");
     [search.value, zoomed] = [filter, nodes[Number(zoom)] ?? root];
     find();
+    grid.rewind();
     reveal(nodes[index] ?? zoomed);
     drawFlame();
   }
@@ -147,7 +164,8 @@ function callsView(section, changed) {
   const search = searchBox("Find a function", () => {
     find();
     drawRows();
-    grid.select(grid.rows.find(isMatch) ?? grid.selected);
+    grid.rewind();
+    grid.select(heaviest(grid.rows.filter(isMatch), measure) ?? grid.selected);
     drawFlame();
     changed(false);
   });
@@ -162,11 +180,12 @@ function callsView(section, changed) {
     profile.partial_allocations,
     profile.cut_tree,
   ];
-  flame.addEventListener("pointerleave", () => read(grid.selected));
+  flame.addEventListener("pointerleave", () => fill(pointed));
+  for (const type of ["mousedown", "click"]) section.addEventListener(type, dropSecondClick, { capture: true });
   watchSize(flame, () => flame.clientWidth && flame.clientWidth !== drawnWidth && drawFlame());
   const toolbar = make("div.toolbar", {}, search, profile.allocations && buttons.element,
     make("p", {}, "Click a frame or press Enter to zoom in, Escape to zoom out"));
-  fill(section, toolbar, flame, readout, grid.element, make("p.legend", {}, legend.filter(Boolean).join(" ")));
+  fill(section, toolbar, flame, make("div.readouts", {}, readout, pointed), grid.element, make("p.legend", {}, legend.filter(Boolean).join(" ")));
   return {
     show,
     state,

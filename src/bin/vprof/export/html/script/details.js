@@ -2,11 +2,12 @@
 
 const MOST_SITES_LISTED = 200;
 
-function probeDetails(probe) {
-  const isInTree = probe.kind === "time" && callTree().nodes.find((node) => node.probe === probe);
+/** `chosen` is what the reader has chosen in the probe's own table, as `smallTable` describes it. */
+function probeDetails(probe, chosen) {
+  const path = probe.kind === "time" && heaviest(callTree().nodes.filter((node) => node.probe === probe), "ns");
   const facts = make("div.facts", {},
     make("h2", {}, probe.name),
-    probe.notes?.map((note) => make("p.note", {}, note)),
+    probe.notes?.map((note) => make("p.note", {}, note.text)),
     make("dl", {}, factsOf(probe).map(([term, text, title]) =>
       make("div", {}, make("dt", {}, term), make("dd", { title }, text)))),
     make("ul", {},
@@ -15,8 +16,8 @@ function probeDetails(probe) {
           make("span.faint", {}, site.unhit ? never("hit") : counted(site.count, "hit")))),
       probe.sites.length > MOST_SITES_LISTED &&
         make("li.faint", {}, `and ${counted(probe.sites.length - MOST_SITES_LISTED, "more site")}`),
-      isInTree && make("li", {}, make("a", { href: addressOf("calls", [isInTree.index], { filter: probe.name }) }, "Show in the call tree"))));
-  return [facts, pictureOf(probe)];
+      path && make("li", {}, make("a", { href: addressOf("calls", [path.index], { filter: probe.name }) }, "Show in the call tree"))));
+  return [facts, pictureOf(probe, chosen)];
 }
 
 /** Each fact is a term, its text and, where that is rounded, every digit. */
@@ -59,12 +60,12 @@ function keyCount({ keys }) {
   return `${named < keys.length ? "over " : ""}${counted(named, "key")}`;
 }
 
-function pictureOf(probe) {
-  if (probe.keys) return keyTable(probe);
+function pictureOf(probe, chosen) {
+  if (probe.keys) return keyTable(probe, chosen);
   if (probe.buckets) return histogramTable(probe);
   if (probe.pair) return pairTable(probe.pair);
   if (probe.bins) return probe.unit === "bool" ? rateTable(probe) : distributionChart(probe);
   if (probe.kind === "time") return neighbourTable(probe);
-  if (probe.kind === "block") return blockTable(probe);
+  if (probe.kind === "block") return blockTable(probe, chosen);
   return null;
 }

@@ -22,14 +22,14 @@ function fill(element, ...children) {
   return element;
 }
 
-/** A box for a filter. Down and Enter move on to the table of its view. */
-function searchBox(label, oninput) {
+/** A box for a filter. Down and Enter move on to the table of its view, or of its panel. */
+function searchBox(label, oninput, placeholder = `${label}  ( / )`) {
   function onkeydown(event) {
     if (event.key !== "ArrowDown" && event.key !== "Enter") return;
     event.preventDefault();
-    event.target.closest("section").querySelector(".grid").focus();
+    event.target.closest("section, .panel").querySelector(".grid").focus();
   }
-  return make("input", { type: "search", placeholder: `${label}  ( / )`, "aria-label": label, oninput, onkeydown });
+  return make("input", { type: "search", placeholder, "aria-label": label, oninput, onkeydown });
 }
 
 /**
@@ -62,8 +62,13 @@ function pathEnd(text) {
   return make("span.path-end", {}, make("bdi", { dir: "ltr" }, text));
 }
 
+/** A block that shares its line also has its column. */
+function lineText(site) {
+  return site.sharesLine ? `${site.line}:${site.column}` : String(site.line);
+}
+
 function placeText(site) {
-  return `${profile.files[site.file].path}:${site.line}`;
+  return `${profile.files[site.file].path}:${lineText(site)}`;
 }
 
 /** A function that gives the pixels which a text takes in the page's usual font, or in that of code. */

@@ -34,7 +34,7 @@ function flameGraph({ zoomed, measure, matches, pixels, onPoint, onPick }) {
     frames.set(node, make(`div.frame.${style}`, {
       style: `top: ${level * FRAME_HEIGHT}px; left: ${left * 100}%; width: ${width * 100}%; --hue: ${hueOf(node.name)}`,
       title: node.name,
-      onpointerenter: () => onPoint(node),
+      onpointermove: () => onPoint(node),
       onclick: () => onPick(node),
     }, letters >= 2 && nameWithin(node.name, letters)));
   }

@@ -92,6 +92,11 @@ class Grid {
     this.onChoice?.(false);
   }
 
+  /** Scrolls back to the first row and column, as a new choice of rows or columns calls for. */
+  rewind() {
+    this.element.scrollTo(0, 0);
+  }
+
   select(row) {
     const changed = row !== this.selected;
     this.selected = row;

@@ -18,7 +18,7 @@ function addBriefNames(probes) {
 /** The name, and a star if the probe has notes. */
 function nameCell(probe) {
   const name = isFunction(probe) || probe.function ? pathEnd(probe.brief) : make("span.cut", {}, probe.brief);
-  return make("span.name", {}, name, probe.notes && make("span.never", { title: probe.notes.join("\n") }, " *"));
+  return make("span.name", {}, name, probe.notes && make("span.never", { title: probe.notes.map((note) => note.text).join("\n") }, " *"));
 }
 
 /** The probes of `#[vprof::values]` follow the others, function by function, with the busiest first. */

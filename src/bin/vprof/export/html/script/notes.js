@@ -5,18 +5,34 @@ function runTime(run) {
   return isNaN(date) ? "" : `${date.toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }
 
-/** Each note on a probe, with all the probes that have it. */
+// A note that applies to more than so many probes or files lists them only once it is unfolded.
+const MOST_UNFOLDED = 12;
+
+/** The `items` that have each value of `keyOf(item)`, as pairs of a value and its items. */
+function groupedBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) groups.set(keyOf(item), groups.get(keyOf(item)) ?? []).get(keyOf(item)).push(item);
+  return [...groups];
+}
+
+/** Each note in its general form, with all the probes that have it. */
 function probeNotes() {
-  const probesOf = new Map();
-  for (const probe of profile.probes) {
-    for (const note of probe.notes ?? []) probesOf.set(note, probesOf.get(note) ?? []).get(note).push(probe);
-  }
-  return [...probesOf];
+  return groupedBy(profile.probes.flatMap((probe) => (probe.notes ?? []).map((note) => ({ ...note, probe }))), (note) => note.general);
+}
+
+function fileNotes() {
+  return groupedBy(profile.files.filter((file) => file.problem), (file) => file.problem);
 }
 
 function noteCount() {
-  const { notes, files } = profile;
-  return notes.length + probeNotes().length + files.filter((file) => file.problem).length;
+  return profile.notes.length + probeNotes().length + fileNotes().length;
+}
+
+/** A sentence, above the things that it applies to. Each of the `items` is a link and what to say of it. */
+function sharedNote(sentence, noun, items) {
+  return make("details.note", { open: items.length <= MOST_UNFOLDED ? "" : null },
+    make("summary", {}, sentence, " ", make("span.faint", {}, `(${counted(items.length, noun)})`)),
+    make("ul", {}, items.map(([href, name, amount]) => make("li", {}, make("a.code", { href }, name), make("span.faint", {}, amount)))));
 }
 
 function notesView(section) {
@@ -31,10 +47,10 @@ function notesView(section) {
   runs.element.style.height = `${(Math.min(12, profile.runs.length) + 1.6) * ROW_HEIGHT}px`;
   const prose = make("div.prose", { tabindex: -1 },
     part("The profile", profile.notes.map((note) => make("p.note", {}, note))),
-    part("Probes", probeNotes().map(([note, probes]) => make("p.note", {}, `${note}: `,
-      probes.map((probe, at) => [at > 0 && ", ", make("a.code", { href: probeAddress(probe) }, probe.brief)])))),
-    part("Files shown without their source", profile.files.filter((file) => file.problem).map((file) =>
-      make("p.note", {}, file.problem))),
+    part("Probes", probeNotes().map(([sentence, notes]) =>
+      sharedNote(sentence, "probe", notes.map(({ probe, amount }) => [probeAddress(probe), probe.brief, amount])))),
+    part("Files shown without their source", fileNotes().map(([problem, files]) =>
+      sharedNote(`The file ${problem}`, "file", files.map((file) => [addressOf("source", [profile.files.indexOf(file)]), file.path])))),
     part("Blocks", blocks.length ? [make("p", {}, blockTotals(blocks))] : []),
     part("Timed functions", [profile.clock, profile.outside].filter(Boolean).map((text) => make("p", {}, text))),
     part("Marks", markLegend(profile.probes).map((sentence) => make("p", {}, sentence))),

@@ -23,7 +23,7 @@ function probesView(section, changed) {
   const [status, legend] = [make("p", { role: "status" }), make("p.legend")];
   const grid = new Grid({
     label: "Probes",
-    onSelect: (probe) => fill(details, probe && probeDetails(probe)),
+    onSelect: (probe) => showDetails(probe, {}),
     onChoice: changed,
     onKey(key, probe) {
       if (key === "Enter") goTo(sourceAddress(probe.sites[0]));
@@ -35,6 +35,7 @@ function probesView(section, changed) {
       .map((parts) => parts.join("\n").toLowerCase()));
   const search = searchBox("Filter by name or file", () => {
     narrow();
+    grid.select(grid.selected);
     changed(false);
   });
   const buttons = choices("Kind", kinds.map(({ id, title }) => [id, title]), (id) => {
@@ -42,6 +43,12 @@ function probesView(section, changed) {
     changed(true);
   });
   let kind;
+  let inDetails = {};
+
+  function showDetails(probe, chosen) {
+    inDetails = { ...chosen, changed };
+    fill(details, probe && probeDetails(probe, inDetails)).scrollTo(0, 0);
+  }
 
   function chooseKind(chosen) {
     if (chosen === kind) return;
@@ -54,16 +61,17 @@ function probesView(section, changed) {
   function narrow() {
     const matches = wordTest(search.value);
     const rows = matches ? kind.probes.filter((probe) => matches(...searched[probe.index])) : kind.probes;
-    grid.setRows(rows);
+    grid.setRows(rows).rewind();
     fill(status, rows.length < probes.length && `${grouped(rows.length)} of `, counted(probes.length, "probe"));
   }
 
-  function show([index], { kind: id = "", filter = "", sort }) {
+  function show([index], { kind: id = "", filter = "", sort, subrow, subfilter, subsort }) {
     const probe = probes[index];
     chooseKind(kinds.find((kind) => kind.id === id && (!probe || kind.probes.includes(probe))) ?? kinds[0]);
     [search.value, grid.order] = [filter, sort ?? kind.order];
     narrow();
     grid.select(grid.rows.includes(probe) ? probe : grid.rows[0]);
+    showDetails(grid.selected, { row: subrow, filter: subfilter, sort: subsort });
   }
 
   fill(section, make("div.toolbar", {}, search, kinds.length > 1 && buttons.element, status), grid.element, legend, details);
@@ -71,7 +79,8 @@ function probesView(section, changed) {
     show,
     state() {
       const sort = grid.order === kind.order ? null : grid.order || UNSORTED;
-      return [[grid.selected?.index], { kind: kind.id, filter: search.value, sort }];
+      const ofDetails = { subrow: inDetails.row, subfilter: inDetails.filter, subsort: inDetails.sort };
+      return [[grid.selected?.index], { kind: kind.id, filter: search.value, sort, ...ofDetails }];
     },
     focus: () => grid.element.focus(),
   };

@@ -4,6 +4,23 @@
 const LINES_IN_A_PIECE = 100;
 const LINE_HEIGHT = 20;
 
+/** Puts a file's marks in the order of its text, and notes each block that `sharesLine` with another. */
+function arrangeMarks(file) {
+  file.marks.sort((a, b) => a.site.line - b.site.line || a.site.column - b.site.column);
+  blocksOf(file).forEach((site, at, blocks) => {
+    site.sharesLine = [blocks[at - 1], blocks[at + 1]].some((other) => other?.line === site.line);
+  });
+}
+
+/** The text of a site's line from the site on, if the page has it. */
+function codeAt(site) {
+  return profile.files[site.file].lines?.[site.line - 1]?.slice(site.offset).trim() ?? "";
+}
+
+function problemOf(file) {
+  return `${file.path} ${file.problem}`;
+}
+
 function blocksOf(file) {
   return file.marks.filter(({ probe }) => probe.kind === "block").map(({ site }) => site);
 }
@@ -18,7 +35,7 @@ function blockTotals(blocks) {
 function siteSummary({ probe, site }) {
   // The function that a probe of `#[vprof::values]` is named after can be seen in the source.
   const name = probe.name.slice(probe.function?.length).trim();
-  if (!site.count) return `${name}: ${site.unhit ? never("hit") : probe.notes?.join("; ") ?? "no value"}`;
+  if (!site.count) return `${name}: ${site.unhit ? never("hit") : probe.notes?.map((note) => note.text).join("; ") ?? "no value"}`;
   if (probe.pair) return `${name}: ${probe.pair.r_text ? `r = ${probe.pair.r_text}` : "a side is constant"}`;
   if (probe.kind === "time") return `self ${duration(site.self)}` + (probe.sites.length > 1 ? "" : `, total ${duration(probe.sum)}`);
   if (probe.kind === "key") return `${name}: ${keyCount(probe)}`;
@@ -32,7 +49,23 @@ function marginOf(marks) {
   const count = marks.reduce((most, { site }) => (exact(site.count) > exact(most) ? site.count : most), 0);
   const partly = marks.some(({ probe, site }) => probe.kind === "block" && !site.count);
   const ran = marks.some(({ site }) => !site.unhit);
-  return { count, ran, text: ran ? (partly ? "* " : "") + grouped(count) : profile.window ? "0" : "never" };
+  return { count, ran, text: ran ? (partly ? "* " : "") + grouped(count) : noCount() };
+}
+
+/** The text of a line, with a count before each block that the margin does not speak for. */
+function withBlockCounts(text, marks, margin) {
+  const blocks = marks.filter(({ probe, site }) => probe.kind === "block" && (site.sharesLine || (margin.ran && site.unhit)));
+  const starts = blocks.map(({ site }) => site.offset ?? text.length);
+  return [text.slice(0, starts[0]), blocks.map(({ site }, at) => {
+    // The count is drawn by the style sheet, so that copying or searching the code does not meet it.
+    const count = (site.offset == null ? `column ${site.column}: ` : "") + (site.unhit ? noCount() : grouped(site.count));
+    const attributes = { role: "img", "aria-label": count, "data-column": site.column, title: `The block at column ${site.column}` };
+    return [make(`span.block.${site.unhit ? "never" : ""}`, attributes), text.slice(starts[at], starts[at + 1])];
+  })];
+}
+
+function noCount() {
+  return profile.window ? "0" : "never";
 }
 
 function listingLine(number, text, marks, hottest) {
@@ -45,7 +78,8 @@ function listingLine(number, text, marks, hottest) {
       title: marks?.map(({ probe, site }) => `${probe.kind}: ${site.unhit ? never("hit") : grouped(site.count)}`).join("\n"),
     }, margin?.text),
     make("span.number", {}, number),
-    make("span.text", {}, text, summaries?.map((mark) => make("a", { href: addressOf("probes", [mark.probe.index]) }, siteSummary(mark)))));
+    make("span.text", {}, marks ? withBlockCounts(text, marks, margin) : text,
+      summaries?.map((mark) => make("a", { href: addressOf("probes", [mark.probe.index]) }, siteSummary(mark)))));
 }
 
 /** Without the file's text, there is a line for each line that has probes, with their names. */
@@ -76,7 +110,7 @@ function topBlocks(file) {
   const hottest = sorted(blocksOf(file), (site) => exact(site.count), -1);
   const links = hottest.slice(0, 10).filter((site) => site.count).map((site) =>
     make("a.code", { href: sourceAddress(site) },
-      make("span", {}, `${site.line}  `, make("span.faint", {}, file.lines?.[site.line - 1]?.trim())),
+      make("span", {}, `${lineText(site)}  `, make("span.faint", {}, codeAt(site))),
       make("span", {}, grouped(site.count))));
   return links.length > 0 && [make("h3", {}, "Top blocks of this file"), links];
 }
@@ -84,13 +118,14 @@ function topBlocks(file) {
 function sourceView(section, changed) {
   const files = profile.files.filter((file) => file.marks.length).sort((a, b) => asPeopleCount(a.path, b.path));
   const [article, top] = [make("article", { onclick }), make("div.top-blocks")];
-  let chosenLine = null;
+  let [chosenLine, chosenColumn] = [null, null];
 
-  function chooseLine(line) {
-    article.querySelector(".line.chosen")?.classList.remove("chosen");
+  function chooseLine(line, column) {
+    article.querySelectorAll(".chosen").forEach((element) => element.classList.remove("chosen"));
     const element = article.querySelector(`[data-line="${line}"]`);
-    element?.classList.add("chosen");
-    chosenLine = element && line;
+    const block = element?.querySelector(`[data-column="${column}"]`);
+    [element, block].forEach((it) => it?.classList.add("chosen"));
+    [chosenLine, chosenColumn] = [element && line, block && column];
     return element;
   }
 
@@ -102,16 +137,16 @@ function sourceView(section, changed) {
   }
 
   function showFile(file) {
-    chosenLine = null;
+    chosenLine = chosenColumn = null;
     fill(top, file && topBlocks(file));
     if (!file) return fill(article);
     const blocks = blocksOf(file);
     fill(article,
       make("div.toolbar", {}, make("h2", {}, file.path), make("span.faint", {}, file.package),
         blocks.length > 0 && make("p", {}, blockTotals(blocks))),
-      file.problem && make("p.note", {}, file.problem),
+      file.problem && make("p.note", {}, problemOf(file)),
       listing(file),
-      blocks.length > 0 && make("p.legend", {}, "* marks a line that ran, though one of its blocks did not."));
+      blocks.length > 0 && make("p.legend", {}, "* marks a line that ran, though one of its blocks did not. Where a line has several blocks, each has its count before it."));
   }
 
   function blocksRun(file) {
@@ -123,7 +158,7 @@ function sourceView(section, changed) {
     {
       title: "file", upTo: 14, grow: 1, text: (file) => file.path, value: (file) => file.path,
       draw: (file) => make(`span.${file.problem ? "never" : ""}`, {}, pathEnd(file.path)),
-      hint: (file) => file.problem ?? file.path,
+      hint: (file) => (file.problem ? problemOf(file) : file.path),
     },
     figureColumn("sites", (file) => file.marks.length),
     files.some(blocksRun) &&
@@ -132,25 +167,27 @@ function sourceView(section, changed) {
   const grid = new Grid({ label: "Files", onSelect: showFile, onChoice: changed });
   const search = searchBox("Filter files", () => {
     narrow();
+    grid.select(grid.selected);
     changed(false);
   });
 
   function narrow() {
     const matches = wordTest(search.value);
-    grid.setRows(files.filter((file) => !matches || matches(file.path.toLowerCase())));
+    grid.setRows(files.filter((file) => !matches || matches(file.path.toLowerCase()))).rewind();
   }
 
   fill(section, make("aside", {}, make("div.toolbar", {}, search), grid.element, top), article);
   grid.setColumns(columns.filter(Boolean), files);
   return {
-    show([index, line], { filter = "", sort = "" }) {
+    show([index, line, column], { filter = "", sort = "" }) {
       [search.value, grid.order] = [filter, sort];
       narrow();
       const file = grid.rows.find((file) => file === profile.files[index]);
       grid.select(file ?? grid.rows.find((file) => file.lines) ?? grid.rows[0]);
-      chooseLine(line)?.scrollIntoView({ block: "center" });
+      article.querySelector(".listing")?.scrollTo(0, 0);
+      chooseLine(line, column)?.scrollIntoView({ block: "center" });
     },
-    state: () => [grid.selected && [profile.files.indexOf(grid.selected), chosenLine], { filter: search.value, sort: grid.order }],
+    state: () => [grid.selected && [profile.files.indexOf(grid.selected), chosenLine, chosenColumn], { filter: search.value, sort: grid.order }],
     focus: () => (chosenLine ? article.querySelector(".listing") : grid.element).focus(),
   };
 }

@@ -12,7 +12,7 @@ profile.probes.forEach((probe, index) => {
   for (const site of probe.sites) profile.files[site.file].marks.push({ probe, site });
 });
 addBriefNames(profile.probes);
-for (const file of profile.files) file.marks.sort((a, b) => a.site.line - b.site.line);
+profile.files.forEach(arrangeMarks);
 
 const views = [
   { id: "probes", title: "Probes", build: probesView },
@@ -47,7 +47,7 @@ function route() {
 /** The keys that work wherever the focus is. */
 function onPageKey(event) {
   const search = shownView.section.querySelector("input");
-  if (event.key === "/" && search && event.target !== search) search.focus();
+  if (event.key === "/" && search && !event.target.matches("input")) search.focus();
   else if (event.key !== "Escape" || !shownView.built.escape?.()) return;
   event.preventDefault();
 }

@@ -1,27 +1,33 @@
 // The small tables in a probe's details.
 
-function smallTable(label, columns, rows, onKey) {
-  return new Grid({ label, onKey }).setColumns(usedColumns(columns, rows), rows).setRows(rows).element;
+/**
+ * Only a table that is given `chosen` sorts. It starts from the `sort` there, writes the reader's
+ * `sort` and `row` back, and calls `chosen.changed`, so that the address can keep them.
+ */
+function smallTable(label, columns, rows, { chosen, ...listeners } = {}) {
+  function onChoice() {
+    Object.assign(chosen, { sort: grid.order, row: rows.indexOf(grid.selected) });
+    chosen.changed(false);
+  }
+  const grid = new Grid({ label, onChoice: chosen && onChoice, ...listeners });
+  const used = usedColumns(columns, rows);
+  grid.order = chosen?.sort ?? "";
+  grid.setColumns(chosen ? used : used.map((column) => ({ ...column, value: null })), rows).setRows(rows);
+  grid.select(rows[Number(chosen?.row)] ?? grid.selected);
+  return grid;
 }
 
-/** A table of rows that have a `text` and a `count`, with a bar for each. */
-function barTable(title, rows, total, { more = [], sorts = false } = {}) {
+/** The columns of rows that have a `text` and a `count`, with a bar for each. */
+function barColumns(title, rows, total, more = []) {
   const count = (row) => row.count;
-  const columns = [
-    { title, style: "code", upTo: 40, text: (row) => row.text, value: keyOrder(rows) },
+  return [
+    { title, style: "code", upTo: 40, text: (row) => row.text, value: (row) => row.text },
     figureColumn("count", count),
     figureColumn("hits/s", (row) => perSecond(row.count)),
     shareColumn("share", count, total),
     ...more,
     meterColumn(count, tallest(rows.map(count))),
   ];
-  return smallTable(title, sorts ? columns : columns.map((column) => ({ ...column, value: null })), rows);
-}
-
-/** Integer keys sort by value. The row of the other keys is last in any case. */
-function keyOrder(rows) {
-  const areIntegers = rows.every((row) => row.other || /^-?\d+$/.test(row.text));
-  return (row) => (row.other ? null : areIntegers ? BigInt(row.text) : row.text);
 }
 
 function histogramTable({ bounds, buckets, count }) {
@@ -31,30 +37,17 @@ function histogramTable({ bounds, buckets, count }) {
     const text = low && high ? `${low} .. ${high}` : low ? `>= ${low}` : high ? `< ${high}` : "all";
     return { text, count, running: (running += BigInt(count)) };
   });
-  return barTable("range", rows, count, { more: [shareColumn("running", (row) => row.running, count)] });
+  return smallTable("range", barColumns("range", rows, count, [shareColumn("running", (row) => row.running, count)]), rows).element;
 }
 
 function rateTable({ sum, count }) {
   const rows = [{ text: "true", count: sum }, { text: "false", count: String(BigInt(count) - BigInt(sum)) }];
-  return barTable("value", rows, count);
-}
-
-function keyTable(probe) {
-  const unit = () => probe.unit;
-  const more = [
-    figureColumn("total", (key) => key.sum, unit),
-    { title: "of total", style: "figure", text: (key) => key.weight ?? "", value: (key) => exact(key.sum), about: "The key's share of the total of the values" },
-    meanColumn(unit),
-    ...["sd", "min", ...QUANTILES, "max"].map((name) => spreadColumn(name, unit)),
-    { title: "shape", width: 6, grow: 1, text: () => "", draw: sparkline, isUsed: (key) => key.shape },
-    { ...figureColumn("missed, at most", (key) => key.slack), about: "The most hits of this key that may be under (other)" },
-  ];
-  return barTable("key", probe.keys, probe.count, { more, sorts: true });
+  return smallTable("value", barColumns("value", rows, count), rows).element;
 }
 
 function pairTable(pair) {
   const figure = (name) => ({ title: name, style: "figure", text: (side) => pair[side][`${name}_text`] ?? "", hint: (side) => inFull(pair[side][name]) });
-  return smallTable("Sides", [{ title: "side", style: "code", text: (side) => side }, figure("mean"), figure("sd")], ["x", "y"]);
+  return smallTable("Sides", [{ title: "side", style: "code", text: (side) => side }, figure("mean"), figure("sd")], ["x", "y"]).element;
 }
 
 /** A timed probe's callers and callees. */
@@ -77,13 +70,16 @@ function neighbourTable(probe) {
     if (key === "Enter" && row.probe) goTo(probeAddress(row.probe));
     return key === "Enter";
   }
-  return rows.length > 0 && smallTable("Callers and callees", columns, rows, onKey);
+  return rows.length > 0 && smallTable("Callers and callees", columns, rows, { onKey }).element;
 }
 
 /** The blocks of the function that `block` is in. */
-function blockTable(block) {
+function blockTable(block, chosen) {
   const inFile = profile.files[block.sites[0].file].marks;
   const peers = inFile.filter(({ probe }) => probe.kind === "block" && probe.name === block.name);
-  const rows = peers.map(({ site }) => ({ text: `line ${site.line}`, count: site.count }));
-  return barTable("block", rows, sumOf(rows.map((row) => row.count)), { sorts: true });
+  const rows = peers.map(({ site }) => ({ text: `line ${lineText(site)}`, count: site.count, site }));
+  const code = ({ site }) => codeAt(site);
+  const link = (row) => make("a", { href: sourceAddress(row.site), tabindex: -1 }, code(row));
+  const more = [{ title: "starts at", style: "code", upTo: 30, grow: 3, text: code, draw: link }];
+  return smallTable("block", barColumns("block", rows, sumOf(rows.map((row) => row.count)), more), rows, { chosen }).element;
 }

@@ -28,6 +28,11 @@ function descend(start, isOpen) {
   return found;
 }
 
+/** The one of `nodes` that cost most. A recursive call costs nothing, so it is the last choice. */
+function heaviest(nodes, measure) {
+  return sorted(nodes, (node) => (node.recursion ? null : exact(node.total[measure])), -1)[0];
+}
+
 /** From the root to the parent of `node`. */
 function ancestors(node) {
   const found = [];
