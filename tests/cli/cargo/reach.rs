@@ -35,7 +35,7 @@ fn a_file_that_no_outline_finds_is_listed_also_when_nothing_is_compiled() {
     }
     assert_eq!(listed("-src/l*.rs"), ["src/soft.txt"]);
     let stderr = project.profile(&["--calls", "*", "run"]).stderr;
-    let said = Vec::from_iter(stderr.lines().filter(|line| line.contains("robed")));
+    let said = Vec::from_iter(stderr.lines().filter(|line| line.contains("be probed")));
     assert!(
         matches!(said[..], [line] if line.contains("2 files that could not be edited; --unreached")),
         "{stderr}"

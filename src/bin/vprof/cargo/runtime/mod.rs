@@ -27,7 +27,9 @@ pub struct Needs<'a> {
 /// The runtime of `recipe`, which is built unless an earlier command has done so.
 pub fn provide(recipe: &Recipe, needs: &Needs) -> Result<Runtime, String> {
     let Recipe { version, platform, load, .. } = recipe;
-    let key = plan::digest(format!("{} {version} {platform} {load}", source::digest()));
+    // Two builds of this program may differ only in how they compile the same source.
+    let method = include_str!("build.rs");
+    let key = plan::digest(format!("{} {method} {version} {platform} {load}", source::digest()));
     let say = |progress| match progress {
         _ if needs.is_quiet => {}
         Progress::Waiting => warn("waiting for another cargo vprof, which is building the runtime"),
