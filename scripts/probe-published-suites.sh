@@ -28,13 +28,12 @@ suites=(
     'semver@1.0.26'              # a build script, and test modules that several crates share
     'shlex@1.3.0'                # edition 2015
     'strsim@0.11.1'              # edition 2015 and forbid(unsafe_code)
-    # Build scripts that probe the compiler, and a proc macro behind `macro_rules!`.
-    "$(echo futures{,-channel,-core,-executor,-io,-macro,-sink,-task,-test,-util}@0.3.28,) --lib --test=async_await_macros
-        --test=stream --test=mpsc --test=local_pool"
+    # Build scripts that probe the compiler, and a proc macro whose output calls probed code.
+    "$(echo serde{,_core,_derive}@1.0.228,) serde_derive_internals@0.29.1 serde_json@1.0.145 --test=test --test=stream"
     # Code that build scripts generate, and a proc macro around whole function bodies.
     "$(echo {html5ever,markup5ever,xml5ever,match_token}@0.35.0,) web_atoms@0.1.3 --tests"
-    # Libraries that are part of both the program and a proc macro.
-    "$(echo pest{,_derive,_generator,_grammars,_meta,_vm}@2.7.15,) --tests"
+    # Libraries that are part of both the program and a proc macro. Its unit tests read files that are not published.
+    "$(echo pest{,_derive,_generator,_grammars,_meta,_vm}@2.7.15,) --test=*"
 )
 names=() options=()
 for word in "$@"; do
