@@ -3,7 +3,12 @@
 //! The command reads what it can through the public API. It comes here to load and rebuild models,
 //! to tell exact figures from estimates, and to write figures and grids as the table does.
 
-pub use crate::pattern::{Subject, globs, matches, unmatched};
+/// The figures that every output is built on.
+pub mod figure {
+    pub use crate::figure::*;
+}
+
+pub use crate::pattern::{Subject, Unmatched, globs, matches, unmatched};
 pub use crate::profile::entry::{EntryData, Place};
 pub use crate::profile::key_entry::KeyRow;
 pub use crate::profile::load::load_all;
@@ -12,16 +17,13 @@ pub use crate::profile::save::to_json;
 pub use crate::profile::tree::Callee;
 pub use crate::render::focus::Focus;
 pub use crate::render::order::{self, Sort, natural};
-pub use crate::render::{
-    Options, extension, figure, file_path, grid, page, pair_figures, remarks, render, text, timing,
-};
+pub use crate::render::{Options, extension, file_path, grid, page, remarks, render, text, timing};
 pub use crate::stats::bucket;
-pub use crate::stats::deviation::Deviation;
 pub use crate::stats::distribution::Distribution;
 pub use crate::stats::key_counts::KeyCounts;
 pub use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
 pub use crate::stats::series::{Series, Spread};
-pub use crate::stats::summary::{Precision, Summary};
+pub use crate::stats::summary::Summary;
 pub use crate::sys::file::replace as replace_file;
 pub use crate::sys::period;
 

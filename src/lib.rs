@@ -67,6 +67,12 @@ mod stats;
 #[cfg(feature = "macros")]
 mod attributes;
 #[cfg(feature = "std")]
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the command uses the rest")
+)]
+mod figure;
+#[cfg(feature = "std")]
 mod pattern;
 #[cfg(feature = "std")]
 mod profile;

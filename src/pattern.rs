@@ -33,30 +33,54 @@ pub fn matches(pattern: &str, subject: Subject<'_>) -> bool {
     included || (any_glob && !any_including)
 }
 
-/// What to tell someone whose `pattern` has a glob that matches none of `subjects`, or chooses none.
-pub fn unmatched(pattern: &str, subjects: &[Subject<'_>]) -> Option<String> {
+/// How a pattern misses. It displays as advice to whoever wrote the pattern.
+#[derive(Debug)]
+pub struct Unmatched {
+    pattern: String,
+    /// Each glob that matches nothing, and one with more stars that would. If there are none, the
+    /// pattern excludes all that it includes.
+    globs: Vec<(String, Option<String>)>,
+}
+
+/// How `pattern` misses, if it has a glob that matches none of `subjects`, or chooses none.
+pub fn unmatched(pattern: &str, subjects: &[Subject<'_>]) -> Option<Unmatched> {
     let is_used = |glob: &str| subjects.iter().any(|&subject| glob_chooses(glob, subject));
     let globs = globs(pattern).map(|glob| glob.strip_prefix('-').map_or(glob, str::trim_start));
-    let mut needs_rule = false;
-    let advise = |glob: &str| {
+    let with_wider = |glob: &str| {
         let wider = [format!("*{glob}"), format!("{glob}*"), format!("*{glob}*")];
-        let wider = wider.into_iter().find(|wider| is_used(wider));
-        needs_rule |= wider.is_none();
-        let advice = wider.map(|wider| format!(", but '{wider}' would")).unwrap_or_default();
-        format!("'{glob}' matches no probe{advice}.")
+        (glob.to_owned(), wider.into_iter().find(|wider| is_used(wider)))
     };
-    let mut sentences: Vec<String> = globs.filter(|glob| !is_used(glob)).map(advise).collect();
-    if needs_rule {
-        sentences.push(
-            "A glob must match the whole of a name, function path, module path or file path, in \
-             the same letter case; * stands for any text."
-                .to_owned(),
-        );
+    let globs: Vec<_> = globs.filter(|glob| !is_used(glob)).map(with_wider).collect();
+    let misses = !globs.is_empty() || !subjects.iter().any(|&subject| matches(pattern, subject));
+    misses.then(|| Unmatched { pattern: pattern.to_owned(), globs })
+}
+
+impl Unmatched {
+    /// Whether the advice offers a glob that would match.
+    #[cfg(feature = "cli")]
+    pub fn has_wider_glob(&self) -> bool {
+        self.globs.iter().any(|(_, wider)| wider.is_some())
     }
-    if sentences.is_empty() && !subjects.iter().any(|&subject| matches(pattern, subject)) {
-        sentences.push(format!("'{pattern}' matches no probe."));
+}
+
+impl std::fmt::Display for Unmatched {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let advise = |(glob, wider): &(String, Option<String>)| match wider {
+            Some(wider) => format!("'{glob}' matches no probe, but '{wider}' would."),
+            None => format!("'{glob}' matches no probe."),
+        };
+        let mut sentences = Vec::from_iter(self.globs.iter().map(advise));
+        if sentences.is_empty() {
+            sentences.push(format!("'{}' matches no probe.", self.pattern));
+        } else if self.globs.iter().any(|(_, wider)| wider.is_none()) {
+            sentences.push(
+                "A glob must match the whole of a name, function path, module path or file path, in \
+                 the same letter case; * stands for any text."
+                    .to_owned(),
+            );
+        }
+        f.write_str(&sentences.join(" "))
     }
-    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 /// A hash of a name or a path. It leaves out the characters in which two spellings of one may differ.
@@ -217,9 +241,10 @@ mod tests {
             ("- src", Some("'src' matches no probe, but 'src*' would.")),
             ("app, -app", Some("'app, -app' matches no probe.")),
         ] {
-            assert_eq!(unmatched(pattern, &subjects).as_deref(), advice);
+            assert_eq!(unmatched(pattern, &subjects).map(|it| it.to_string()).as_deref(), advice);
         }
-        assert!(unmatched("app,lexer", &subjects).unwrap().contains("same letter case"));
+        let advice = unmatched("app,lexer", &subjects).unwrap().to_string();
+        assert!(advice.contains("same letter case"));
     }
 
     #[test]

@@ -6,7 +6,8 @@
 #[path = "../../src/bin/vprof/check/rule.rs"]
 mod rule;
 
-use rule::{Bound, Figure};
+use rule::Bound;
+use vprof::__cli::figure::Figure;
 
 libfuzzer_sys::fuzz_target!(|file: &str| {
     for (_, line) in rule::lines(file) {

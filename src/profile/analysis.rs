@@ -51,8 +51,8 @@ impl Profile {
         let mut modules: Vec<ModuleCalls<'_>> = Vec::new();
         for (name, mut functions) in by_module {
             // A function with both attributes has two probes, and its calls count once.
-            functions.shared_sort_by_key(place);
-            functions.dedup_by(|a, b| a.kind() != b.kind() && place(a) == place(b));
+            functions.shared_sort_by_key(|function| (function.name(), function.0.position()));
+            functions.dedup_by(|a, b| a.0.is_twin(&b.0));
             let count =
                 functions.iter().map(|function| function.count()).fold(0, u64::saturating_add);
             total = total.saturating_add(count);
@@ -94,9 +94,4 @@ impl<'a> ModuleCalls<'a> {
     pub fn functions(&self) -> &[&'a Entry] {
         &self.functions
     }
-}
-
-/// What tells one function from another.
-fn place<'a>(function: &&'a Entry) -> (&'a str, u32, &'a str) {
-    (function.name(), function.line(), function.file())
 }

@@ -13,7 +13,7 @@ use super::site_entry::SiteEntry;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
-use crate::stats::recorded::{AuxCounter, Recorded};
+use crate::stats::recorded::Recorded;
 use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::summary::Summary;
 use crate::stats::value_range::Bucket;
@@ -31,7 +31,7 @@ pub struct EntryData {
     /// The sites, by file and line. There is at least one.
     pub places: Vec<Place>,
     /// The sum over the sites. It has at most one series, one set of keys or one set of pairs.
-    pub recorded: Figures,
+    pub recorded: SharedRecord,
     /// The count for every kind, and the totals of values and of keys' values.
     pub summary: Summary,
     /// By falling count, with `(other)` last.
@@ -44,25 +44,29 @@ pub struct EntryData {
 
 /// What an entry recorded. Most have one site, whose figures are read where they lie in the model.
 #[derive(Clone)]
-pub struct Figures {
+pub struct SharedRecord {
     model: Arc<Model>,
     first_site: usize,
     /// `None` if the figures are those of the first site.
     sum: Option<Box<Recorded>>,
 }
 
-impl Figures {
+impl SharedRecord {
     /// The figures `sum`. If they are borrowed, it must be from `first_site`.
-    pub(super) fn new(model: &Arc<Model>, first_site: usize, sum: Cow<'_, Recorded>) -> Figures {
+    pub(super) fn new(
+        model: &Arc<Model>,
+        first_site: usize,
+        sum: Cow<'_, Recorded>,
+    ) -> SharedRecord {
         let sum = match sum {
             Cow::Borrowed(_) => None,
             Cow::Owned(sum) => Some(Box::new(sum)),
         };
-        Figures { model: Arc::clone(model), first_site, sum }
+        SharedRecord { model: Arc::clone(model), first_site, sum }
     }
 }
 
-impl Deref for Figures {
+impl Deref for SharedRecord {
     type Target = Recorded;
 
     fn deref(&self) -> &Recorded {
@@ -70,7 +74,7 @@ impl Deref for Figures {
     }
 }
 
-impl fmt::Debug for Figures {
+impl fmt::Debug for SharedRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Recorded::fmt(self, f)
     }
@@ -102,6 +106,16 @@ impl EntryData {
         &self.recorded.model.sites[self.recorded.first_site]
     }
 
+    /// The file, line and name, by which a probe sorts next to its [twin](Self::is_twin).
+    pub fn position(&self) -> (&str, u32, &str) {
+        (&self.places[0].file, self.places[0].line, &self.name)
+    }
+
+    /// Whether the two are of one function, which is both counted and timed.
+    pub fn is_twin(&self, other: &EntryData) -> bool {
+        self.kind != other.kind && self.position() == other.position()
+    }
+
     /// The sum of the values of a key probe, if each key has a share of it. With a negative sum
     /// among the keys, the others' shares would pass 100%.
     pub fn total_of_keys(&self) -> Option<f64> {
@@ -130,23 +144,6 @@ impl EntryData {
     #[cfg(feature = "cli")]
     pub fn all_values(&self) -> Option<Cow<'_, Series>> {
         self.series().map(Cow::Borrowed).or_else(|| self.key_counts()?.series().map(Cow::Owned))
-    }
-
-    /// A timed probe's calls in the runs that counted allocations.
-    pub fn counted_calls(&self) -> u64 {
-        self.summary.count.saturating_sub(self.recorded.calls_without_allocs)
-    }
-
-    /// A timed probe's allocations or their bytes for each [counted](Self::counted_calls) call.
-    pub fn per_call(&self, amount: u64) -> Option<f64> {
-        (self.counted_calls() > 0).then(|| amount as f64 / self.counted_calls() as f64)
-    }
-
-    /// A timed probe's total time, with that of its scopes held across an `.await`.
-    pub fn total_nanos(&self) -> u64 {
-        // A thread that is running can have added to its self time since its total was read.
-        let running = self.recorded.total_nanos.max(self.recorded.own.nanos);
-        running.saturating_add(self.recorded.auxiliary.get(AuxCounter::SuspendedTime))
     }
 }
 
@@ -193,7 +190,7 @@ impl Entry {
     /// The sum of the values, or 0 if there are none. For a timed probe, its total nanoseconds.
     pub fn sum(&self) -> Number {
         match self.0.kind {
-            Kind::Time => self.0.total_nanos().into(),
+            Kind::Time => self.0.recorded.total_time().into(),
             _ => self.0.summary.sum().unwrap_or(Number::Int(0)),
         }
     }
@@ -210,10 +207,14 @@ impl Entry {
         self.0.summary.max()
     }
 
-    /// The mean value, if there are values. For a timed probe, the total nanoseconds for each call.
+    /// The mean value, if there are values. For a timed probe, the total nanoseconds for each call
+    /// that was timed.
     pub fn mean(&self) -> Option<f64> {
         match self.0.kind {
-            Kind::Time => (self.count() > 0).then(|| self.sum().as_f64() / self.count() as f64),
+            Kind::Time => {
+                let calls = self.0.recorded.timed_calls();
+                (calls > 0).then(|| self.sum().as_f64() / calls as f64)
+            }
             _ => self.0.summary.mean(),
         }
     }
@@ -223,7 +224,7 @@ impl Entry {
     /// It is exact for integers of magnitude below 256, and otherwise within 1%. It is `None` unless
     /// this is a [`Kind::Value`] that was hit and `fraction` is from 0 to 1.
     pub fn quantile(&self, fraction: f64) -> Option<Number> {
-        Some(self.0.series()?.quantile(fraction)?.value)
+        Some(self.0.series()?.quantile(fraction)?.0)
     }
 
     /// The standard deviation of the population, for a [`Kind::Value`] that was hit.
@@ -243,7 +244,7 @@ impl Entry {
     /// assert_eq!(profile.get("close together").unwrap().sd(), None);
     /// ```
     pub fn sd(&self) -> Option<f64> {
-        self.0.series()?.deviation()?.value()
+        self.0.series()?.sd()
     }
 
     /// The values of a value or histogram probe, as the buckets that were hit, in rising order.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::entry::{Apart, Entry, EntryData, Figures, Place};
+use super::entry::{Apart, Entry, EntryData, Place, SharedRecord};
 use super::key_entry::KeyEntry;
 use super::location_keys::Packages;
 use super::model::{Model, Naming, Site};
@@ -157,7 +157,7 @@ fn probe(model: &Arc<Model>, places: Vec<Place>, mut sum: Cow<'_, Recorded>) -> 
         places,
         summary: summary_of(&sum),
         keys: keys.unwrap_or_default(),
-        recorded: Figures::new(model, first, sum),
+        recorded: SharedRecord::new(model, first, sum),
         allocations: false,
         apart: None,
     }

@@ -6,7 +6,7 @@ use super::location_keys::Packages;
 use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
-use crate::stats::series::{Series, Spread};
+use crate::stats::series::{Series, Spread, Unit};
 use crate::stats::sorting::SharedSort;
 use crate::stats::summary::Summary;
 use crate::stats::value_range::Bucket;
@@ -26,6 +26,8 @@ pub struct KeyRow {
     /// No other key of the probe has this text.
     pub text: String,
     pub summary: Summary,
+    /// The unit of the key's values, if the probe takes any.
+    pub unit: Option<Unit>,
     /// Hits of this key that may be under `(other)`.
     pub slack: u64,
     /// The key's values, if the probe has a distribution for each key.
@@ -68,6 +70,7 @@ impl KeyEntry {
             key: Some(key.clone()),
             text: if quote { key.quoted() } else { key.text.clone() },
             summary: count.summary,
+            unit: counts.unit,
             slack: count.slack,
             series: series(count),
             portable: packages.map(|packages| Box::new(packages.portable(key))),
@@ -79,6 +82,7 @@ impl KeyEntry {
                 key: None,
                 text: OTHER_KEYS.to_owned(),
                 summary: counts.other,
+                unit: counts.unit,
                 slack: 0,
                 series: None,
                 portable: None,
@@ -123,13 +127,13 @@ impl KeyEntry {
     /// It is `None` unless the probe takes values and has at most 256 keys, and `fraction` is from
     /// 0 to 1.
     pub fn quantile(&self, fraction: f64) -> Option<Number> {
-        Some(self.0.series()?.quantile(fraction)?.value)
+        Some(self.0.series()?.quantile(fraction)?.0)
     }
 
     /// The standard deviation of this key's values, where it has quantiles and
     /// [`Entry::sd`](crate::Entry::sd) would give one.
     pub fn sd(&self) -> Option<f64> {
-        self.0.series()?.deviation()?.value()
+        self.0.series()?.sd()
     }
 
     /// This key's values as [`Entry::distribution`](crate::Entry::distribution) gives them. It is

@@ -7,13 +7,13 @@ use super::schema::{
     VERSION,
 };
 use super::tree::Tree;
+use crate::stats::accuracy::Accuracy;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::pairs::Pairs;
 use crate::stats::series::{Series, Unit};
-use crate::stats::summary::Precision;
 
 /// The saved form of `model`, with a line for each site.
 pub fn to_json(model: &Model) -> String {
@@ -96,7 +96,7 @@ written! {
     u128 => |hash, json| json.string(&format!("{hash:032x}"));
     bool => |flag, json| json.bool(*flag);
     String => |text, json| json.string(text);
-    Kind, Naming, Unit, KeyType, Precision => |variant, json| json.string(variant.word());
+    Kind, Naming, Unit, KeyType, Accuracy => |variant, json| json.string(variant.word());
     Series => |series, json| SavedSeries::from(series).write(json);
     KeyCounts => |counts, json| SavedKeys::from(counts).write(json);
     Pairs => |pairs, json| SavedPairs::from(pairs).write(json);

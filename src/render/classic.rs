@@ -1,11 +1,11 @@
 //! The C vprof's dump.
 
-use super::{Options, figure, remarks, text};
+use super::{Options, remarks, text};
+use crate::figure::{self, Accuracy, Figure};
 use crate::profile::Profile;
 use crate::profile::entry::Entry;
 use crate::profile::model::Naming;
 use crate::stats::kind::Kind;
-use crate::stats::number::Number;
 use crate::stats::recorded::AuxCounter;
 use crate::stats::summary::{Summary, Totals};
 
@@ -34,11 +34,13 @@ fn fields(entry: &Entry) -> Vec<String> {
         Naming::Code => format!("{}:{}", entry.file(), entry.line()),
         Naming::Event | Naming::RunTime => entry.name().to_owned(),
     };
-    // A probe that saw only NaN has no extremes, and a script still expects numbers.
-    let (min, max) = entry.0.summary.range().unwrap_or((Number::Int(0), Number::Int(0)));
-    let [of_min, of_max] = entry.0.summary.precision();
-    let (min, max) =
-        (figure::extreme(min.to_string(), of_min), figure::extreme(max.to_string(), of_max));
+    let [min, max] = [Figure::Min, Figure::Max].map(|figure| match figure.of(entry) {
+        Some(it) if it.accuracy == Accuracy::Exact => it.value.to_string(),
+        Some(estimate) => format!("~{}", estimate.value),
+        // A probe that saw only NaN has no extremes, and a script still expects numbers.
+        None if entry.0.summary.range().is_none() => "0".to_owned(),
+        None => "?".to_owned(),
+    });
     let mut fields = vec![
         text::safe(&label).into_owned(),
         average(&entry.0.summary),

@@ -1,33 +1,82 @@
 //! Comma-separated values: a header, then a row for each probe and each key.
 
-use std::fmt::Display;
-
-use super::{Options, classic, figure, remarks, text};
+use super::{Options, classic, remarks, text};
+use crate::figure::{Accuracy, Figure, Item};
 use crate::profile::Profile;
-use crate::profile::correlation::Correlation;
 use crate::profile::entry::{Entry, KeyRow, Place};
-use crate::stats::deviation::Deviation;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
-use crate::stats::number::Number;
-use crate::stats::recorded::{AuxCounter, Cost};
-use crate::stats::series::{Quantile, Series, Unit};
-use crate::stats::summary::Precision;
+use crate::stats::recorded::AuxCounter;
+use crate::stats::series::Unit;
 
-/// The columns before the auxiliary counters.
-const HEADER: &str = "kind,name,key,file,line,count,sum,min,max,mean,p50,p90,p99,self,allocs,bytes,\
-    unit,note,module,column,block,sites,estimated,buckets,registers,key_type,slack,profile_note";
+/// What a column holds.
+#[derive(Clone, Copy)]
+enum Content {
+    Figure(Figure),
+    /// 1 if any of these figures is an estimate, and 0 if all are exact.
+    Estimated(&'static [Figure]),
+    Counter(AuxCounter),
+    /// The cell, ready for csv.
+    Other(fn(&Record<'_>) -> Option<String>),
+}
 
-/// The columns after the auxiliary counters. Readers rely on the order, so new ones go last of all,
-/// even those of new counters.
-const LAST_COLUMNS: &str = ",sd,sd_estimated,r,slope,x_mean,x_sd,x_unit,y_mean,y_sd,y_unit";
-const _: () = assert!(AuxCounter::ALL.len() == 15, "a new counter's column must go last");
+/// The titles and contents. Readers rely on the order, so a new column goes last.
+fn columns() -> Vec<(String, Content)> {
+    let figures = |figures: &[Figure]| {
+        Vec::from_iter(figures.iter().map(|&it| (it.name(), Content::Figure(it))))
+    };
+    let titled = |title: &str, content| vec![(title.to_owned(), content)];
+    let other = |title, cell| titled(title, Content::Other(cell));
+    let counter = |counter: AuxCounter| (counter.word().to_owned(), Content::Counter(counter));
+    const _: () = assert!(AuxCounter::ALL.len() == 15, "a new counter's column must go last");
+    [
+        other("kind", |it| Some(it.entry.kind().word().to_owned())),
+        other("name", |it| Some(text::csv_cell(it.entry.name()))),
+        other("key", |it| it.key.map(key_cell)),
+        other("file", |it| Some(text::csv_cell(it.entry.file()))),
+        other("line", |it| Some(it.entry.line().to_string())),
+        figures(&[Figure::Count, Figure::Sum, Figure::Min, Figure::Max, Figure::Mean]),
+        figures(&Figure::QUANTILES),
+        figures(&[Figure::SelfTime, Figure::Allocs, Figure::Bytes]),
+        other("unit", |it| it.entry.unit().map(Unit::word).map(str::to_owned)),
+        other("note", |it| Some(text::csv_cell(&it.note()))),
+        other("module", |it| Some(text::csv_cell(&it.entry.0.first_site().module))),
+        other("column", |it| Some(it.entry.0.first_site().column.to_string())),
+        other("block", |it| {
+            (it.entry.kind() == Kind::Block).then(|| it.entry.0.first_site().block.to_string())
+        }),
+        other("sites", |it| it.sites()),
+        titled("estimated", Content::Estimated(&Figure::QUANTILES)),
+        other("buckets", |it| Some(text::csv_cell(&classic::buckets(it.entry).join(" ")))),
+        other("registers", |it| it.registers()),
+        other("key_type", |it| {
+            Some(it.key?.key.as_ref().map_or("other", |key| key.key_type.word()).to_owned())
+        }),
+        other("slack", |it| Some(it.key?.slack.to_string())),
+        other("profile_note", |it| Some(text::csv_cell(&it.profile_note))),
+        AuxCounter::ALL.map(counter).into(),
+        figures(&[Figure::Sd]),
+        titled("sd_estimated", Content::Estimated(&[Figure::Sd])),
+        figures(&[Figure::R, Figure::Slope]),
+        titled("x_mean", Content::Figure(Figure::MeanX)),
+        titled("x_sd", Content::Figure(Figure::SdX)),
+        other("x_unit", |it| Some(it.entry.correlation()?.units()[0].word().to_owned())),
+        titled("y_mean", Content::Figure(Figure::MeanY)),
+        titled("y_sd", Content::Figure(Figure::SdY)),
+        other("y_unit", |it| Some(it.entry.correlation()?.units()[1].word().to_owned())),
+    ]
+    .concat()
+}
 
 /// The rows of the probes and keys that `options` lists.
 pub fn render(profile: &Profile, options: &Options) -> String {
-    let mut csv = Csv(HEADER.to_owned());
-    AuxCounter::ALL.iter().for_each(|counter| csv.plain(Some(counter.word())));
-    csv.0.push_str(LAST_COLUMNS);
+    let (columns, mut csv) = (columns(), String::new());
+    let mut add_row = |cell: &dyn Fn(&str, Content) -> Option<String>| {
+        let cells =
+            columns.iter().map(|(title, content)| cell(title, *content).unwrap_or_default());
+        csv.extend([&Vec::from_iter(cells).join(","), "\n"]);
+    };
+    add_row(&|title, _| Some(title.to_owned()));
     let mut notes = profile.model.notes.join(" ");
     for entry in options.probes(profile) {
         let keys = entry.keys().iter().map(|key| &key.0);
@@ -35,177 +84,97 @@ pub fn render(profile: &Profile, options: &Options) -> String {
         let (mut keys, other): (Vec<&KeyRow>, Vec<_>) = reaching.partition(|row| row.key.is_some());
         options.arrange(&mut keys, options.top.unwrap_or(usize::MAX));
         let keys = keys.into_iter().chain(other).map(Some);
-        let listed = keys.chain(entry.keys().is_empty().then_some(None));
-        for (at, key) in listed.enumerate() {
-            let series = key.map_or(entry.0.series(), KeyRow::series);
-            let quantiles = [0.5, 0.9, 0.99].map(|fraction| series?.quantile(fraction));
-            let row = Row { entry, key, first: at == 0, quantiles };
-            csv.0.extend(["\n", entry.kind().word()]);
-            row.fixed_columns(&mut csv);
-            row.further_columns(&mut csv, &std::mem::take(&mut notes));
-            deviation_columns(&mut csv, series.and_then(Series::deviation));
-            pair_columns(&mut csv, entry.correlation());
+        for (at, key) in keys.chain(entry.keys().is_empty().then_some(None)).enumerate() {
+            let (item, profile_note) =
+                (key.map_or(entry.into(), Item::from), std::mem::take(&mut notes));
+            let record = Record { entry, key, item, first: at == 0, profile_note };
+            add_row(&|_, content| record.cell(content));
         }
     }
-    if let Some(outside) = profile.model.outside() {
-        let row = outside_row(csv.0.lines().next().unwrap_or_default(), outside, &notes);
-        csv.0.extend(["\n", &row]);
+    // The row has a kind of its own, so that those of `time` add up to the timed functions'.
+    if let Some(outside) = Item::outside(&profile.model) {
+        add_row(&|title, content| match (title, content) {
+            ("kind", _) => Some("outside".to_owned()),
+            ("name", _) => Some(remarks::OUTSIDE.to_owned()),
+            ("line", _) => Some("0".to_owned()),
+            ("profile_note", _) => Some(text::csv_cell(&notes)),
+            (_, Content::Figure(it @ (Figure::Count | Figure::Allocs | Figure::Bytes))) => {
+                it.of(outside)?.unrounded()
+            }
+            _ => None,
+        });
     }
-    csv.0 + "\n"
+    csv
 }
 
-/// The allocations outside all timed functions. The row has a kind of its own, so that the rows of
-/// `time` add up as they always did, and a line and a count, since every other row has.
-fn outside_row(header: &str, outside: Cost, profile_note: &str) -> String {
-    let cell = |title| match title {
-        "kind" => "outside".to_owned(),
-        "name" => remarks::OUTSIDE.to_owned(),
-        "line" | "count" => "0".to_owned(),
-        "allocs" => outside.allocs.to_string(),
-        "bytes" => outside.bytes.to_string(),
-        "profile_note" => text::csv_cell(profile_note),
-        _ => String::new(),
-    };
-    Vec::from_iter(header.split(',').map(cell)).join(",")
-}
-
-struct Row<'a> {
+/// What one row is about.
+struct Record<'a> {
     entry: &'a Entry,
     key: Option<&'a KeyRow>,
+    item: Item<'a>,
     /// What concerns a whole key probe stands in its first row only, so that columns add up.
     first: bool,
-    quantiles: [Option<Quantile>; 3],
+    profile_note: String,
 }
 
-impl Row<'_> {
-    fn key_type(&self) -> Option<KeyType> {
-        Some(self.key?.key.as_ref()?.key_type)
-    }
-
-    fn fixed_columns(&self, csv: &mut Csv) {
-        let entry = self.entry;
-        let summary = self.key.map_or(&entry.0.summary, |key| &key.summary);
-        csv.text(entry.name());
-        match self.key.map_or("", |key| &key.text) {
-            int if self.key_type() == Some(KeyType::Int) && is_integer(int) => csv.plain(Some(int)),
-            key => csv.text(key),
-        }
-        csv.text(entry.file());
-        csv.plain(Some(entry.line()));
-        csv.plain(Some(summary.count));
-        let (sum, mean) = match entry.kind() {
-            Kind::Value | Kind::Histogram | Kind::Time => (Some(entry.sum()), entry.mean()),
-            _ => (summary.sum(), summary.mean()),
-        };
-        [sum, summary.min(), summary.max()].into_iter().for_each(|number| csv.number(number));
-        match figure::large_mean(summary) {
-            Some(exact) => csv.plain(Some(exact)),
-            None => csv.float(mean),
-        }
-        self.quantiles.iter().for_each(|found| csv.number(found.map(|found| found.value)));
-        csv.plain(entry.self_time().map(|time| time.as_nanos()));
-        csv.plain(entry.allocs());
-        csv.plain(entry.bytes());
-    }
-
-    fn further_columns(&self, csv: &mut Csv, profile_note: &str) {
-        let (entry, data) = (self.entry, &self.entry.0);
-        let site = data.first_site();
-        csv.plain(entry.unit().map(Unit::word));
-        csv.text(&self.note());
-        csv.text(&site.module);
-        csv.plain(Some(site.column));
-        csv.plain((data.kind == Kind::Block).then_some(site.block));
-        csv.text(&self.sites());
-        csv.plain(self.estimated().map(u8::from));
-        csv.text(&classic::buckets(entry).join(" "));
-        csv.text(&self.registers());
-        csv.plain(self.key.map(|_| self.key_type().map_or("other", KeyType::word)));
-        csv.plain(self.key.map(|key| key.slack));
-        csv.text(profile_note);
-        for count in data.recorded.auxiliary.0 {
-            csv.plain((self.first && count > 0).then_some(count));
+impl Record<'_> {
+    fn cell(&self, content: Content) -> Option<String> {
+        let read = |figure: Figure| figure.of(self.item).filter(|it| it.accuracy.is_close());
+        match content {
+            // Only its first hit shows whether a key probe has values to sum.
+            Content::Figure(Figure::Sum)
+                if self.entry.unit().is_none() && self.entry.kind() == Kind::Key =>
+            {
+                None
+            }
+            Content::Figure(figure) => read(figure)?.unrounded(),
+            Content::Estimated(figures) => {
+                let or_estimate =
+                    |any, &figure| Some(any | (read(figure)?.accuracy != Accuracy::Exact));
+                Some(u8::from(figures.iter().try_fold(false, or_estimate)?).to_string())
+            }
+            Content::Counter(counter) => {
+                let count = self.entry.0.recorded.auxiliary.get(counter);
+                (self.first && count > 0).then(|| count.to_string())
+            }
+            Content::Other(cell) => cell(self),
         }
     }
 
     fn note(&self) -> String {
         let mut notes = if self.first { remarks::of(&self.entry.0) } else { Vec::new() };
-        let summary = self.key.map_or(&self.entry.0.summary, |key| &key.summary);
-        if summary.sum().is_some_and(|sum| !sum.as_f64().is_finite()) {
+        if Figure::Sum.of(self.item).is_some_and(|sum| sum.unrounded().is_none()) {
             notes.push("the sum is beyond the range of f64".to_owned());
         }
-        for (extreme, precision) in ["min", "max"].into_iter().zip(summary.precision()) {
-            if precision == Precision::Estimate {
-                notes.push(format!("{extreme} is an estimate"));
+        for extreme in [Figure::Min, Figure::Max] {
+            if extreme.of(self.item).is_some_and(|it| it.accuracy != Accuracy::Exact) {
+                notes.push(format!("{} is an estimate", extreme.name()));
             }
         }
         notes.join("; ")
     }
 
-    fn sites(&self) -> String {
-        let places = &self.entry.0.places;
-        let listed =
-            places.iter().take(if self.first && places.len() > 1 { usize::MAX } else { 0 });
+    fn sites(&self) -> Option<String> {
+        let places = Some(&self.entry.0.places).filter(|places| self.first && places.len() > 1)?;
         let site = |place: &Place| format!("{}:{}", place.file, place.line);
-        listed.map(site).collect::<Vec<_>>().join("; ")
+        Some(text::csv_cell(&Vec::from_iter(places.iter().map(site)).join("; ")))
     }
 
-    fn estimated(&self) -> Option<bool> {
-        self.quantiles.into_iter().try_fold(false, |any, found| Some(any | !found?.exact))
-    }
-
-    fn registers(&self) -> String {
-        if !self.first {
-            return String::new();
-        }
+    fn registers(&self) -> Option<String> {
         let (int, float) = (|int: i64| int.to_string(), |float: f64| float.to_string());
         let registers = remarks::registers(&self.entry.0.recorded.registers, int, float);
         let written = registers.iter().map(|(array, at, value)| format!("{array}[{at}]={value}"));
-        written.collect::<Vec<_>>().join(" ")
+        self.first.then(|| Vec::from_iter(written).join(" "))
     }
 }
 
-fn deviation_columns(csv: &mut Csv, deviation: Option<Deviation>) {
-    let sd = deviation.and_then(Deviation::value);
-    csv.float(sd);
-    csv.plain(sd.map(|_| u8::from(matches!(deviation, Some(Deviation::Estimate(_))))));
-}
-
-fn pair_columns(csv: &mut Csv, pairs: Option<Correlation>) {
-    csv.float(pairs.and_then(|pairs| pairs.r()));
-    csv.float(pairs.and_then(|pairs| pairs.slope()));
-    for side in [0, 1] {
-        csv.float(pairs.map(|pairs| pairs.means()[side]));
-        csv.float(pairs.and_then(|pairs| pairs.sds()[side]));
-        csv.plain(pairs.map(|pairs| pairs.units()[side].word()));
-    }
-}
-
-/// A file can call any text an integer key, so the type alone does not make it safe.
-fn is_integer(text: &str) -> bool {
-    text.strip_prefix('-').unwrap_or(text).bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// The text so far. Each method adds a comma and one cell.
-struct Csv(String);
-
-impl Csv {
-    /// A number or one of our own words, which needs no quoting.
-    fn plain(&mut self, cell: Option<impl Display>) {
-        self.0.push(',');
-        self.0.extend(cell.map(|cell| cell.to_string()));
-    }
-
-    fn number(&mut self, number: Option<Number>) {
-        self.plain(number.filter(|number| number.as_f64().is_finite()));
-    }
-
-    fn float(&mut self, float: Option<f64>) {
-        self.number(float.map(Number::Float));
-    }
-
-    /// Users' text.
-    fn text(&mut self, cell: &str) {
-        self.0.extend([",", &text::csv_cell(cell)]);
+/// A negative integer is no formula. A file can call any text an integer key, so the type alone does
+/// not make it safe.
+fn key_cell(row: &KeyRow) -> String {
+    let is_int = row.key.as_ref().is_some_and(|key| key.key_type == KeyType::Int);
+    let digits = row.text.strip_prefix('-').unwrap_or(&row.text);
+    match is_int && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        true => row.text.clone(),
+        false => text::csv_cell(&row.text),
     }
 }

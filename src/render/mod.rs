@@ -1,16 +1,14 @@
 //! A profile as text. Nothing here reads a file or the environment.
 //!
-//! [`text`], [`figure`], [`page`] and [`grid`] are the pieces of any listing for people, and the
+//! [`text`], [`page`] and [`grid`] are the pieces of any listing for people, and the
 //! command uses them too. The other modules each write one format.
 
 #[cfg(any(feature = "enabled", feature = "cli"))]
 pub mod extension;
-pub mod figure;
 pub mod focus;
 pub mod grid;
 pub mod order;
 pub mod page;
-pub mod pair_figures;
 pub mod remarks;
 pub mod text;
 pub mod timing;

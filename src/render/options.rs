@@ -1,6 +1,7 @@
 //! The choices that a report has besides its format, and the lists that follow from them.
 
 use super::order::{Sort, Sortable};
+use crate::figure::Figure;
 use crate::profile::Profile;
 use crate::profile::entry::Entry;
 
@@ -41,8 +42,8 @@ impl Options {
     pub(super) fn arrange_probes<'a, T: Sortable>(&self, probes: &mut Vec<&'a T>) -> Vec<&'a T> {
         // The first few in the source would be no "top" at all.
         if self.top.is_some() {
-            Sort::Count.apply(probes);
-            Sort::SelfTime.apply(probes);
+            Sort::By(Figure::Count).apply(probes);
+            Sort::By(Figure::SelfTime).apply(probes);
         }
         self.arrange(probes, self.top.unwrap_or(usize::MAX))
     }

@@ -2,96 +2,55 @@
 
 use std::cmp::Ordering;
 
+use crate::figure::{Figure, Item};
 use crate::profile::entry::{Entry, EntryData, KeyRow};
 use crate::stats::key_text::KeyType;
-use crate::stats::kind::Kind;
-use crate::stats::number::Number;
 use crate::stats::sorting::SharedSort;
-use crate::stats::summary::Summary;
 
 /// What a list is sorted by. Figures come largest first, and names in [`natural`] order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
-#[allow(missing_docs, reason = "clap would print a line of help for each")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sort {
-    #[cfg_attr(feature = "cli", value(aliases = ["calls", "hits"]))]
-    Count,
-    #[cfg_attr(feature = "cli", value(alias = "sum"))]
-    Total,
-    #[cfg_attr(feature = "cli", value(name = "self"))]
-    SelfTime,
-    #[cfg_attr(feature = "cli", value(alias = "avg"))]
-    Mean,
-    Max,
+    By(Figure),
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     Name,
 }
 
 /// A probe or a key.
 pub trait Sortable {
-    /// What [`Sort::Name`] compares.
-    fn name(&self) -> &str;
-
-    /// The figure that `sort` names, if this item has it.
-    fn figure(&self, sort: Sort) -> Option<Number>;
+    /// What [`Sort::Name`] compares, and what figures are read from.
+    fn name_and_item(&self) -> (&str, Item<'_>);
 }
 
 impl Sort {
     /// Sorts `items`. Those that lack the figure come last, and ties keep their order.
     pub fn apply<T: Sortable>(self, items: &mut [&T]) {
-        items.shared_sort_by(|a, b| match self {
-            Sort::Name => natural(a.name(), b.name()),
-            _ => b.figure(self).partial_cmp(&a.figure(self)).unwrap_or(Ordering::Equal),
-        });
-    }
-
-    fn of_summary(self, summary: &Summary) -> Option<Number> {
-        let figure = match self {
-            Sort::Count => Some(summary.count.into()),
-            Sort::Total => summary.sum(),
-            Sort::Mean => summary.mean().map(Number::from),
-            Sort::Max => summary.max(),
-            Sort::SelfTime | Sort::Name => None,
+        let Sort::By(figure) = self else {
+            return items.shared_sort_by(|a, b| natural(a.name_and_item().0, b.name_and_item().0));
         };
-        figure.filter(|figure| !figure.as_f64().is_nan())
+        let value = |item: &T| {
+            Some(figure.of(item.name_and_item().1)?.value).filter(|it| !it.as_f64().is_nan())
+        };
+        let mut keyed = Vec::from_iter(items.iter().map(|&item| (value(item), item)));
+        keyed.shared_sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(Ordering::Equal));
+        items.iter_mut().zip(keyed).for_each(|(item, (_, sorted))| *item = sorted);
     }
 }
 
 impl Sortable for EntryData {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn figure(&self, sort: Sort) -> Option<Number> {
-        let calls = self.summary.count;
-        match (self.kind, sort) {
-            (Kind::Time, Sort::Total) => Some(self.total_nanos().into()),
-            (Kind::Time, Sort::SelfTime) => Some(self.recorded.own.nanos.into()),
-            (Kind::Time, Sort::Mean) => {
-                (calls > 0).then(|| (self.total_nanos() as f64 / calls as f64).into())
-            }
-            _ => sort.of_summary(&self.summary),
-        }
+    fn name_and_item(&self) -> (&str, Item<'_>) {
+        (&self.name, self.into())
     }
 }
 
 impl Sortable for Entry {
-    fn name(&self) -> &str {
-        &self.0.name
-    }
-
-    fn figure(&self, sort: Sort) -> Option<Number> {
-        self.0.figure(sort)
+    fn name_and_item(&self) -> (&str, Item<'_>) {
+        self.0.name_and_item()
     }
 }
 
 impl Sortable for KeyRow {
-    fn name(&self) -> &str {
-        &self.text
-    }
-
-    fn figure(&self, sort: Sort) -> Option<Number> {
-        sort.of_summary(&self.summary)
+    fn name_and_item(&self) -> (&str, Item<'_>) {
+        (&self.text, self.into())
     }
 }
 

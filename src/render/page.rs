@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::text;
+use crate::figure::Reading;
 
 /// The columns that a report aims to stay within, unless its terminal is wider.
 pub const WIDTH: usize = 100;
@@ -44,6 +45,11 @@ impl Cell {
         }
         let lead = text.len() - text.trim_start_matches(' ').len();
         Cell { width: text::width(&text), text, style, lead, ..Cell::default() }
+    }
+
+    /// The text of `reading`, or nothing.
+    pub fn from_reading(reading: Option<Reading>) -> Cell {
+        reading.map(|reading| reading.to_string().into()).unwrap_or_default()
     }
 
     /// `name` after `lead`, such as a tree's branches, which stays whole if the name is shortened.

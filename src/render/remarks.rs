@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 
 use super::date;
-use super::figure::{self, counted};
 use super::timing::{self, Overhead};
+use crate::figure::{self, Accuracy, Measure, Reading, counted};
 use crate::profile::entry::{Apart, EntryData};
 use crate::profile::model::{Model, Naming, Run};
 use crate::profile::tree::NODE_LIMIT;
@@ -14,10 +14,6 @@ use crate::stats::kind::Kind;
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, PATH_LIMIT, Recorded, Registers};
 use crate::stats::series::{Series, Spread, Unit};
 
-/// What the mark before an estimated figure means.
-pub const ESTIMATE: &str = "~ marks an estimate, within 1%";
-/// What the mark before a standard deviation means, where the buckets are too wide for an estimate.
-pub const UPPER_BOUND: &str = "≤ marks an upper bound";
 /// What the marks on the extremes of a window mean.
 pub const EXTREMES: &str =
     "In a window, ~ marks a min or max that is estimated within 1%, and ? one that is not known.";
@@ -210,8 +206,8 @@ fn has_placeholder(text: &str) -> bool {
 /// cells say as much.
 pub fn of_key_values(entry: &EntryData) -> Vec<String> {
     let folded = entry.key_counts().filter(|keys| keys.other.count > 0).and_then(|keys| {
-        let total = figure::Scale::of(keys.unit?).upper_bound(keys.weight_floor);
-        Some(format!("no key that is missing had a total above {total}"))
+        let total = Reading::new(keys.weight_floor, Measure::of(keys.unit?), Accuracy::AtMost);
+        Some(format!("each key that is missing had a total of {}", total.with_digits(3)))
     });
     let quantiles =
         missing_quantiles(entry).map(|why| format!("quantiles were left out, because {why}"));

@@ -4,14 +4,9 @@ use crate::profile::entry::EntryData;
 use crate::profile::model::Model;
 use crate::stats::recorded::{AuxCounter, Recorded};
 
-/// The calls of a timed function that read the clock. Only `cargo vprof --time` leaves others.
-pub fn timed_calls(recorded: &Recorded) -> u64 {
-    recorded.count.saturating_sub(recorded.auxiliary.get(AuxCounter::Untimed))
-}
-
 /// Whether most of a function's calls were too short to time.
 pub fn is_too_short(recorded: &Recorded) -> bool {
-    timed_calls(recorded) < recorded.count.div_ceil(2)
+    recorded.timed_calls() < recorded.count.div_ceil(2)
 }
 
 /// The profiler's own cost for one timed call, as a mean over the runs.
@@ -29,7 +24,7 @@ impl Overhead {
 
     /// What it came to for one function, in nanoseconds.
     pub fn in_all(self, recorded: &Recorded) -> u64 {
-        timed_calls(recorded).saturating_mul(self.nanos)
+        recorded.timed_calls().saturating_mul(self.nanos)
     }
 
     /// Whether timing a function took longer than its own work. What is left after the subtraction

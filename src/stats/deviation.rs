@@ -5,6 +5,7 @@
 //! from it. The estimate, which takes each value to be in the middle of its bucket, is given only if
 //! it is close to both bounds.
 
+use super::accuracy::Accuracy;
 use super::number::Number;
 use super::series::{Series, Spread};
 use super::summary::{Summary, Totals};
@@ -12,30 +13,15 @@ use super::summary::{Summary, Totals};
 /// The greatest relative error that an estimate may have.
 const TOLERANCE: f64 = 0.1;
 
-/// What is known of the standard deviation of a population.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Deviation {
-    /// Every value is known, so this is right to rounding.
-    Exact(f64),
-    /// Within 10% for certain, and usually far closer.
-    Estimate(f64),
-    /// The buckets are too wide for an estimate, and this is an upper bound.
-    AtMost(f64),
-}
-
-impl Deviation {
-    /// The figure, unless it is only a bound.
-    pub fn value(self) -> Option<f64> {
-        match self {
-            Deviation::Exact(value) | Deviation::Estimate(value) => Some(value),
-            Deviation::AtMost(_) => None,
-        }
-    }
-}
-
 impl Series {
-    /// The standard deviation of an automatic distribution.
-    pub fn deviation(&self) -> Option<Deviation> {
+    /// The standard deviation, unless only a bound on it is known.
+    pub fn sd(&self) -> Option<f64> {
+        self.deviation().filter(|(_, accuracy)| accuracy.is_close()).map(|(sd, _)| sd)
+    }
+
+    /// The standard deviation of an automatic distribution, or an upper bound where the buckets are too
+    /// wide for an estimate.
+    pub fn deviation(&self) -> Option<(f64, Accuracy)> {
         let Spread::Auto(_) = self.spread else { return None };
         let axis = Axis::of(&self.summary)?;
         let buckets = self.buckets(&[]);
@@ -50,7 +36,7 @@ impl Series {
         let centre = average(&|low, high| low.midpoint(high));
         let estimate = average(&|low, high| (low.midpoint(high) - centre).powi(2)).sqrt();
         if buckets.iter().all(|bucket| bucket.low() == bucket.high()) {
-            return Some(Deviation::Exact(axis.length(estimate)));
+            return Some((axis.length(estimate), Accuracy::Exact));
         }
 
         // The sum of a window can be a hit ahead of its buckets.
@@ -66,8 +52,8 @@ impl Series {
         let close =
             estimate <= least * (1.0 + TOLERANCE) && estimate >= greatest * (1.0 - TOLERANCE);
         Some(match close {
-            true => Deviation::Estimate(axis.length(estimate)),
-            false => Deviation::AtMost(axis.length(greatest)),
+            true => (axis.length(estimate), Accuracy::Estimate { error: TOLERANCE as f32 }),
+            false => (axis.length(greatest), Accuracy::AtMost),
         })
     }
 }

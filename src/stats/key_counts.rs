@@ -15,9 +15,7 @@ use std::collections::BTreeMap;
 use super::distribution::Distribution;
 use super::key_text::KeyText;
 use super::number::Number;
-use super::series::Unit;
-#[cfg(feature = "cli")]
-use super::series::{Series, Spread};
+use super::series::{Series, Spread, Unit};
 use super::summary::Summary;
 
 /// Distinct keys up to which every count is exact.
@@ -115,7 +113,6 @@ impl KeyCounts {
     }
 
     /// The values of all keys together, if each key has a distribution.
-    #[cfg(feature = "cli")]
     pub fn series(&self) -> Option<Series> {
         let unit = self.unit.filter(|_| self.has_distributions())?;
         let mut all = Distribution::default();

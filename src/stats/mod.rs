@@ -15,6 +15,8 @@ pub mod thread_key;
 pub mod variant;
 
 #[cfg(feature = "std")]
+pub mod accuracy;
+#[cfg(feature = "std")]
 pub mod bucket;
 #[cfg(feature = "std")]
 pub mod count_text;

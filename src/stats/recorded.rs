@@ -185,6 +185,18 @@ pub struct Recorded {
 }
 
 impl Recorded {
+    /// A timed function's total nanoseconds, with those of its scopes held across an `.await`.
+    pub fn total_time(&self) -> u64 {
+        // A thread that is running can have added to its self time since its total was read.
+        let running = self.total_nanos.max(self.own.nanos);
+        running.saturating_add(self.auxiliary.get(AuxCounter::SuspendedTime))
+    }
+
+    /// The calls of a timed function that read the clock. Only `cargo vprof --time` leaves others.
+    pub fn timed_calls(&self) -> u64 {
+        self.count.saturating_sub(self.auxiliary.get(AuxCounter::Untimed))
+    }
+
     /// Adds `series` to the one of its unit.
     pub fn add_series(&mut self, series: &Series) {
         match self.series.binary_search_by_key(&series.unit, |known| known.unit) {

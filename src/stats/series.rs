@@ -1,8 +1,9 @@
 //! Values of one unit: their summary and how they are spread.
 
+use super::accuracy::Accuracy;
 use super::distribution::Distribution;
 use super::number::Number;
-use super::summary::{Precision, Summary};
+use super::summary::Summary;
 
 /// What a probe's numbers stand for. Values of different units are never added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,14 +46,6 @@ pub struct Series {
     pub spread: Spread,
 }
 
-/// A quantile of a series.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Quantile {
-    pub value: Number,
-    /// If false, `value` is an estimate within 1%.
-    pub exact: bool,
-}
-
 impl Series {
     /// Adds `other`, which has the same unit and bounds.
     pub fn merge(&mut self, other: &Series) {
@@ -69,14 +62,13 @@ impl Series {
     }
 
     /// The nearest-rank quantile at `fraction`, from 0 to 1, of an automatic distribution.
-    pub fn quantile(&self, fraction: f64) -> Option<Quantile> {
+    pub fn quantile(&self, fraction: f64) -> Option<(Number, Accuracy)> {
         let (Spread::Auto(distribution), true) = (&self.spread, (0.0..=1.0).contains(&fraction))
         else {
             return None;
         };
         let (min, max) = self.summary.range().filter(|_| self.summary.count > 0)?;
-        let [exact_min, exact_max] =
-            self.summary.precision().map(|known| known == Precision::Exact);
+        let [exact_min, exact_max] = self.summary.accuracy().map(|it| it == Accuracy::Exact);
         // The product can round to just above a whole number, as 0.07 * 100 does.
         let rank = (fraction * self.summary.count as f64 * (1.0 - f64::EPSILON)).ceil() as u64;
         let (value, exact) = match rank {
@@ -88,6 +80,6 @@ impl Series {
                 found => found,
             },
         };
-        Some(Quantile { value, exact })
+        Some((value, Accuracy::exact_or_bucket(exact)))
     }
 }

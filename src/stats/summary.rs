@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::accuracy::Accuracy;
 use super::float_sum::FloatSum;
 use super::number::Number;
 
@@ -71,36 +72,15 @@ impl Totals {
     }
 }
 
-/// How well a window knows its least or its greatest value, from best to worst. In every case, no
-/// value of the window lies beyond the number that stands for that extreme.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Precision {
-    Exact,
-    /// The number is the edge of the extreme's bucket, and so within 1% of it.
-    Estimate,
-    /// The number is only a limit, which must not be shown as the extreme.
-    Unknown,
-}
-
-impl Precision {
-    /// The word for this precision in json.
-    pub fn word(self) -> &'static str {
-        match self {
-            Precision::Exact => "exact",
-            Precision::Estimate => "estimate",
-            Precision::Unknown => "unknown",
-        }
-    }
-}
-
 /// A number of hits and the totals of their values.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Summary {
     pub count: u64,
     pub totals: Totals,
-    /// For values that come from a subtraction: how well the least and the greatest are known. Such
-    /// a summary can have a sum and a count of 0, for the reason that `profile::window` gives.
-    pub window: Option<[Precision; 2]>,
+    /// For values that come from a subtraction: how well the least and the greatest are known. Even
+    /// where one is unknown, no value lies beyond the number that stands for it. Such a summary can
+    /// have a sum and a count of 0, for the reason that `profile::window` gives.
+    pub window: Option<[Accuracy; 2]>,
 }
 
 impl Summary {
@@ -131,16 +111,16 @@ impl Summary {
         }
     }
 
-    /// Takes each extreme, with its precision, from the one of `parts` that has hits and reaches
+    /// Takes each extreme, with its accuracy, from the one of `parts` that has hits and reaches
     /// furthest.
     fn choose_extremes(&mut self, parts: [&Summary; 2]) {
         let hit = parts.into_iter().filter(|part| part.count > 0);
-        let ranges = || hit.clone().filter_map(|part| Some((part.range()?, part.precision())));
+        let ranges = || hit.clone().filter_map(|part| Some((part.range()?, part.accuracy())));
         let least = ranges().map(|((min, _), [of_min, _])| (min, of_min));
         let least = least.reduce(|a, b| if b < a { b } else { a });
         let greatest = ranges().map(|((_, max), [_, of_max])| (max, Reverse(of_max)));
         let greatest = greatest.reduce(|a, b| if b > a { b } else { a });
-        self.window = Some([Precision::Unknown; 2]);
+        self.window = Some([Accuracy::Unknown; 2]);
         if let Some(((min, of_min), (max, Reverse(of_max)))) = least.zip(greatest) {
             self.totals = self.totals.with_range(min, max);
             self.window = Some([of_min, of_max]);
@@ -153,8 +133,8 @@ impl Summary {
     }
 
     /// How well the least and the greatest value are known.
-    pub fn precision(&self) -> [Precision; 2] {
-        self.window.unwrap_or([Precision::Exact; 2])
+    pub fn accuracy(&self) -> [Accuracy; 2] {
+        self.window.unwrap_or([Accuracy::Exact; 2])
     }
 
     /// The sum of the values, if there are any.
@@ -178,12 +158,12 @@ impl Summary {
 
     /// The least value or an estimate of it, if either is known.
     pub fn min(&self) -> Option<Number> {
-        Some(self.range()?.0).filter(|_| self.precision()[0] != Precision::Unknown)
+        Some(self.range()?.0).filter(|_| self.accuracy()[0] != Accuracy::Unknown)
     }
 
     /// The greatest value or an estimate of it, if either is known.
     pub fn max(&self) -> Option<Number> {
-        Some(self.range()?.1).filter(|_| self.precision()[1] != Precision::Unknown)
+        Some(self.range()?.1).filter(|_| self.accuracy()[1] != Accuracy::Unknown)
     }
 
     /// The mean, which rounding never takes outside the range.

@@ -112,7 +112,11 @@ fn version_2_has_the_figures_that_its_program_recorded() {
     );
     let allocate = __cli::data(get("allocate"));
     assert_eq!(
-        (allocate.summary.count, allocate.counted_calls(), get("allocate").bytes()),
+        (
+            allocate.summary.count,
+            allocate.summary.count - allocate.recorded.calls_without_allocs,
+            get("allocate").bytes()
+        ),
         (4, 1, Some(1000))
     );
     assert!(profile.to_string().contains("VALUES sample::double "));

@@ -83,7 +83,7 @@ fn in_version_1_a_count_that_has_fallen_shows_a_zeroing() {
     let old = |time_ms, seen: &[u64]| {
         let mut model = crate::models::build(1, None, [values("len", 1, seen)]);
         model.runs[0].time_ms = time_ms;
-        Profile::from_json(&__cli::to_json(&model).replace("\"version\":2", "\"version\":1"))
+        Profile::from_json(&__cli::to_json(&model).replace("\"version\":3", "\"version\":1"))
             .unwrap()
     };
     let earlier = old(1000, &[1, 2]);

@@ -1,6 +1,7 @@
 //! Choosing probes by pattern, and the option `--filter`, which several commands take.
 
-use vprof::{__cli, Entry, Profile};
+use vprof::__cli::{self, Unmatched};
+use vprof::{Entry, Profile};
 
 #[derive(clap::Args)]
 pub struct Filter {
@@ -26,7 +27,7 @@ impl Filter {
 }
 
 /// What to tell the user if a glob of `pattern` matches nothing in any of `profiles`.
-pub fn unmatched(pattern: &str, profiles: &[&Profile]) -> Option<String> {
+pub fn unmatched(pattern: &str, profiles: &[&Profile]) -> Option<Unmatched> {
     let models = profiles.iter().map(|profile| __cli::model(profile));
     let subjects = models.flat_map(|model| model.sites.iter().map(|site| model.subject(site)));
     __cli::unmatched(pattern, &Vec::from_iter(subjects))

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use vprof::__cli::figure::Figure;
 use vprof::__cli::{self, Focus, Sort};
 use vprof::Profile;
 
@@ -43,8 +44,9 @@ pub struct Options {
     /// whole profile
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     focus: Option<String>,
-    /// Sort each list of probes or keys by this figure, largest first, or by name
-    #[arg(long, value_name = "BY", ignore_case = true)]
+    /// Sort each list of probes or keys by name, or by a figure, largest first: count, total, self,
+    /// mean, max, p99, allocs, bytes or any other that `check` takes
+    #[arg(long, value_name = "BY", value_parser = sort)]
     sort: Option<Sort>,
     /// Show the first N of each list of probes or keys
     #[arg(long, value_name = "N", value_parser = top)]
@@ -108,6 +110,18 @@ pub fn show(arguments: &Arguments) -> Result<(), String> {
 /// The value of `--limit`, which may be grouped as the reports group their counts.
 fn count(typed: &str) -> Result<u64, &'static str> {
     typed.trim().replace([',', '_'], "").parse().or(Err("expected a count, such as 0 or 1000"))
+}
+
+/// The value of `--sort`.
+fn sort(typed: &str) -> Result<Sort, String> {
+    if typed.trim().eq_ignore_ascii_case("name") {
+        return Ok(Sort::Name);
+    }
+    Ok(Sort::By(match Figure::parse(typed).map_err(|fault| format!("{fault}, or else name"))? {
+        // These head the column of counts, and so stand for the count in every list.
+        Figure::Calls | Figure::Hits => Figure::Count,
+        figure => figure,
+    }))
 }
 
 /// The value of `--top`.

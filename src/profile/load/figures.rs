@@ -5,6 +5,7 @@ use super::{Checked, require};
 use crate::profile::schema::{
     SavedDistribution, SavedKey, SavedKeys, SavedPairs, SavedSeries, SavedSide, SavedSummary,
 };
+use crate::stats::accuracy::Accuracy;
 use crate::stats::bucket::{self, FLOAT_BUCKETS, INT_BUCKETS};
 use crate::stats::distribution::Distribution;
 use crate::stats::float_sum::{FloatSum, power_of_two};
@@ -13,12 +14,12 @@ use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
 use crate::stats::pairs::{PairSide, Pairs};
 use crate::stats::series::{Series, Spread, Unit};
-use crate::stats::summary::{Precision, Summary, Totals};
+use crate::stats::summary::{Summary, Totals};
 
 /// The summary of values of `unit`, or of keys without values if there is no unit.
 fn summary(saved: &SavedSummary, unit: Option<Unit>) -> Checked<Summary> {
     let &SavedSummary { count, sum, float_sum, min, max, ref precision } = saved;
-    let window = precision.as_deref().map(<[Precision; 2]>::try_from).transpose();
+    let window = precision.as_deref().map(<[Accuracy; 2]>::try_from).transpose();
     let window = window.or(Err("`precision` does not have two members"))?;
     require(window.is_none() || unit.is_some(), "there is a `precision` without values")?;
     require(count > 0 || window.is_some(), "a `count` of values or keys is 0")?;

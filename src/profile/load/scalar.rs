@@ -9,11 +9,11 @@ use super::object::{Name, Parsed, Read};
 use crate::profile::json::SAFE_INTEGER;
 use crate::profile::model::Naming;
 use crate::profile::schema::Buckets;
+use crate::stats::accuracy::Accuracy;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::series::Unit;
-use crate::stats::summary::Precision;
 
 /// The integer that `number` is, unless it is a float that is not whole or may have been rounded.
 #[inline]
@@ -166,8 +166,14 @@ words! {
     Kind: Value Histogram Key Calls Time Block Pair;
     Naming: Code Event RunTime;
     Unit: Plain Bool Nanos;
-    Precision: Exact Estimate Unknown;
     KeyType: Int Bool Char Str LongStr Variant Location Tuple;
+}
+
+impl Read for Accuracy {
+    fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Accuracy, D::Error> {
+        let saved = [Accuracy::Exact, Accuracy::BUCKET, Accuracy::Unknown];
+        one_of(&saved, Accuracy::word, &Name::deserialize(from)?.0)
+    }
 }
 
 fn one_of<T: Copy, E: Error>(

@@ -9,7 +9,7 @@ use crate::stats::number::Number;
 
 /// The step at index `n` turns a model of version `n + 1` into one of the next version. The length
 /// is part of the type, so that a new version cannot be added without its step.
-const STEPS: [fn(&mut Model); VERSION as usize - 1] = [from_version_1];
+const STEPS: [fn(&mut Model); VERSION as usize - 1] = [from_version_1, from_version_2];
 
 /// Upgrades `model`, which has been checked and was saved in `version`, from 1 to [`VERSION`].
 pub fn upgrade(model: &mut Model, version: u32) {
@@ -26,3 +26,6 @@ fn from_version_1(model: &mut Model) {
         keys.keys.values_mut().for_each(|key| key.weight_slack = weight_of(key.slack));
     }
 }
+
+/// Each member that version 3 added has the right default.
+fn from_version_2(_: &mut Model) {}

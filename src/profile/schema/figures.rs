@@ -4,13 +4,14 @@
 //! twin here with a field for each member. `load::figures` checks a twin and converts it back.
 
 use super::members;
+use crate::stats::accuracy::Accuracy;
 use crate::stats::distribution::Distribution;
 use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
 use crate::stats::pairs::{PairSide, Pairs};
 use crate::stats::series::{Series, Spread, Unit};
-use crate::stats::summary::{Precision, Summary, Totals};
+use crate::stats::summary::{Summary, Totals};
 
 /// A [`Summary`]. Integers have a `sum`, floats a `float_sum`, and keys without values neither.
 #[derive(Default, PartialEq)]
@@ -20,7 +21,7 @@ pub struct SavedSummary {
     pub float_sum: Option<[f64; 3]>,
     pub min: Option<Number>,
     pub max: Option<Number>,
-    pub precision: Option<Vec<Precision>>,
+    pub precision: Option<Vec<Accuracy>>,
 }
 
 members!(SavedSummary {

@@ -23,7 +23,7 @@ pub use members::{MemberWriter, Members};
 /// The value of the member `format`, which marks a file as a profile.
 pub const FORMAT: &str = "vprof";
 /// The version of the format that this release writes. It reads every version from 1 to this.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The first members of the outermost object, which say how to read the others.
 #[derive(Default)]

@@ -10,6 +10,7 @@
 //!   The next window gets the other half. So a window's sum need not lie between its count times
 //!   its extremes, and a window can even have a sum and no hits.
 
+use crate::stats::accuracy::Accuracy;
 use crate::stats::distribution::Distribution;
 use crate::stats::float_sum::FloatSum;
 use crate::stats::key_counts::KeyCounts;
@@ -17,7 +18,7 @@ use crate::stats::number::Number;
 use crate::stats::pairs::Pairs;
 use crate::stats::recorded::{AuxCounter, Recorded};
 use crate::stats::series::{Series, Spread};
-use crate::stats::summary::{Precision, Summary, Totals};
+use crate::stats::summary::{Summary, Totals};
 
 impl Recorded {
     /// What was recorded after `earlier`, a reading of the same site that has not been zeroed since.
@@ -118,8 +119,8 @@ impl Summary {
         let Some((min, max)) = self.range() else { return Summary::counted(count) };
         let Some((old_min, old_max)) = earlier.range() else { return Summary { count, ..*self } };
         let known = |record: bool| match count > 0 && (record || min == max) {
-            true => Precision::Exact,
-            false => Precision::Unknown,
+            true => Accuracy::Exact,
+            false => Accuracy::Unknown,
         };
         let window = Some([known(min < old_min), known(max > old_max)]);
         Summary { count, totals: self.totals.less(earlier.totals), window }
@@ -144,11 +145,12 @@ impl Summary {
             });
             (low, high, low == high && !has_tiny)
         };
-        let precision = |exact| if exact { Precision::Exact } else { Precision::Estimate };
         let (least, _, single) = narrowed(first);
-        let of_min = precision(single || (of_min == Precision::Exact && least == min));
+        let of_min =
+            Accuracy::exact_or_bucket(single || (of_min == Accuracy::Exact && least == min));
         let (_, greatest, single) = narrowed(last);
-        let of_max = precision(single || (of_max == Precision::Exact && greatest == max));
+        let of_max =
+            Accuracy::exact_or_bucket(single || (of_max == Accuracy::Exact && greatest == max));
         let totals = summary.totals.with_range(least, greatest);
         Summary { totals, window: Some([of_min, of_max]), ..summary }
     }

@@ -4,12 +4,13 @@
 //! `other` before or between the two readings. It then gets only the hits that are sure to be its
 //! own and in the window, and the rest is its slack. The totals of the probe stay exact.
 
+use crate::stats::accuracy::Accuracy;
 use crate::stats::float_sum::FloatSum;
 use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::number::Number;
-use crate::stats::summary::{Precision, Summary, Totals};
+use crate::stats::summary::{Summary, Totals};
 
-const UNKNOWN: Option<[Precision; 2]> = Some([Precision::Unknown; 2]);
+const UNKNOWN: Option<[Accuracy; 2]> = Some([Accuracy::Unknown; 2]);
 
 impl KeyCounts {
     /// The hits that came after `earlier`, or `None` if nothing has changed.

@@ -112,7 +112,7 @@ impl Bounds {
 /// `value` as Prometheus reads it. Nanoseconds become seconds, and an integer keeps every digit.
 pub fn number(value: Number, unit: Unit) -> String {
     match (value, unit) {
-        (Number::Int(nanos), Unit::Nanos) => crate::render::figure::trimmed(&format!(
+        (Number::Int(nanos), Unit::Nanos) => crate::figure::trimmed(&format!(
             "{}{}.{:09}",
             if nanos < 0 { "-" } else { "" },
             nanos.unsigned_abs() / 1_000_000_000,

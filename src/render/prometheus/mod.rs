@@ -193,7 +193,7 @@ fn calls(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
 
 fn time(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
     let (own, auxiliary) = (&entry.recorded.own, &entry.recorded.auxiliary);
-    out.add(TIME, labels, entry.total_nanos(), Unit::Nanos);
+    out.add(TIME, labels, entry.recorded.total_time(), Unit::Nanos);
     out.add(SELF_TIME, labels, own.nanos, Unit::Nanos);
     if entry.allocations {
         out.add(ALLOCATIONS, labels, own.allocs, Unit::Plain);

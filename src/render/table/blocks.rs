@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::{Table, label};
+use crate::figure::{self, counted};
 use crate::profile::entry::EntryData;
-use crate::render::figure::{self, counted};
 use crate::render::file_path;
 use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
@@ -119,6 +119,6 @@ fn totals(blocks: &[&EntryData]) -> Vec<String> {
         counted(all, "block"),
         format!("{} ran ({})", figure::count(ran), figure::share(ran, all)),
         counted(executions, "execution"),
-        format!("avg {}", figure::number((executions as f64 / all as f64).into())),
+        format!("avg {}", figure::float(executions as f64 / all as f64, figure::DIGITS)),
     ]
 }

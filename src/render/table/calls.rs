@@ -3,15 +3,14 @@
 use std::collections::HashMap;
 
 use super::{Table, label};
+use crate::figure::{self, Figure, counted};
 use crate::profile::entry::EntryData;
 use crate::render::Options;
-use crate::render::figure::{self, counted};
 use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::order::{self, Sort};
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
-use crate::stats::recorded::AuxCounter;
 use crate::stats::sorting::SharedSort;
 
 /// The functions with the most calls that are listed.
@@ -42,7 +41,7 @@ impl Table<'_> {
         let in_focus = all.iter().copied().filter(|function| self.is_in_focus(function));
         let (mut listed, mut uncalled): (Vec<&EntryData>, Vec<_>) = in_focus
             .partition(|function| function.summary.count >= self.options.limit.unwrap_or(1));
-        Sort::Count.apply(&mut listed);
+        Sort::By(Figure::Count).apply(&mut listed);
         let mut left_out = self.options.arrange(&mut listed, self.room(FUNCTIONS)).len();
         if self.options.limit.is_some() {
             left_out += uncalled.drain(..).len();
@@ -82,9 +81,7 @@ impl Table<'_> {
     }
 
     pub(super) fn futures(&mut self) {
-        let is_async = |entry: &&EntryData| {
-            AuxCounter::OF_FUTURES.iter().any(|&counter| entry.recorded.auxiliary.get(counter) > 0)
-        };
+        let is_async = |entry: &&EntryData| Figure::Started.of(*entry).is_some();
         let mut grid = Grid::new(&[
             ("FUTURES", Function),
             ("created", Right),
@@ -96,36 +93,24 @@ impl Table<'_> {
         let functions = self.in_focus(Kind::Time).into_iter().chain(self.in_focus(Kind::Calls));
         let mut functions: Vec<&EntryData> = functions.filter(is_async).collect();
         functions.retain(|entry| self.reaches(entry.summary.count));
-        functions
-            .shared_sort_by_key(|entry| (&entry.places[0].file, entry.places[0].line, &entry.name));
+        functions.shared_sort_by_key(|entry| entry.position());
         // A function that is both counted and timed has two probes, and one row.
-        let twins = |a: &&EntryData, b: &&EntryData| {
-            a.kind != b.kind
-                && a.name == b.name
-                && label::site(&a.places[0]) == label::site(&b.places[0])
-        };
+        let twins = |a: &&EntryData, b: &&EntryData| a.is_twin(b);
         let rows: HashMap<_, &[&EntryData]> =
             functions.chunk_by(twins).map(|probes| (probes[0].places[0].site, probes)).collect();
         let mut listed: Vec<&EntryData> = functions.chunk_by(twins).map(|it| it[0]).collect();
         if listed.len() > self.room(FUTURES) {
-            Sort::Count.apply(&mut listed);
+            Sort::By(Figure::Count).apply(&mut listed);
         }
         let left_out = self.options.arrange(&mut listed, self.room(FUTURES)).len();
         for entry in listed {
             let probes = rows[&entry.places[0].site];
-            let most =
-                |counter| probes.iter().map(|probe| probe.recorded.auxiliary.get(counter)).max();
-            let [created, started, finished, waiting] =
-                AuxCounter::OF_FUTURES.map(|counter| most(counter).unwrap_or(0));
-            let known = |known: bool, text| if known { Cell::from(text) } else { Cell::default() };
-            grid.row([
-                label::name(entry).into(),
-                known(created > 0, figure::count(created)),
-                figure::count(started).into(),
-                figure::count(finished).into(),
-                known(entry.kind == Kind::Time, figure::duration(waiting as f64)),
-                label::place(entry),
-            ]);
+            let first_known = |figure: Figure| probes.iter().find_map(|&probe| figure.of(probe));
+            let figures = [Figure::Created, Figure::Started, Figure::Finished, Figure::Waiting];
+            let cells = figures.map(first_known).map(Cell::from_reading);
+            grid.row(
+                [label::name(entry).into()].into_iter().chain(cells).chain([label::place(entry)]),
+            );
         }
         if !grid.is_empty() {
             self.page.section();

@@ -1,19 +1,15 @@
 //! The flat profile: each timed function's own time, and its own allocations.
 
-use std::cmp::Reverse;
-
 use super::{Table, label};
+use crate::figure::{self, Figure, Item, Whole, counted, duration};
 use crate::profile::entry::EntryData;
-use crate::render::figure::{self, counted, duration};
 use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
-use crate::render::order::{self, Sort};
+use crate::render::order::Sort;
 use crate::render::page::{Cell, GAP, Style};
 use crate::render::remarks;
 use crate::render::timing::{self, Overhead};
 use crate::stats::kind::Kind;
-use crate::stats::recorded::Cost;
-use crate::stats::sorting::SharedSort;
 
 /// The functions with the most self time that are listed.
 const FUNCTIONS: usize = 20;
@@ -25,34 +21,30 @@ const SHORT: usize = 5;
 const UNCALLED: usize = 3;
 
 impl Table<'_> {
-    /// What all timed functions used, listed or not.
-    fn whole_cost(&self) -> Cost {
-        let mut whole = Cost::default();
-        self.of_kind(Kind::Time).for_each(|entry| whole.merge(&entry.recorded.own));
-        whole
-    }
-
     pub(super) fn flat_profile(&mut self) {
         let all: Vec<&EntryData> = self.of_kind(Kind::Time).collect();
         if self.in_focus(Kind::Time).is_empty() {
             return;
         }
-        let whole = self.whole_cost().nanos;
+        let whole = Whole::of(self.profile).count(Figure::SelfTime);
         let (short, mut entries): (Vec<_>, Vec<_>) = self
             .eligible(Kind::Time)
             .into_iter()
             .partition(|it| timing::is_too_short(&it.recorded));
-        Sort::SelfTime.apply(&mut entries);
+        Sort::By(Figure::SelfTime).apply(&mut entries);
         let cut = self.options.arrange(&mut entries, self.room(FUNCTIONS)).len();
         // The mean that is sorted by, here as in the csv, is that of the total time.
-        let of_total = self.options.sort == Some(Sort::Mean);
+        let per_call = match self.options.sort {
+            Some(Sort::By(Figure::Mean)) => ("total/call", Figure::Mean),
+            _ => ("self/call", Figure::SelfPerCall),
+        };
         let mut grid = Grid::new(&[
             ("share", Point),
             ("self", Right),
             ("running", Right),
             ("calls", Right),
             ("calls/s", Right),
-            (if of_total { "total/call" } else { "self/call" }, Right),
+            (per_call.0, Right),
             ("total", Right),
             ("function", Function),
             ("where", Place),
@@ -62,22 +54,16 @@ impl Table<'_> {
         let mut running: u64 = 0;
         for &entry in &entries {
             let (own, calls) = (entry.recorded.own.nanos, entry.summary.count);
-            let timed_calls = timing::timed_calls(&entry.recorded);
             let mark = if overhead.outweighs(entry) { "*" } else { "" };
             running = running.saturating_add(own);
-            let shared_out = if of_total { entry.total_nanos() } else { own };
             grid.row([
                 figure::rough_share(own, whole).into(),
-                format!("{mark}{}", duration(own as f64)).into(),
+                format!("{mark}{}", Figure::SelfTime.text(entry)).into(),
                 Cell::new(duration(running as f64), Style::Faint),
-                figure::count(calls).into(),
+                Figure::Calls.text(entry).into(),
                 self.per_second(calls).into(),
-                if timed_calls > 0 {
-                    duration(shared_out as f64 / timed_calls as f64).into()
-                } else {
-                    Cell::default()
-                },
-                duration(entry.total_nanos() as f64).into(),
+                per_call.1.text(entry).into(),
+                Figure::Sum.text(entry).into(),
                 label::name(entry).into(),
                 label::place(entry),
             ]);
@@ -111,12 +97,12 @@ impl Table<'_> {
         let sentence = remarks::too_short(&self.profile.model).filter(|_| !entries.is_empty());
         let Some(sentence) = sentence else { return };
         self.page.sentence(GAP, Style::Plain, &format!("{sentence}:"));
-        Sort::Count.apply(&mut entries);
+        Sort::By(Figure::Count).apply(&mut entries);
         let cut = entries.split_off(entries.len().min(self.room(SHORT))).len();
         let mut grid =
             Grid::new(&[("calls", Right), ("function", Function), ("where", Place)]).indented();
         for entry in entries {
-            let calls = figure::count(entry.summary.count);
+            let calls = Figure::Calls.text(entry);
             grid.row([calls.into(), label::name(entry).into(), label::place(entry)]);
         }
         grid.write(&mut self.page);
@@ -124,25 +110,25 @@ impl Table<'_> {
     }
 
     pub(super) fn allocations(&mut self) {
-        let mut whole = self.whole_cost();
-        let outside = self.profile.model.outside().inspect(|outside| whole.merge(outside));
-        let outside = outside.filter(|outside| outside.allocs > 0 && self.focus.is_none());
+        let [allocs, bytes] =
+            [Figure::Allocs, Figure::Bytes].map(|it| Whole::of(self.profile).count(it));
+        let allocated = |item: Item<'_>| Figure::Allocs.of(item).map(|allocs| allocs.value > 0);
+        let outside = Item::outside(&self.profile.model)
+            .filter(|&it| allocated(it) == Some(true) && self.focus.is_none());
         if outside.is_none() && !self.in_focus(Kind::Time).iter().any(|entry| entry.allocations) {
             return;
         }
-        let (mut entries, none): (Vec<_>, Vec<_>) =
-            self.eligible(Kind::Time).into_iter().partition(|entry| entry.recorded.own.allocs > 0);
-        entries.shared_sort_by_key(|entry| Reverse(entry.recorded.own.bytes));
+        let (mut entries, none): (Vec<_>, Vec<_>) = self
+            .eligible(Kind::Time)
+            .into_iter()
+            .partition(|&it| allocated(it.into()) == Some(true));
+        Sort::By(Figure::Bytes).apply(&mut entries);
+        // In this list, a count, a total and a mean are those of allocations.
         match self.options.sort {
-            Some(Sort::Count) => {
-                entries.shared_sort_by_key(|entry| Reverse(entry.recorded.own.allocs))
-            }
-            Some(Sort::Mean) => {
-                let mean = |entry| per_call(entry).unwrap_or(0.0);
-                entries.shared_sort_by(|a, b| mean(b).total_cmp(&mean(a)));
-            }
-            Some(Sort::Name) => entries.shared_sort_by(|a, b| order::natural(&a.name, &b.name)),
-            _ => {}
+            None | Some(Sort::By(Figure::Sum)) => {}
+            Some(Sort::By(Figure::Count)) => Sort::By(Figure::Allocs).apply(&mut entries),
+            Some(Sort::By(Figure::Mean)) => Sort::By(Figure::AllocsPerCall).apply(&mut entries),
+            Some(sort) => sort.apply(&mut entries),
         }
         let cut = entries.split_off(entries.len().min(self.room(ALLOCATORS))).len();
         let mut grid = Grid::new(&[
@@ -154,24 +140,25 @@ impl Table<'_> {
             ("where", Place),
         ])
         .indented();
-        let amounts = |Cost { allocs, bytes, .. }| {
-            [figure::rough_share(bytes, whole.bytes), figure::count(bytes), figure::count(allocs)]
-                .map(Cell::from)
+        let amounts = |item: Item<'_>| {
+            let share = Figure::Bytes
+                .of(item)
+                .map(|own| figure::rough_fraction(own.value.as_f64() / bytes as f64));
+            let figures =
+                [Figure::Bytes, Figure::Allocs, Figure::AllocsPerCall].map(|it| it.text(item));
+            [share.unwrap_or_default()].into_iter().chain(figures).map(Cell::from)
         };
         for entry in entries {
-            let per_call = per_call(entry).map(|it| figure::float(it, 2)).unwrap_or_default();
-            let rest = [per_call.into(), label::name(entry).into(), label::place(entry)];
-            grid.row(amounts(entry.recorded.own).into_iter().chain(rest));
+            grid.row(amounts(entry.into()).chain([label::name(entry).into(), label::place(entry)]));
         }
         if let Some(outside) = outside {
-            let rest = [Cell::default(), Cell::from(remarks::OUTSIDE).phrase()];
-            grid.row(amounts(outside).into_iter().chain(rest));
+            grid.row(amounts(outside).chain([Cell::from(remarks::OUTSIDE).phrase()]));
         }
-        let facts = vec![counted(whole.bytes, "byte"), counted(whole.allocs, "allocation")];
+        let facts = vec![counted(bytes, "byte"), counted(allocs, "allocation")];
         self.heading("ALLOCATIONS", facts, None);
         grid.write(&mut self.page);
         self.say_left_out(cut, "function");
-        let none = none.iter().filter(|entry| entry.counted_calls() > 0).count();
+        let none = none.iter().filter(|&&it| Figure::AllocsPerCall.of(it).is_some()).count();
         if none > 0 {
             let sentence = format!("{} allocated nothing", counted(none, "function"));
             self.page.sentence(GAP, Style::Faint, &sentence);
@@ -180,9 +167,4 @@ impl Table<'_> {
             self.page.sentence(GAP, Style::Warning, &sentence);
         }
     }
-}
-
-/// A function's own allocations for each call.
-fn per_call(entry: &EntryData) -> Option<f64> {
-    entry.per_call(entry.recorded.own.allocs)
 }

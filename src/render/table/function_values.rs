@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::Table;
-use super::spread::Marks;
+use crate::figure::{self, Figure, Legend, counted};
 use crate::profile::entry::EntryData;
 use crate::profile::model::Site;
-use crate::render::figure::{self, Scale, counted};
 use crate::render::page::{Cell, Style};
 use crate::render::{function_path, text};
 use crate::stats::recorded::AuxCounts;
@@ -27,7 +26,7 @@ impl<'a> Table<'a> {
     }
 
     /// Writes the sections for `entries`.
-    pub(super) fn values_by_function(&mut self, entries: &[&'a EntryData], marks: &mut Marks) {
+    pub(super) fn values_by_function(&mut self, entries: &[&'a EntryData], legend: &mut Legend) {
         let mut numbers = HashMap::new();
         let mut functions: Vec<(&str, Vec<&EntryData>)> = Vec::new();
         for &entry in entries {
@@ -53,7 +52,7 @@ impl<'a> Table<'a> {
                 facts.push(format!("{} never varied", figure::count(constants as u64)));
             }
             self.heading(&format!("VALUES {path}"), facts, None);
-            self.value_grids(rows, true, marks);
+            self.value_grids(rows, true, legend);
         }
         if left_out > 0 {
             let sentence = format!("the values of {}", self.left_out(left_out, "function"));
@@ -79,7 +78,7 @@ pub fn constant(entry: &EntryData) -> Option<Cell> {
     let value = series.summary.min().filter(|&min| Some(min) == series.summary.max())?;
     let value = match series.unit {
         Unit::Bool => (value.as_f64() != 0.0).to_string(),
-        unit => Scale::fitting(unit, &series.summary).value(value),
+        _ => Figure::Min.text(entry),
     };
     // A NaN or a clamped value may have differed from the rest.
     let all_counted = entry.recorded.auxiliary == AuxCounts::default();

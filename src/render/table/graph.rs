@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::paths::{self, Paths};
 use super::{Table, label};
+use crate::figure::{self, Figure, duration};
 use crate::profile::entry::EntryData;
 use crate::profile::tree::Callee;
-use crate::render::figure::{self, duration};
 use crate::render::grid::Column::{Function, Place, Right};
 use crate::render::grid::Grid;
 use crate::render::order::Sort;
@@ -79,7 +79,7 @@ impl Table<'_> {
         let mut order: Vec<&EntryData> = paths.functions.iter().copied().filter(has_row).collect();
         let mut left_out = order.len();
         order.retain(|function| self.reaches(function.summary.count));
-        Sort::SelfTime.apply(&mut order);
+        Sort::By(Figure::SelfTime).apply(&mut order);
         self.options.arrange(&mut order, self.room(usize::MAX));
         if order.is_empty() {
             return;
@@ -98,11 +98,13 @@ impl Table<'_> {
             if has_budget && grid.lines() >= LINES {
                 break;
             }
-            let (total, own) = (function.total_nanos() as f64, function.recorded.own.nanos as f64);
-            let calls = figure::count(function.summary.count);
-            let cells = [label::name(function), duration(total), duration(own), calls];
-            let cells = cells.map(|cell| Cell::new(cell, Style::Heading));
-            grid.row(cells.into_iter().chain([label::place(function)]));
+            let figures =
+                [Figure::Sum, Figure::SelfTime, Figure::Calls].map(|it| it.text(function));
+            let cells = [label::name(function)]
+                .into_iter()
+                .chain(figures)
+                .map(|cell| Cell::new(cell, Style::Heading));
+            grid.row(cells.chain([label::place(function)]));
             let at = index_of[&function.places[0].site];
             self.neighbours(paths, ("  from ", "caller"), &mut callers[at], &mut grid);
             self.neighbours(paths, ("    to ", "callee"), &mut callees[at], &mut grid);

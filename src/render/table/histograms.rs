@@ -1,14 +1,13 @@
 //! The histogram probes: a heading for each, and a row for each bucket.
 
 use super::{Table, label};
-use crate::render::figure::{self, Scale};
+use crate::figure::{self, Figure, Item};
 use crate::render::grid::Column::{Left, Point, Right};
 use crate::render::grid::{self, Grid};
 use crate::render::page::{Cell, Style};
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::series::{Series, Spread, Unit};
-use crate::stats::summary::Summary;
 
 /// The columns of the longest bar.
 pub const BAR: usize = 24;
@@ -21,10 +20,9 @@ impl Table<'_> {
             let mut grid =
                 Grid::new(&[("", Right), ("", Right), ("", Point), ("", Point), ("", Left)])
                     .indented();
-            if let Some(Series { unit, summary, spread: Spread::Bounded(counts) }) = entry.series()
-            {
-                facts.extend(totals(*unit, summary));
-                buckets(&entry.first_site().bounds, Scale::of(*unit), counts, &mut grid);
+            if let Some(Series { unit, spread: Spread::Bounded(counts), .. }) = entry.series() {
+                facts.extend(totals(Item::from(*entry)));
+                buckets(&entry.first_site().bounds, *unit, counts, &mut grid);
             }
             self.details(entry, &mut grid);
             self.heading(&format!("HISTOGRAM {name}"), facts, Some(entry));
@@ -34,23 +32,18 @@ impl Table<'_> {
 }
 
 /// The mean, range and sum of some values, for a heading.
-pub fn totals(unit: Unit, summary: &Summary) -> [String; 2] {
-    let scale = Scale::fitting(unit, summary);
-    let typical = match unit {
-        Unit::Bool => format!("{} true", scale.mean(summary)),
-        _ => format!("avg {} {}", scale.mean(summary), scale.range(summary)).trim_end().to_owned(),
-    };
-    [typical, format!("total {}", scale.sum(summary))]
+pub fn totals(item: Item<'_>) -> [String; 2] {
+    [item.typical(), format!("total {}", Figure::Sum.text(item))]
 }
 
-fn buckets(bounds: &[Number], scale: Scale, counts: &[u64], grid: &mut Grid) {
+fn buckets(bounds: &[Number], unit: Unit, counts: &[u64], grid: &mut Grid) {
     let total = counts.iter().copied().fold(0, u64::saturating_add);
     let most = counts.iter().copied().max().unwrap_or(0);
     let mut running: u64 = 0;
     for (at, &count) in counts.iter().enumerate() {
         running = running.saturating_add(count);
         grid.row([
-            scale.bucket(bounds, at).into(),
+            figure::bucket(unit, bounds, at).into(),
             figure::count(count).into(),
             figure::share(count, total).into(),
             Cell::new(figure::share(running, total), Style::Faint),

@@ -1,6 +1,7 @@
 //! Which keys of a probe get a row, and in what order.
 
 use super::Table;
+use crate::figure::Figure;
 use crate::profile::entry::{EntryData, KeyRow};
 use crate::render::order::{self, Sort};
 
@@ -60,7 +61,10 @@ fn heavy<'a>(entry: &EntryData, keys: &[&'a KeyRow]) -> Vec<&'a KeyRow> {
     let floor = entry.key_counts().filter(|keys| keys.floor > 0).map(|keys| keys.weight_floor);
     let stands_out =
         |row: &&KeyRow| floor.is_none_or(|floor| row.summary.sum() > Some(floor.into()));
-    largest(Sort::Total, HEAVY).filter(stands_out).chain(largest(Sort::Max, 1)).collect()
+    largest(Sort::By(Figure::Sum), HEAVY)
+        .filter(stands_out)
+        .chain(largest(Sort::By(Figure::Max), 1))
+        .collect()
 }
 
 fn is_small_range(keys: &[&KeyRow]) -> bool {

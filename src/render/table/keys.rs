@@ -2,15 +2,14 @@
 
 use super::histograms::{self, BAR};
 use super::key_rows::KeyRows;
-use super::spread::{self, Marks};
+use super::spread;
 use super::{Table, label};
+use crate::figure::{self, Figure, Item, Legend};
 use crate::profile::entry::{EntryData, KeyRow};
-use crate::render::figure::{self, Scale};
 use crate::render::grid::Column::{self, Left, Name, Point, Right};
 use crate::render::grid::{self, Grid};
 use crate::render::page::{Cell, GAP, Style};
 use crate::render::{remarks, text};
-use crate::stats::key_counts::KEY_LIMIT;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
@@ -24,30 +23,25 @@ impl Table<'_> {
     pub(super) fn keys(&mut self) {
         let entries = self.listed(Kind::Key);
         for (entry, name) in entries.iter().zip(label::short_names(&entries)) {
-            let mut facts = vec![
-                self.hits(entry.summary.count),
-                match entry.keys.last() {
-                    Some(last) if last.0.key.is_none() => {
-                        format!("over {}", figure::counted(KEY_LIMIT, "key"))
-                    }
-                    _ => figure::counted(entry.keys.len(), "key"),
-                },
-            ];
+            let keys = match entry.keys.len() {
+                1 => "1 key".to_owned(),
+                _ => format!("{} keys", Figure::Keys.text(*entry)),
+            };
+            let mut facts = vec![self.hits(entry.summary.count), keys];
             let unit = entry.key_counts().and_then(|keys| keys.unit);
-            facts
-                .extend(unit.into_iter().flat_map(|unit| histograms::totals(unit, &entry.summary)));
+            facts.extend(unit.into_iter().flat_map(|_| histograms::totals(Item::from(*entry))));
             self.heading(&format!("KEYS {name}"), facts, Some(entry));
 
             let rows = self.key_rows(entry);
-            let mut marks = Marks::default();
+            let mut legend = Legend::default();
             let (mut grid, quantiles) = match unit {
-                Some(unit) => self.keys_with_values(entry, &rows, unit, &mut marks),
+                Some(unit) => self.keys_with_values(entry, &rows, unit, &mut legend),
                 None => (self.counted_keys(entry, &rows), None),
             };
             self.remarks_on_keys(entry, &rows, &mut grid);
             grid.write(&mut self.page);
             quantiles.into_iter().for_each(|quantiles| quantiles.write(&mut self.page));
-            if let Some(legend) = marks.legend() {
+            if let Some(legend) = legend.sentence() {
                 self.page.sentence(2 * GAP, Style::Faint, &legend);
             }
         }
@@ -92,7 +86,7 @@ impl Table<'_> {
         entry: &EntryData,
         rows: &KeyRows<'_>,
         unit: Unit,
-        marks: &mut Marks,
+        legend: &mut Legend,
     ) -> (Grid, Option<Grid>) {
         let total = entry.total_of_keys();
         let first_columns = [
@@ -106,36 +100,33 @@ impl Table<'_> {
             (if unit == Unit::Bool { "" } else { "[min : max]" }, Left),
             ("total", Right),
         ];
-        let columns = [&first_columns[..], &spread::COLUMNS].concat();
         let mut lines: Vec<(Vec<Cell>, spread::Cells)> = Vec::new();
         for row in &rows.shown {
             let sum = row.summary.sum().map_or(0.0, Number::as_f64);
             let share = total.map(|total| figure::rough_fraction(sum / total)).unwrap_or_default();
             let mut cells = Vec::from(self.key_and_hits(entry, row));
             cells.extend([share.into(), slack(row)]);
-            cells.extend(totals(unit, row).into_iter().flatten());
-            let mut spread = row.series().and_then(spread::cells).unwrap_or_default();
+            cells.extend(totals(Item::from(*row)).into_iter().flatten());
             // The deviation is left to the csv, so that the quantiles fit more often.
-            spread[0] = Cell::default();
-            marks.note(&spread);
+            let spread = spread::cells(Item::from(*row), row.series(), Some(Figure::Sd), legend);
             lines.push((cells, spread));
         }
 
         let is_whole = lines.iter().all(|(cells, _)| cells.len() == first_columns.len());
-        let mut grid = Grid::new(&columns).indented();
+        let mut grid = spread::grid(&first_columns, &[]).indented();
         lines.iter().for_each(|(cells, spread)| grid.row(cells.iter().chain(spread).cloned()));
         if is_whole && grid.fits(&self.page) {
             return (grid, None);
         }
 
-        let mut grid = Grid::new(&columns).indented();
-        let mut below = Grid::new(&[&columns[..1], &spread::COLUMNS].concat()).indented();
+        let mut grid = spread::grid(&first_columns, &[]).indented();
+        let mut below = spread::grid(&first_columns[..1], &[]).indented();
         for (row, (cells, spread)) in rows.shown.iter().zip(lines) {
             let has_totals = cells.len() == first_columns.len();
-            let varies = row.summary.min() != row.summary.max();
+            let varies = Item::from(*row).varies();
             let mut own_line = Vec::new();
             if !has_totals {
-                own_line.extend(histograms::totals(unit, &row.summary).map(Cell::from));
+                own_line.extend(histograms::totals(Item::from(*row)).map(Cell::from));
                 own_line.extend(spread::labelled(spread).filter(|_| varies));
             } else if varies && spread.iter().any(|cell| cell.width() > 0) {
                 below.row([cells[0].clone()].into_iter().chain(spread));
@@ -183,13 +174,11 @@ fn slack(row: &KeyRow) -> Cell {
 }
 
 /// A key's mean, range and total, unless they are too wide for columns.
-fn totals(unit: Unit, row: &KeyRow) -> Option<[Cell; 3]> {
-    let (summary, scale) = (&row.summary, Scale::fitting(unit, &row.summary));
-    let range = if unit == Unit::Bool { "true".to_owned() } else { scale.range(summary) };
-    let mut cells = [scale.mean(summary), range, scale.sum(summary)].map(Cell::from);
+fn totals(key: Item<'_>) -> Option<[Cell; 3]> {
+    let mut cells = [Figure::Mean.text(key), key.range(), Figure::Sum.text(key)].map(Cell::from);
     let fit = |cells: &[Cell; 3]| cells.iter().map(Cell::width).sum::<usize>() <= TOTALS_ROOM;
     // The range of one value only repeats the mean.
-    if !fit(&cells) && summary.min() == summary.max() {
+    if !fit(&cells) && !key.varies() {
         cells[1] = Cell::default();
     }
     Some(cells).filter(fit)

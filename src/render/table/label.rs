@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::Table;
+use crate::figure::{self, DIGITS};
 use crate::profile::entry::{EntryData, Place};
 use crate::profile::model::Naming;
-use crate::render::figure::{self, DIGITS};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, Style};
 use crate::render::{file_path, remarks, text};

@@ -19,11 +19,11 @@ mod values;
 
 use std::time::Duration;
 
-use super::figure::{self, counted};
 use super::file_path::ShortenablePlace;
 use super::focus::Focus;
 use super::page::{Cell, GAP, Page, Style};
 use super::{Options, function_path, order, remarks, text};
+use crate::figure::{self, Reading, counted};
 use crate::profile::Profile;
 use crate::profile::entry::EntryData;
 use crate::stats::kind::Kind;
@@ -77,10 +77,8 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     /// `count` for each second of a window. It is empty in other profiles, which drops its column.
     fn per_second(&self, count: u64) -> String {
-        let length = self.window.filter(|length| !length.is_zero());
-        length
-            .map(|length| figure::frequency(count as f64 / length.as_secs_f64()))
-            .unwrap_or_default()
+        let rate = Reading::per_second(count, self.window.unwrap_or_default().as_secs_f64());
+        rate.map(|rate| rate.to_string()).unwrap_or_default()
     }
 
     /// The hits of a probe, for its heading.

@@ -1,12 +1,10 @@
 //! The pair probes: a row for each, with its correlation and the mean and deviation of each side.
 
 use super::{Table, label};
-use crate::profile::correlation::Correlation;
-use crate::render::figure;
+use crate::figure::Figure;
 use crate::render::grid::Column::{Name, Place, Right};
 use crate::render::grid::Grid;
 use crate::render::page::Cell;
-use crate::render::pair_figures;
 use crate::stats::kind::Kind;
 
 /// The titles of the columns that describe each side by itself.
@@ -25,18 +23,15 @@ impl Table<'_> {
         let columns = columns.into_iter().chain(SIDES.map(|title| (title, Right)));
         let mut grid = Grid::new(&Vec::from_iter(columns.chain([("where", Place)])));
         for entry in entries {
-            let correlation = entry.correlation();
-            let of = |figure: fn(&Correlation) -> Option<String>| {
-                correlation.as_ref().and_then(figure).unwrap_or_default()
-            };
             let start = [
                 label::name(entry),
-                figure::count(entry.summary.count),
+                Figure::Count.text(entry),
                 self.per_second(entry.summary.count),
-                of(|pairs| pairs.r().map(pair_figures::r)),
-                of(pair_figures::slope),
+                Figure::R.text(entry),
+                Figure::Slope.text(entry),
             ];
-            let sides = correlation.as_ref().map(pair_figures::sides).unwrap_or_default();
+            let sides =
+                [Figure::MeanX, Figure::SdX, Figure::MeanY, Figure::SdY].map(|it| it.text(entry));
             let fits = sides.iter().map(|text| text.chars().count()).sum::<usize>() <= SIDES_ROOM;
             let beside = if fits { sides.clone() } else { Default::default() };
             grid.row(start.into_iter().chain(beside).map(Cell::from).chain([label::place(entry)]));

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{Table, label};
+use crate::figure::{self, Accuracy, counted};
 use crate::profile::model::Run;
-use crate::render::figure::{self, counted};
 use crate::render::grid::Column::{Function, Left, Place};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::render::remarks;
 use crate::stats::kind::Kind;
-use crate::stats::summary::{Precision, Summary};
+use crate::stats::summary::Summary;
 
 /// The programs of a merged profile that are named, and the runs whose panics are shown.
 const RUNS: usize = 5;
@@ -72,8 +72,7 @@ impl Table<'_> {
             entry.keys().iter().map(|key| &key.0.summary).chain([&entry.0.summary])
         });
         let is_marked = |summary: &Summary| {
-            summary.min().or(summary.max()).is_some()
-                && summary.precision() != [Precision::Exact; 2]
+            summary.min().or(summary.max()).is_some() && summary.accuracy() != [Accuracy::Exact; 2]
         };
         if summaries.any(is_marked) {
             self.page.section();

@@ -11,7 +11,7 @@ const BARS: usize = 8;
 pub fn of(series: &Series) -> Option<String> {
     let Spread::Auto(distribution) = &series.spread else { return None };
     let (min, max) = series.summary.range()?;
-    let (low, high) = match (series.quantile(0.01)?.value, series.quantile(0.99)?.value) {
+    let (low, high) = match (series.quantile(0.01)?.0, series.quantile(0.99)?.0) {
         (low, high) if low < high => (low, high),
         _ => (min, max),
     };

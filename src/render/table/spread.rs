@@ -1,67 +1,54 @@
 //! The columns that show how values are spread: their deviation, quantiles and shape.
 
 use super::shape;
-use crate::render::figure::Scale;
+use crate::figure::{Figure, Item, Legend};
 use crate::render::grid::Column::{self, Left, Right};
+use crate::render::grid::Grid;
 use crate::render::page::{Cell, Style};
-use crate::render::remarks;
-use crate::stats::series::{Series, Unit};
+use crate::stats::series::Series;
 
-/// The columns, in order.
-pub const COLUMNS: [(&str, Column); 5] =
-    [("sd", Right), ("p50", Right), ("p90", Right), ("p99", Right), ("shape", Left)];
+/// The columns, of which the last is the shape.
+pub const COLUMNS: usize = Figure::QUANTILES.len() + 2;
 
-/// A cell for each of [`COLUMNS`].
-pub type Cells = [Cell; COLUMNS.len()];
+/// A cell for each column.
+pub type Cells = [Cell; COLUMNS];
 
-/// The cells of `series`. Bools have none, since their rate says it all.
-pub fn cells(series: &Series) -> Option<Cells> {
-    if series.unit == Unit::Bool {
-        return None;
-    }
-    let scale = Scale::fitting(series.unit, &series.summary);
-    let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|fraction| match series.quantile(fraction) {
-        Some(found) if found.exact => scale.value(found.value).into(),
-        Some(found) => scale.estimate(found.value, &series.summary).into(),
-        None => Cell::default(),
-    });
-    let sd = series.deviation().map(|deviation| scale.deviation(deviation));
-    let shape = Cell::new(shape::of(series).unwrap_or_default(), Style::Chart);
-    Some([sd.unwrap_or_default().into(), p50, p90, p99, shape])
+/// The figure in the column at `at`, unless that is the shape.
+fn figure(at: usize) -> Option<Figure> {
+    [Figure::Sd].into_iter().chain(Figure::QUANTILES).nth(at)
+}
+
+pub fn titles() -> [String; COLUMNS] {
+    std::array::from_fn(|at| figure(at).map_or("shape".to_owned(), Figure::name))
+}
+
+/// A grid with these columns between others.
+pub fn grid(before: &[(&str, Column)], after: &[(&str, Column)]) -> Grid {
+    let titles = titles();
+    let own = (0..COLUMNS).map(|at| (&*titles[at], figure(at).map_or(Left, |_| Right)));
+    Grid::new(&[before, &Vec::from_iter(own), after].concat())
+}
+
+/// The cells of `item`, whose values are `series`, but for the figure `left_out`. Bools have none.
+pub fn cells(
+    item: Item<'_>,
+    series: Option<&Series>,
+    left_out: Option<Figure>,
+    legend: &mut Legend,
+) -> Cells {
+    let Some(series) = series.filter(|_| !item.is_rate()) else { return Cells::default() };
+    std::array::from_fn(|at| match figure(at) {
+        None => Cell::new(shape::of(series).unwrap_or_default(), Style::Chart),
+        Some(figure) if Some(figure) == left_out => Cell::default(),
+        Some(figure) => Cell::from_reading(figure.of(item).inspect(|&it| legend.note(figure, it))),
+    })
 }
 
 /// Each figure after its title, for a row that is too wide for the columns.
 pub fn labelled(cells: Cells) -> impl Iterator<Item = Cell> {
-    let label = |((title, _), cell): ((&str, Column), Cell)| match cell.style() {
-        Style::Chart => cell,
-        _ => format!("{title} {}", cell.text()).into(),
+    let label = |(at, cell): (usize, Cell)| match figure(at) {
+        Some(figure) => format!("{} {}", figure.name(), cell.text()).into(),
+        None => cell,
     };
-    COLUMNS.into_iter().zip(cells).filter(|(_, cell)| cell.width() > 0).map(label)
-}
-
-/// The marks that some rows have used, which the table then explains.
-#[derive(Default)]
-pub struct Marks {
-    estimated_quantile: bool,
-    estimated_sd: bool,
-    bounded_sd: bool,
-}
-
-impl Marks {
-    pub fn note(&mut self, [sd, quantiles @ .., _]: &Cells) {
-        self.estimated_quantile |= quantiles.iter().any(|cell| cell.text().starts_with('~'));
-        self.estimated_sd |= sd.text().starts_with('~');
-        self.bounded_sd |= sd.text().starts_with('≤');
-    }
-
-    /// The sentence that explains them, if there are any.
-    pub fn legend(&self) -> Option<String> {
-        let estimate = match (self.estimated_quantile, self.estimated_sd) {
-            (_, true) => Some(format!("{} (an sd within 10%)", remarks::ESTIMATE)),
-            (true, false) => Some(remarks::ESTIMATE.to_owned()),
-            (false, false) => None,
-        };
-        let bound = self.bounded_sd.then(|| remarks::UPPER_BOUND.to_owned());
-        estimate.into_iter().chain(bound).reduce(|first, second| format!("{first}; {second}"))
-    }
+    cells.into_iter().enumerate().filter(|(_, cell)| cell.width() > 0).map(label)
 }

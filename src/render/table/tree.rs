@@ -8,13 +8,12 @@ use std::cmp::Reverse;
 
 use super::Table;
 use super::paths::{self, Paths};
+use crate::figure::{self, Figure, Item, counted};
 use crate::profile::tree::Callee;
-use crate::render::figure::{self, counted, duration};
 use crate::render::grid::Column::{Function, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
 use crate::render::remarks;
-use crate::stats::recorded::Cost;
 use crate::stats::sorting::SharedSort;
 
 /// The rows of a tree that is cut short.
@@ -69,7 +68,6 @@ impl Table<'_> {
             ("path", Function),
         ])
         .indented();
-        let allocations = self.profile.model.has_allocations();
         for (&(at, ..), branch) in rows.iter().zip(branches(&rows)) {
             if let Showing::Skip(levels) = showing[at] {
                 let words = format!("({} skipped)", counted(levels, "level"));
@@ -77,21 +75,18 @@ impl Table<'_> {
                 grid.row(std::iter::repeat_n(Cell::default(), 6).chain([skip]));
                 continue;
             }
-            let (node, total) = (&nodes[at], paths.totals[at].nanos);
-            let Cost { nanos, allocs, bytes } = node.own;
-            let has_cost = !matches!(node.callee, Callee::Recursion(_));
-            let cell =
-                |known: bool, text: String| if known { text.into() } else { Cell::default() };
+            let (node, total) = (&nodes[at], paths.totals[at]);
+            let path = Item::of_path(&self.profile.model, node, total);
+            let totals = match node.callee {
+                Callee::Recursion(_) => [Cell::default(), paths::recursive()],
+                _ => [figure::rough_share(total.nanos, paths.whole), Figure::Sum.text(path)]
+                    .map(Cell::from),
+            };
+            let own = [Figure::SelfTime, Figure::Calls, Figure::Allocs, Figure::Bytes]
+                .map(|it| it.text(path).into());
             let style = if paths.is_in_focus(node) { Style::Heading } else { Style::Plain };
-            grid.row([
-                cell(has_cost, figure::rough_share(total, paths.whole)),
-                if has_cost { duration(total as f64).into() } else { paths::recursive() },
-                cell(has_cost, duration(nanos as f64)),
-                figure::count(node.calls).into(),
-                cell(has_cost && allocations, figure::count(allocs)),
-                cell(has_cost && allocations, figure::count(bytes)),
-                Cell::led(&branch, paths.name(paths::function(node)), style),
-            ]);
+            let name = Cell::led(&branch, paths.name(paths::function(node)), style);
+            grid.row(totals.into_iter().chain(own).chain([name]));
         }
 
         self.heading("CALL TREE", vec![counted(nodes.len(), "path")], None);

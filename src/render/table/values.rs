@@ -2,16 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::spread::{self, Marks};
+use super::spread;
 use super::{Table, function_values, label};
+use crate::figure::{Figure, Item, Legend};
 use crate::profile::entry::EntryData;
-use crate::render::figure::{self, Scale};
 use crate::render::file_path::ShortenablePlace;
 use crate::render::grid::Column::{Left, Name, Place, Right};
 use crate::render::grid::{Grid, LEAST_NAME, WHOLE_NAME, WHOLE_PLACE};
 use crate::render::page::{Cell, GAP, Style};
 use crate::stats::kind::Kind;
-use crate::stats::series::Unit;
 use crate::stats::sorting::SharedSort;
 
 const TOTALS: [&str; 3] = ["avg", "[min : max]", "total"];
@@ -20,7 +19,7 @@ const TOTALS: [&str; 3] = ["avg", "[min : max]", "total"];
 const ROWS: usize = 500;
 
 #[derive(Clone, Default)]
-struct Row {
+struct ValueCells {
     name: Cell,
     count: Cell,
     per_second: Cell,
@@ -32,24 +31,21 @@ struct Row {
     varies: bool,
 }
 
-impl Row {
-    fn new(entry: &EntryData) -> Row {
-        let mut row = Row {
+impl ValueCells {
+    fn new(entry: &EntryData, legend: &mut Legend) -> ValueCells {
+        let item = Item::from(entry);
+        let totals =
+            |_| [Figure::Mean.text(item), item.range(), Figure::Sum.text(item)].map(Cell::from);
+        ValueCells {
             name: label::name(entry).into(),
-            count: figure::count(entry.summary.count).into(),
+            count: Figure::Count.text(item).into(),
+            per_second: Cell::default(),
+            totals: entry.series().map(totals).unwrap_or_default(),
+            spread: spread::cells(item, entry.series(), None, legend),
             place: label::place(entry),
             merged: entry.places.len() > 1,
-            ..Row::default()
-        };
-        let Some(series) = entry.series() else { return row };
-        let (summary, is_rate) = (&series.summary, series.unit == Unit::Bool);
-        let scale = Scale::fitting(series.unit, summary);
-        let range = if is_rate { "true".to_owned() } else { scale.range(summary) };
-        row.totals = [scale.mean(summary), range, scale.sum(summary)].map(Cell::from);
-        if let Some(cells) = spread::cells(series) {
-            (row.spread, row.varies) = (cells, summary.min() != summary.max());
+            varies: item.varies() && !item.is_rate(),
         }
-        row
     }
 }
 
@@ -60,7 +56,12 @@ struct Fit<const N: usize> {
 }
 
 impl<const N: usize> Fit<N> {
-    fn new(rows: &[Row], cells: fn(&Row) -> &[Cell; N], titles: [&str; N], room: usize) -> Fit<N> {
+    fn new(
+        rows: &[ValueCells],
+        cells: fn(&ValueCells) -> &[Cell; N],
+        titles: [&str; N],
+        room: usize,
+    ) -> Fit<N> {
         let mut order: Vec<usize> = (0..rows.len()).collect();
         order.shared_sort_by_key(|&at| cells(&rows[at]).iter().map(Cell::width).sum::<usize>());
         let mut fit = Fit { fits: vec![false; rows.len()], widths: [0; N] };
@@ -81,8 +82,8 @@ impl<const N: usize> Fit<N> {
     }
 }
 
-fn fit_spread(rows: &[Row], room: usize) -> Fit<{ spread::COLUMNS.len() }> {
-    Fit::new(rows, |row| &row.spread, spread::COLUMNS.map(|(title, _)| title), room)
+fn fit_spread(rows: &[ValueCells], room: usize) -> Fit<{ spread::COLUMNS }> {
+    Fit::new(rows, |row| &row.spread, spread::titles().each_ref().map(String::as_str), room)
 }
 
 /// The room that columns of these widths take.
@@ -91,7 +92,7 @@ fn span(widths: &[usize]) -> usize {
 }
 
 /// The width that three quarters of the rows' cells stay within.
-fn usual_width(rows: &[Row], width: fn(&Row) -> usize) -> usize {
+fn usual_width(rows: &[ValueCells], width: fn(&ValueCells) -> usize) -> usize {
     let mut widths: Vec<usize> = rows.iter().map(width).collect();
     widths.shared_sort_by(Ord::cmp);
     widths[rows.len() * 3 / 4]
@@ -105,14 +106,15 @@ fn least_width(place: &Cell) -> usize {
 /// paths do not stretch every row.
 struct Arrangement {
     totals: Fit<{ TOTALS.len() }>,
-    spread: Fit<{ spread::COLUMNS.len() }>,
+    spread: Fit<{ spread::COLUMNS }>,
     /// The widest place that stands beside its figures.
     place: usize,
 }
 
 impl Arrangement {
-    fn new(rows: &[Row], page_width: usize) -> Arrangement {
-        let widest = |cell: fn(&Row) -> &Cell| rows.iter().map(|row| cell(row).width()).max();
+    fn new(rows: &[ValueCells], page_width: usize) -> Arrangement {
+        let widest =
+            |cell: fn(&ValueCells) -> &Cell| rows.iter().map(|row| cell(row).width()).max();
         let name = widest(|row| &row.name).unwrap_or(0).clamp("VALUES".len(), LEAST_NAME);
         let count = widest(|row| &row.count).unwrap_or(0).max("count".len());
         let per_second = widest(|row| &row.per_second).filter(|&width| width > 0);
@@ -145,8 +147,8 @@ impl Arrangement {
         self.totals.fits[at] && self.spread.fits[at]
     }
 
-    fn add(&self, at: usize, row: Row, grid: &mut Grid) {
-        let Row { name, count, per_second, mut totals, spread, mut place, merged, .. } = row;
+    fn add(&self, at: usize, row: ValueCells, grid: &mut Grid) {
+        let ValueCells { name, count, per_second, mut totals, spread, mut place, merged, .. } = row;
         let mut below = Vec::new();
         if !self.totals.fits[at] {
             let [mean, range, sum] = std::mem::take(&mut totals);
@@ -166,16 +168,15 @@ impl Arrangement {
 }
 
 /// The deviations, quantiles and shapes for which `arrangement` has no room.
-fn quantile_grid(rows: &[Row], arrangement: &Arrangement, page_width: usize) -> Grid {
+fn quantile_grid(rows: &[ValueCells], arrangement: &Arrangement, page_width: usize) -> Grid {
     let mut uses: HashMap<&str, usize> = HashMap::new();
     rows.iter().for_each(|row| *uses.entry(row.name.text()).or_default() += 1);
     let wanted =
         rows.iter().enumerate().filter(|&(at, row)| row.varies && !arrangement.has_spread(at));
-    let wanted: Vec<Row> = wanted.map(|(_, row)| row.clone()).collect();
+    let wanted: Vec<ValueCells> = wanted.map(|(_, row)| row.clone()).collect();
     let fit = fit_spread(&wanted, page_width - WHOLE_NAME);
-    let columns = [&[("QUANTILES", Name)][..], &spread::COLUMNS, &[("where", Place)]];
-    let mut grid = Grid::new(&columns.concat());
-    for (Row { name, spread, place, .. }, fits) in wanted.into_iter().zip(fit.fits) {
+    let mut grid = spread::grid(&[("QUANTILES", Name)], &[("where", Place)]);
+    for (ValueCells { name, spread, place, .. }, fits) in wanted.into_iter().zip(fit.fits) {
         let place = if uses[name.text()] > 1 { place } else { Cell::default() };
         if fits {
             grid.row([name].into_iter().chain(spread).chain([place]));
@@ -191,17 +192,17 @@ impl Table<'_> {
     pub(super) fn values(&mut self) {
         let (in_functions, alone): (Vec<_>, Vec<_>) = (self.listed(Kind::Value).into_iter())
             .partition(|entry| self.site_in_function(entry).is_some());
-        let mut marks = Marks::default();
-        alone.chunks(ROWS).for_each(|entries| self.value_grids(entries, false, &mut marks));
-        self.values_by_function(&in_functions, &mut marks);
-        if let Some(legend) = marks.legend() {
+        let mut legend = Legend::default();
+        alone.chunks(ROWS).for_each(|entries| self.value_grids(entries, false, &mut legend));
+        self.values_by_function(&in_functions, &mut legend);
+        if let Some(legend) = legend.sentence() {
             self.page.sentence(GAP, Style::Faint, &legend);
         }
     }
 
-    fn value_row(&self, entry: &EntryData) -> Row {
+    fn value_row(&self, entry: &EntryData, legend: &mut Legend) -> ValueCells {
         let per_second = self.per_second(entry.summary.count).into();
-        let mut row = Row { per_second, ..Row::new(entry) };
+        let mut row = ValueCells { per_second, ..ValueCells::new(entry, legend) };
         if let Some(site) = self.site_in_function(entry) {
             row.name = function_values::name_in_function(site);
             if let Some(always) = function_values::constant(entry) {
@@ -217,10 +218,10 @@ impl Table<'_> {
         &mut self,
         entries: &[&EntryData],
         under_heading: bool,
-        marks: &mut Marks,
+        legend: &mut Legend,
     ) {
-        let mut rows: Vec<Row> = entries.iter().map(|entry| self.value_row(entry)).collect();
-        rows.iter().for_each(|row| marks.note(&row.spread));
+        let mut rows: Vec<ValueCells> =
+            entries.iter().map(|entry| self.value_row(entry, legend)).collect();
         let only_rates = rows.iter().all(|row| row.spread[1].width() == 0);
         let width = self.page.width() - if under_heading { GAP } else { 0 };
         let arrangement = Arrangement::new(&rows, width);
@@ -234,8 +235,7 @@ impl Table<'_> {
             (if only_rates { "" } else { TOTALS[1] }, Left),
             (TOTALS[2], Right),
         ];
-        let columns = [&totals[..], &spread::COLUMNS, &[("where", Place)]];
-        let mut grid = placed(Grid::new(&columns.concat()));
+        let mut grid = placed(spread::grid(&totals, &[("where", Place)]));
         for (at, (row, entry)) in rows.iter().zip(entries).enumerate() {
             arrangement.add(at, row.clone(), &mut grid);
             self.details(entry, &mut grid);

@@ -2,6 +2,7 @@
 
 use super::models::{Builder, summary};
 use super::{section, table};
+use crate::figure::Figure;
 use crate::render::order::Sort;
 use crate::render::{Format, Options, render, text};
 use crate::stats::key_text::KeyType;
@@ -93,9 +94,9 @@ fn a_cheap_subtree_is_not_followed_down_to_calls_that_cost_nothing() {
 fn sort_and_top_choose_the_functions_and_leave_the_shares() {
     for (sort, first) in [
         (None, ["print", "lex"]),
-        (Some(Sort::Count), ["print", "lex"]),
-        (Some(Sort::Total), ["main", "print"]),
-        (Some(Sort::Mean), ["main", "parse"]),
+        (Some(Sort::By(Figure::Count)), ["print", "lex"]),
+        (Some(Sort::By(Figure::Sum)), ["main", "print"]),
+        (Some(Sort::By(Figure::Mean)), ["main", "parse"]),
         (Some(Sort::Name), ["lex", "main"]),
     ] {
         let table = table_with(&compiler(), Options { sort, top: Some(2), ..<_>::default() });
@@ -116,7 +117,7 @@ fn sort_and_top_apply_to_values_and_keys_in_the_table_and_the_csv() {
     model.keys("depth", KeyType::Str, keys.map(|(key, values)| (key, summary(&[values]))));
     for (sort, value, keys) in [
         (None, "often", ["d=10", "d=3"]),
-        (Some(Sort::Max), "rare", ["d=2", "d=3"]),
+        (Some(Sort::By(Figure::Max)), "rare", ["d=2", "d=3"]),
         (Some(Sort::Name), "often", ["d=2", "d=3"]),
     ] {
         let options = |top| Options { sort, top: Some(top), ..Options::default() };

@@ -4,9 +4,10 @@ use fastrand::Rng;
 
 use super::models::{Builder, summary};
 use super::table;
+use crate::figure;
 use crate::profile::model::{Naming, Source};
 use crate::render::page::WIDTH;
-use crate::render::{Format, figure, text};
+use crate::render::{Format, text};
 use crate::stats::bucket;
 use crate::stats::distribution::Distribution;
 use crate::stats::float_sum::FloatSum;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use vprof::__cli::figure::{self, Scale};
+use vprof::__cli::figure::{self, Figure, Item};
 use vprof::__cli::page::{Cell, GAP, Page, Style};
-use vprof::__cli::{self, AuxCounter, Site, pair_figures, text};
-use vprof::{Entry, KeyEntry, Kind, Unit};
+use vprof::__cli::{self, AuxCounter, Site, text};
+use vprof::{Entry, KeyEntry, Kind};
 
 /// The count of what never ran, as tcov and gcov mark it.
 const NEVER: &str = "#####";
@@ -111,15 +111,13 @@ impl<'a> Remark<'a> {
 
 fn summary(entry: &Entry) -> String {
     let data = __cli::data(entry);
-    if let Some(series) = data.series() {
-        let scale = Scale::fitting(series.unit, &series.summary);
-        let (mean, range) = (scale.mean(&series.summary), scale.range(&series.summary));
-        if series.unit == Unit::Bool {
-            return format!("{mean} true");
-        }
-        let sd = series.deviation().filter(|_| entry.min() != entry.max());
-        let sd = sd.map(|sd| format!("sd {}", scale.deviation(sd)));
-        return as_many_as_fit([format!("avg {mean}"), range].into_iter().chain(sd), " ");
+    let item = Item::from(entry);
+    let labelled = |figure: Figure| Some(format!("{} {}", figure.name(), figure.shown(item)?));
+    if data.series().is_some() {
+        let mean =
+            format!("{}{}", if item.is_rate() { "" } else { "avg " }, Figure::Mean.text(item));
+        let sd = labelled(Figure::Sd).filter(|_| item.varies());
+        return as_many_as_fit([mean, item.range()].into_iter().chain(sd), " ");
     }
     if let Some(top) = entry.keys().first() {
         let name = |key: &KeyEntry| text::shorten(&text::safe(key.text()), KEY_ROOM);
@@ -132,13 +130,12 @@ fn summary(entry: &Entry) -> String {
         });
         return as_many_as_fit([frequent].into_iter().chain(heavy), ", ");
     }
-    if let Some(pairs) = entry.correlation() {
-        let r = pairs.r().map_or("no r".to_owned(), |r| format!("r {}", pair_figures::r(r)));
-        let slope = pair_figures::slope(&pairs).map(|slope| format!("slope {slope}"));
-        return as_many_as_fit([r].into_iter().chain(slope), " ");
-    }
     match entry.kind() {
-        Kind::Time if entry.count() > 0 => figure::duration(entry.sum().as_f64()),
+        Kind::Pair if entry.count() > 0 => {
+            let r = labelled(Figure::R).unwrap_or("no r".to_owned());
+            as_many_as_fit([r].into_iter().chain(labelled(Figure::Slope)), " ")
+        }
+        Kind::Time if entry.count() > 0 => Figure::Sum.text(item),
         _ => String::new(),
     }
 }

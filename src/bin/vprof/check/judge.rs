@@ -1,15 +1,14 @@
 //! Deciding whether a rule holds.
 
-use std::cmp::Ordering;
+use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+use vprof::__cli::figure::{Absence, Accuracy, Figure, Measure, Reading, Whole};
 use vprof::{__cli, Entry, Kind, Number, Profile};
 
-use super::figures::{self, Absence};
 use super::matching::{Probes, Sides};
-use super::rule::{self, Bound, Figure, Operator, Rule};
+use super::rule::{self, Bound, Operator, Rule};
+use crate::compare::difference::{self, ROUNDING};
 use crate::compare::listing::{self, Verdict};
-use crate::compare::reading::{self, Accuracy, Measure, ROUNDING, Reading};
-use crate::compare::whole::Whole;
 
 /// The result of one rule.
 pub struct Judgement<'a> {
@@ -67,44 +66,63 @@ impl<'a> Judge<'a> {
         }
         let Some(pattern) = &rule.pattern else { return Ok(vec![self.of_whole_profile(rule)?]) };
         let matched = self.probes.matching(pattern)?;
-        let mut findings: Vec<Finding<'a>> = Vec::new();
+        let (mut findings, mut unjudged) = (Vec::new(), None);
         for &sides in &matched {
-            findings.extend(of_probe(rule, sides)?);
+            match of_probe(rule, sides) {
+                Ok(finding) => findings.extend(finding),
+                Err(cause) => unjudged = unjudged.or(Some(cause)),
+            }
+        }
+        // One probe that fails settles the rule, whatever the others might have done.
+        if let Some(cause) = unjudged.filter(|_| findings.iter().all(|it: &Finding<'_>| it.holds)) {
+            return Err(cause);
         }
         if findings.is_empty() {
             return Err(why_none(rule, &matched));
         }
         findings.sort_by(|a, b| {
             let nearness = nearness(rule, b).partial_cmp(&nearness(rule, a));
-            a.holds.cmp(&b.holds).then(nearness.unwrap_or(Ordering::Equal))
+            a.holds.cmp(&b.holds).then(nearness.unwrap_or(Equal))
         });
         Ok(findings)
     }
 
     fn of_whole_profile(&self, rule: &Rule) -> Result<Finding<'a>, String> {
-        let read = |it, other| figures::of_profile(rule.figure, it, &Whole::of(it, other));
+        let name = rule.figure.name();
+        let read = |whole: Whole<'_>| {
+            whole.read(rule.figure).map_err(|absence| match absence {
+            Absence::Unknown(cause) => cause.to_owned(),
+            _ => format!(
+                "{name} is a figure of one probe, not of the whole profile; name a probe, or write \
+                 {name}(*) for each"
+            ),
+        })
+        };
         let old = self.probes.old.filter(|_| matches!(rule.bound, Bound::Change(_)));
-        let new = read(self.probes.new, old)?;
-        let old = old.map(|old| read(old, Some(self.probes.new)));
-        let old = old.transpose().map_err(|cause| format!("in OLD, {cause}"))?;
+        let [was, is] = Whole::comparable([old.unwrap_or(self.probes.new), self.probes.new]);
+        let new = read(is)?;
+        let old = old.map(|_| read(was)).transpose().map_err(|cause| format!("in OLD, {cause}"))?;
         Ok(Finding { probe: None, old, new: Ok(new), holds: holds(rule, old, new)? })
     }
+}
+
+/// The `figure` of `entry`, unless it cannot decide a rule.
+fn read(figure: Figure, entry: &Entry) -> Result<Reading, Absence> {
+    figure.leaves_out(entry).map_or_else(|| figure.read(entry), |why| Err(Absence::Unknown(why)))
 }
 
 /// What `rule` finds of one probe. It is `None` where the rule passes over the probe.
 fn of_probe<'a>(rule: &Rule, sides: Sides<'a>) -> Result<Option<Finding<'a>>, String> {
     let name = || listing::label(sides.latest(), None);
-    let read = |entry: Option<&Entry>, side: &str| match entry
-        .map(|it| figures::of_probe(rule.figure, it))
-    {
+    let read_in = |entry: Option<&Entry>, side: &str| match entry.map(|it| read(rule.figure, it)) {
         Some(Err(Absence::Unknown(cause))) => Err(format!("for {} in {side}, {cause}", name())),
         reading => Ok(reading),
     };
-    let new = read(sides.new, "NEW")?;
+    let new = read_in(sides.new, "NEW")?;
     let (old, new) = match (rule.bound, new) {
-        (Bound::Change(_), new) => match (read(sides.old, "OLD")?, new) {
+        (Bound::Change(_), new) => match (read_in(sides.old, "OLD")?, new) {
             (Some(Ok(old)), Some(Ok(new))) => (Some(old), Ok(new)),
-            (_, Some(Ok(new))) => (Some(new.zero()), Ok(new)),
+            (_, Some(Ok(new))) => (Some(Reading::exact(0, new.measure)), Ok(new)),
             (Some(Ok(old)), Some(Err(Absence::NeverHit))) => (Some(old), Err("never hit")),
             // Only its first hit shows whether a key probe has values to sum.
             (Some(Ok(_)), Some(_)) if sides.old.is_some_and(|old| old.count() == 0) => {
@@ -138,17 +156,40 @@ fn holds(rule: &Rule, old: Option<Reading>, new: Reading) -> Result<bool, String
         (Bound::Limit(limit) | Bound::Time(limit), _) => compare_with_limit(new.value, limit),
         (Bound::Change(_), None) => None,
     };
-    let holds = rule.operator.accepts(ordering.ok_or("the figures cannot be compared")?);
-    // An upper bound can show that a figure is below a limit, and nothing else.
-    let is_shown =
-        holds && old.is_none() && matches!(rule.operator, Operator::Less | Operator::AtMost);
-    match old.into_iter().chain([new]).find(|it| it.accuracy == Accuracy::AtMost) {
-        Some(bound) if !is_shown => Err(format!(
-            "the values lie so close together that their sd is only known to be {}",
-            bound.text_beside(None)
-        )),
-        _ => Ok(holds),
+    let ordering = ordering.ok_or("the figures cannot be compared")?;
+    // How far the figure is from the bound, and how far chance may have moved it.
+    let (gap, margin) = match (rule.bound, old) {
+        (Bound::Change(percent), Some(old)) => {
+            let allowed = old.value.as_f64() + old.value.as_f64().abs() * percent / 100.0;
+            (new.value.as_f64() - allowed, difference::margin(old, new, percent))
+        }
+        (Bound::Limit(limit) | Bound::Time(limit), _) => {
+            (new.value.as_f64() - limit.as_f64(), new.accuracy.margin())
+        }
+        (Bound::Change(_), None) => (0.0, 0.0),
+    };
+    if margin > 0.0 && gap.abs() <= margin {
+        let margin = Reading::exact(margin, new.measure).with_digits(1);
+        return Err(format!(
+            "the samples cannot decide: the {} is {new}, within their error of {margin} from the \
+             limit; profile a longer run, or leave more room",
+            rule.figure.name()
+        ));
     }
+    // A bound decides a limit only if every figure beyond it would fare alike.
+    let possible: &[Ordering] = match (old.map(|old| old.accuracy), new.accuracy, ordering) {
+        (old, new, _) if old.is_none_or(Accuracy::is_close) && new.is_close() => &[ordering],
+        (None, Accuracy::AtMost, Less) => &[Less],
+        (None, Accuracy::AtMost, Equal) => &[Less, Equal],
+        (None, Accuracy::Over, Equal | Greater) => &[Greater],
+        _ => &[Less, Equal, Greater],
+    };
+    let holds = rule.operator.accepts(possible[0]);
+    if possible.iter().all(|&ordering| rule.operator.accepts(ordering) == holds) {
+        return Ok(holds);
+    }
+    let bound = old.filter(|old| !old.accuracy.is_close()).unwrap_or(new);
+    Err(format!("the {} is only known to be {bound}", rule.figure.name()))
 }
 
 /// The last bits of a float, as a part of it, which rounding in a few operations can change.
@@ -157,21 +198,17 @@ const LAST_BITS: f64 = 4.0 * f64::EPSILON;
 /// How the change from `old` to `new` compares with `limit`, in percent. A rate that goes from 90%
 /// to 88.2% must equal -2%, which in floats it just misses.
 fn compare_change(old: Number, new: Number, limit: f64) -> Option<Ordering> {
-    let percent = reading::percent(old, new);
-    let of_integers = reading::difference(old, new).as_i128().is_some();
+    let percent = difference::percent(old, new);
+    let of_integers = difference::between(old, new).as_i128().is_some();
     let rounding = LAST_BITS * limit.abs() + if of_integers { 0.0 } else { 100.0 * ROUNDING };
-    if (percent - limit).abs() <= rounding {
-        Some(Ordering::Equal)
-    } else {
-        percent.partial_cmp(&limit)
-    }
+    if (percent - limit).abs() <= rounding { Some(Equal) } else { percent.partial_cmp(&limit) }
 }
 
 /// Integers compare exactly, and a float to its last bits, so that 0.1 + 0.2 is at most 0.3.
 fn compare_with_limit(value: Number, limit: Number) -> Option<Ordering> {
     let gap = (value.as_f64() - limit.as_f64()).abs();
     let is_rounding = value.as_i128().is_none() && gap <= LAST_BITS * limit.as_f64().abs();
-    if is_rounding { Some(Ordering::Equal) } else { value.partial_cmp(&limit) }
+    if is_rounding { Some(Equal) } else { value.partial_cmp(&limit) }
 }
 
 /// A number that is greater the nearer `finding` is to failing, or the further past it.
@@ -179,9 +216,9 @@ fn nearness(rule: &Rule, finding: &Finding<'_>) -> f64 {
     let Ok(new) = finding.new else { return f64::INFINITY };
     let excess = match rule.bound {
         Bound::Change(limit) => {
-            finding.old.map_or(0.0, |old| reading::percent(old.value, new.value) - limit)
+            finding.old.map_or(0.0, |old| difference::percent(old.value, new.value) - limit)
         }
-        Bound::Limit(limit) | Bound::Time(limit) => reading::difference(limit, new.value).as_f64(),
+        Bound::Limit(limit) | Bound::Time(limit) => difference::between(limit, new.value).as_f64(),
     };
     match rule.operator {
         Operator::Less | Operator::AtMost => excess,
@@ -194,12 +231,12 @@ fn nearness(rule: &Rule, finding: &Finding<'_>) -> f64 {
 /// Why `rule` passed over all the probes that it `matched`.
 fn why_none(rule: &Rule, matched: &[Sides<'_>]) -> String {
     let figure = rule.figure.name();
-    let read = |sides: &Sides<'_>| figures::of_probe(rule.figure, sides.latest());
+    let latest = |sides: &Sides<'_>| read(rule.figure, sides.latest());
     // A probe of a kind that has the figure is the likeliest to have been meant.
-    let meant = matched.iter().find(|sides| read(sides).err() != Some(Absence::OtherKind));
+    let meant = matched.iter().find(|sides| latest(sides).err() != Some(Absence::Lacking));
     let sides = meant.unwrap_or(&matched[0]);
     let (entry, name) = (sides.latest(), listing::label(sides.latest(), None));
-    match read(sides) {
+    match latest(sides) {
         Ok(_) if sides.new.is_none() => format!("{name} is in OLD only, and a limit is on NEW"),
         Ok(_) => format!("{name} is not a Duration, so its limit takes no unit of time"),
         Err(Absence::NeverHit) => format!(
@@ -220,5 +257,23 @@ fn why_none(rule: &Rule, matched: &[Sides<'_>]) -> String {
                 "no probe that it matches has the figure {figure}: {name} is a {kind} probe{advice}"
             )
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_that_the_samples_cannot_decide_is_no_pass() {
+        let sampled = |nanos: u64| Reading::nanos(nanos).sampled(30.0);
+        let judged = |line, old: Option<u64>, new| {
+            holds(&rule::parse(line).unwrap(), old.map(sampled), sampled(new)).ok()
+        };
+        let by_limit = [960, 980, 1020, 1040].map(|new| judged("self(f) <= 1us", None, new));
+        assert_eq!(by_limit, [Some(true), None, None, Some(false)]);
+        let by_change = [1050, 1060, 1140, 1150].map(|it| judged("self(f) < +10%", Some(1000), it));
+        assert_eq!(by_change, [Some(true), None, None, Some(false)]);
+        assert_eq!(judged("self(f) <= +10%", Some(0), 0), None);
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Probes<'a> {
         match filter::unmatched(&including, &profiles).filter(|_| name.is_none()) {
             None if found.is_empty() => Err(format!("'{pattern}' matches no probe")),
             None => Ok(found),
-            Some(advice) if advice.contains(" would.") || !found.is_empty() => Err(advice),
+            Some(fault) if fault.has_wider_glob() || !found.is_empty() => Err(fault.to_string()),
             Some(_) => {
                 let names = self.all.iter().map(|sides| sides.latest().name());
                 let advice = near_names::advice(pattern, names).map(|it| format!("; {it}"));

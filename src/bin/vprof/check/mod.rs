@@ -1,6 +1,5 @@
 //! `vprof check`: judging a profile by rules, alone or against an older one.
 
-mod figures;
 mod judge;
 mod matching;
 mod report;
@@ -24,9 +23,9 @@ Rules:
   rate(slow path) < 0.1%
   p99(request) < 20ms
 
-The figures are count, sum, mean, rate, min, max, sd, any quantile such as p99.9, r, slope,
-calls, allocs, bytes, allocs/call and bytes/call. A rule must hold for each probe that its pattern
-matches.
+The usual figures are count, sum, mean, rate, min, max, sd, any quantile such as p99.9, r, slope,
+calls, self, allocs, bytes, allocs/call and bytes/call. A rule must hold for each probe that its
+pattern matches.
 
 Examples:
   vprof check new.json 'max(depth) <= 64' 'count(slow path) <= 0'

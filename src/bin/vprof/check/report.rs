@@ -6,8 +6,8 @@ use vprof::__cli::{self, figure, remarks, text};
 
 use super::judge::{Finding, Judgement};
 use super::rule::{Bound, Rule};
-use crate::compare::listing::{self, List, Listing, RULE, Row, Sentence, Verdict};
-use crate::compare::reading;
+use crate::compare::difference;
+use crate::compare::listing::{self, List, Listing, Row, Sentence, Verdict};
 
 /// The failing probes of one rule that get a row. The csv has them all.
 const FAILURES: usize = 10;
@@ -37,7 +37,7 @@ pub fn listing(judgements: &[Judgement<'_>]) -> Listing {
     }
     let columns = vec![
         ("", Column::Left),
-        (RULE, Column::Left),
+        ("rule", Column::Left),
         ("old", Column::Right),
         ("new", Column::Right),
         ("change", Column::Right),
@@ -45,7 +45,8 @@ pub fn listing(judgements: &[Judgement<'_>]) -> Listing {
         ("probe", Column::Function),
         ("where", Column::Place),
     ];
-    let list = List { caption: "Rules that held", columns, rows: all_rows, footer: None };
+    let list =
+        List { caption: "Rules that held", columns, rules: Some(1), rows: all_rows, footer: None };
     Listing {
         verdict: Some((verdict, Sentence::new(reason))),
         summary: Vec::new(),
@@ -76,7 +77,10 @@ fn rows(judgement: &Judgement<'_>) -> Vec<Row> {
         };
         let figures = figures(rule, finding).map(Cell::from);
         let row = Row::new(lead.into_iter().chain(figures).chain([tally]).chain(probe));
-        Row { remark: remarks_on(finding), ..row }
+        Row {
+            remark: remarks_on(finding),
+            ..row.showing(rule.figure, [finding.old, finding.new.ok()])
+        }
     };
     let mut rows: Vec<Row> = findings.iter().take(failures.clamp(1, FAILURES)).map(row).collect();
     if let Some(last) = rows.last_mut().filter(|_| failures > FAILURES) {
@@ -95,17 +99,17 @@ fn remarks_on(finding: &Finding<'_>) -> Option<String> {
 fn figures(rule: &Rule, finding: &Finding<'_>) -> [String; 3] {
     match (finding.old, finding.new, rule.bound) {
         (old, Err(loss), _) => {
-            [old.map(|old| old.text_beside(None)).unwrap_or_default(), loss.into(), String::new()]
+            [old.map(|old| old.to_string()).unwrap_or_default(), loss.into(), String::new()]
         }
         (Some(old), Ok(new), Bound::Change(limit)) => [
-            old.text_beside(Some(new.value)),
-            new.text_beside(Some(old.value)),
-            reading::percent_text(old.value, new.value, Some(limit)),
+            difference::text_beside(old, Some(new.value)),
+            difference::text_beside(new, Some(old.value)),
+            difference::percent_text(old, new, Some(limit)),
         ],
         (_, Ok(new), Bound::Limit(limit) | Bound::Time(limit)) => {
-            [String::new(), new.text_beside(Some(limit)), String::new()]
+            [String::new(), difference::text_beside(new, Some(limit)), String::new()]
         }
-        (None, Ok(new), Bound::Change(_)) => [String::new(), new.text_beside(None), String::new()],
+        (None, Ok(new), Bound::Change(_)) => [String::new(), new.to_string(), String::new()],
     }
 }
 
@@ -126,7 +130,7 @@ pub fn fault(judgement: &Judgement<'_>) -> Option<String> {
 /// A header, and a row for each probe that each rule judged. A rule that judged none has one row.
 pub fn csv(judgements: &[Judgement<'_>]) -> Vec<Vec<String>> {
     let titles = ["verdict", "rule", "figure"].into_iter().chain(listing::CSV_TITLES);
-    let titles = titles.chain(reading::CSV_TITLES).chain(["note"]);
+    let titles = titles.chain(difference::CSV_TITLES).chain(["note"]);
     let mut rows = vec![Vec::from_iter(titles.map(str::to_owned))];
     for judgement in judgements {
         let mut add =
@@ -135,7 +139,7 @@ pub fn csv(judgements: &[Judgement<'_>]) -> Vec<Vec<String>> {
                 let probe = listing::csv_cells(finding.and_then(|it| it.probe));
                 let (old, new) =
                     (finding.and_then(|it| it.old), finding.and_then(|it| it.new.ok()));
-                let cells = lead.into_iter().chain(probe).chain(reading::csv_cells(old, new));
+                let cells = lead.into_iter().chain(probe).chain(difference::csv_cells(old, new));
                 rows.push(cells.chain([text::csv_cell(&note)]).collect());
             };
         match &judgement.outcome {

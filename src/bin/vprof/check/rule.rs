@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use vprof::__cli::figure::{Figure, Quantity};
 use vprof::Number;
 
 /// The bytes of the longest rule, with its comment.
@@ -21,49 +22,6 @@ pub struct Rule {
     pub operator: Operator,
     pub bound: Bound,
 }
-
-/// What a rule is about.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Figure {
-    Count,
-    Sum,
-    Mean,
-    Rate,
-    Min,
-    Max,
-    Sd,
-    /// The quantile at this fraction, from 0 to 1.
-    Quantile(f64),
-    /// Pearson's r, of a pair probe.
-    R,
-    Slope,
-    Calls,
-    Allocs,
-    Bytes,
-    AllocsPerCall,
-    BytesPerCall,
-}
-
-/// The word for each figure. The last three are other words that people use for some of them.
-const FIGURES: [(&str, Figure); 17] = [
-    ("count", Figure::Count),
-    ("sum", Figure::Sum),
-    ("mean", Figure::Mean),
-    ("rate", Figure::Rate),
-    ("min", Figure::Min),
-    ("max", Figure::Max),
-    ("sd", Figure::Sd),
-    ("r", Figure::R),
-    ("slope", Figure::Slope),
-    ("calls", Figure::Calls),
-    ("allocs", Figure::Allocs),
-    ("bytes", Figure::Bytes),
-    ("allocs/call", Figure::AllocsPerCall),
-    ("bytes/call", Figure::BytesPerCall),
-    ("avg", Figure::Mean),
-    ("total", Figure::Sum),
-    ("median", Figure::Quantile(0.5)),
-];
 
 /// How a figure must compare with its bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,41 +43,6 @@ pub enum Bound {
     Limit(Number),
     /// A limit on a time in the new profile, in nanoseconds.
     Time(Number),
-}
-
-impl Figure {
-    /// The figure's name, as a rule spells it.
-    pub fn name(self) -> String {
-        match self {
-            // Rounding undoes the division by 100.
-            Figure::Quantile(fraction) => format!("p{}", (fraction * 1e12).round() / 1e10),
-            _ => FIGURES.iter().find(|known| known.1 == self).map_or("", |known| known.0).into(),
-        }
-    }
-
-    /// Whether the figure is in the unit of the probe's values, which may be a time.
-    fn follows_values(self) -> bool {
-        use Figure::{Max, Mean, Min, Quantile, Sd, Sum};
-        matches!(self, Sum | Mean | Min | Max | Sd | Quantile(_))
-    }
-
-    fn parse(typed: &str) -> Result<Figure, String> {
-        let word = without_spaces(typed).to_lowercase();
-        if let Some(&(_, figure)) = FIGURES.iter().find(|(known, _)| *known == word) {
-            return Ok(figure);
-        }
-        let is_decimal = |digits: &&str| digits.chars().all(|it| it.is_ascii_digit() || it == '.');
-        let percentile = word.strip_prefix('p').filter(is_decimal);
-        match percentile.and_then(|digits| format!("{digits}e-2").parse::<f64>().ok()) {
-            Some(fraction) if fraction <= 1.0 => Ok(Figure::Quantile(fraction)),
-            Some(_) => Err(format!("{word} is past p100; write a quantile such as p99.9")),
-            None => Err(format!(
-                "{:?} is not a figure; use count, sum, mean, rate, min, max, sd, a quantile such \
-                 as p99.9, r, slope, calls, allocs, bytes, allocs/call or bytes/call",
-                typed.trim()
-            )),
-        }
-    }
 }
 
 impl Operator {
@@ -299,7 +222,7 @@ impl Amount {
 
     fn bound_on(&self, figure: Figure) -> Result<Bound, String> {
         let (name, digits) = (figure.name(), &self.digits);
-        let is_bytes = matches!(figure, Figure::Bytes | Figure::BytesPerCall);
+        let may_be = |quantity| [quantity, Quantity::Values].contains(&figure.quantity());
         let limit = match self.suffix {
             Suffix::Percent if self.signed => return Ok(Bound::Change(self.shifted(0)?.as_f64())),
             Suffix::Percent if figure == Figure::Rate => self.shifted(-2)?,
@@ -309,11 +232,11 @@ impl Amount {
                      +{digits}% or -{digits}%"
                 ));
             }
-            Suffix::Time(power) if figure.follows_values() => {
+            Suffix::Time(power) if may_be(Quantity::Time) => {
                 return self.shifted(power).map(Bound::Time);
             }
             Suffix::Time(_) => return Err(format!("{name} is not a time; leave out the unit")),
-            Suffix::Size(bytes) if is_bytes || figure.follows_values() => {
+            Suffix::Size(bytes) if may_be(Quantity::Bytes) => {
                 Number::Float(self.shifted(0)?.as_f64() * f64::from(bytes))
             }
             Suffix::Size(_) => return Err(format!("{name} is not a size; leave out the unit")),

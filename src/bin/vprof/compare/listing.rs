@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
+use vprof::__cli::figure::{Figure, Legend, Reading};
 use vprof::__cli::grid::{Column, Grid};
 use vprof::__cli::page::{Cell, GAP, Page, Style, WIDTH};
 use vprof::__cli::{self, Naming, file_path, text};
-use vprof::{Entry, Kind};
+use vprof::{Entry, Kind, Unit};
 
 use crate::{BAD_INPUT, FAILED_GATE};
 
@@ -79,21 +80,22 @@ pub struct Listing {
 pub struct List {
     /// What markdown calls the list when it is folded.
     pub caption: &'static str,
-    /// The columns of a [`Column::Function`] or a [`Column::Place`] hold the user's text, and so does
-    /// the one that is titled [`RULE`].
+    /// The columns of a [`Column::Function`] or a [`Column::Place`] hold the user's text.
     pub columns: Vec<(&'static str, Column)>,
+    /// The column that holds rules, which are the user's text too.
+    pub rules: Option<usize>,
     pub rows: Vec<Row>,
     /// What follows the rows, such as how many were left out.
     pub footer: Option<String>,
 }
 
-/// The title of the column of rules.
-pub const RULE: &str = "rule";
 /// The columns that a page of the usual width has for rules.
 const USUAL_RULE: usize = 24;
 
 pub struct Row {
     pub cells: Vec<Cell>,
+    /// The readings among the cells, whose marks the legend explains.
+    pub readings: Vec<(Figure, Reading)>,
     /// A sentence under the row, which may hold the user's text.
     pub remark: Option<String>,
     /// Whether markdown hides it until the reader asks.
@@ -102,27 +104,35 @@ pub struct Row {
 
 impl Row {
     pub fn new(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Row {
-        Row { cells: cells.into_iter().map(Into::into).collect(), remark: None, is_folded: false }
+        Row {
+            cells: cells.into_iter().map(Into::into).collect(),
+            readings: Vec::new(),
+            remark: None,
+            is_folded: false,
+        }
+    }
+
+    /// The same row, known to show these readings of `figure`.
+    pub fn showing(self, figure: Figure, readings: [Option<Reading>; 2]) -> Row {
+        Row { readings: readings.into_iter().flatten().map(|it| (figure, it)).collect(), ..self }
     }
 }
 
 impl Listing {
-    /// What the mark on an estimate means, if a figure has it.
-    pub fn legend(&self) -> Option<&'static str> {
-        let has_estimate = |list: &List| {
-            let mut cells = list.rows.iter().flat_map(|row| row.cells.iter().zip(&list.columns));
-            cells
-                .any(|(cell, &(_, column))| column == Column::Right && cell.text().starts_with('~'))
-        };
-        let legend = "~ marks an estimate: within 1% for a quantile, min or max, and 10% for sd";
-        self.lists.iter().any(has_estimate).then_some(legend)
+    /// What the marks on the figures mean, if any has one.
+    pub fn legend(&self) -> Option<String> {
+        let mut legend = Legend::default();
+        for row in self.lists.iter().flat_map(|list| &list.rows) {
+            row.readings.iter().for_each(|&(figure, reading)| legend.note(figure, reading));
+        }
+        legend.sentence()
     }
 
     /// The listing as aligned text.
     pub fn table(self, page: Page) -> String {
         // A rule is never shortened, and a long one must not squeeze the names beside it.
         let rules = self.lists.iter().filter_map(|list| {
-            let at = list.columns.iter().position(|&(title, _)| title == RULE)?;
+            let at = list.rules?;
             list.rows.iter().map(|row| row.cells[at].width()).max()
         });
         let width = page.width().max(WIDTH + rules.max().unwrap_or(0).saturating_sub(USUAL_RULE));
@@ -143,7 +153,7 @@ impl Listing {
         }
         if let Some(legend) = legend {
             page.section();
-            page.sentence(0, Style::Faint, legend);
+            page.sentence(0, Style::Faint, &legend);
         }
         page.finish()
     }
@@ -164,6 +174,18 @@ pub fn name_cell(entry: &Entry, part: Option<&str>) -> Cell {
     let in_module = label.strip_prefix(&format!("{}::", site.module));
     let cell = Cell::from(in_module.filter(|_| !site.function.is_empty()).unwrap_or(&label));
     if is_function { cell } else { cell.phrase() }
+}
+
+/// What a comparison calls the `figure` of `entry`.
+pub fn figure_name(figure: Figure, entry: &Entry) -> String {
+    match (figure, entry.kind(), entry.unit()) {
+        (Figure::Count, Kind::Calls | Kind::Time, _) => Figure::Calls.name(),
+        (Figure::Count, Kind::Block, _) => "block".to_owned(),
+        (Figure::Sum, Kind::Time, _) => "total".to_owned(),
+        (Figure::Sum, _, Some(Unit::Bool)) => "true".to_owned(),
+        (Figure::Mean, _, Some(Unit::Bool)) => Figure::Rate.name(),
+        _ => figure.name(),
+    }
 }
 
 pub fn place_cell(entry: &Entry) -> Cell {

@@ -8,7 +8,7 @@ use vprof::__cli::grid::Column;
 use vprof::__cli::page::Cell;
 use vprof::__cli::{figure, text};
 
-use super::listing::{List, Listing, Piece, RULE, Row, Sentence};
+use super::listing::{List, Listing, Piece, Row, Sentence};
 
 /// The columns of the longest name, so that a comment stays within GitHub's limit on its size.
 const LONGEST_NAME: usize = 120;
@@ -37,7 +37,7 @@ pub fn write(listing: &Listing, notes: &[Sentence]) -> String {
     }
     blocks.extend(notes.iter().map(|note| format!("Note: {}", sentence(note))));
     blocks.extend(folded);
-    blocks.extend(listing.legend().map(words));
+    blocks.extend(listing.legend().as_deref().map(words));
     blocks.join("\n\n") + "\n"
 }
 
@@ -46,7 +46,8 @@ fn table(list: &List, rows: &[&Row]) -> String {
     let text = |row: &Row, at: usize| row.cells.get(at).map_or("", Cell::text).to_owned();
     let mut columns: Vec<Vec<String>> = Vec::new();
     for (at, &(title, column)) in list.columns.iter().enumerate() {
-        let is_quoted = matches!(column, Column::Function | Column::Place) || title == RULE;
+        let is_quoted =
+            matches!(column, Column::Function | Column::Place) || list.rules == Some(at);
         let written = |text: String| match is_quoted {
             true => code(&text::shorten(&text, LONGEST_NAME)),
             false => words(&text),

@@ -1,14 +1,14 @@
-//! What `diff` and `check` share: loading two profiles, pairing their probes, reading a figure from
-//! each, and writing the result as a table, markdown or csv.
+//! What `diff` and `check` share: loading two profiles, pairing their probes, comparing their
+//! figures, and writing the result as a table, markdown or csv.
 
+pub mod difference;
 pub mod listing;
 mod markdown;
 pub mod pairing;
-pub mod reading;
-pub mod whole;
 
 use std::path::{Path, PathBuf};
 
+use vprof::__cli::figure::Whole;
 use vprof::__cli::{self, remarks};
 use vprof::Profile;
 
@@ -103,7 +103,7 @@ pub fn notes(inputs: &[&Input<'_>]) -> Vec<Sentence> {
             Some(_) => format!("{window}; counts and sums are those of that time alone"),
             None => window,
         });
-        let timed_only = (any_has_outside && whole::lacks_outside(profile)).then(|| {
+        let timed_only = (any_has_outside && Whole::of(profile).lacks_outside()).then(|| {
             "it lacks the allocations outside timed functions, so the totals of both sides leave \
              them out"
                 .to_owned()

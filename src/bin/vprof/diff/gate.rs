@@ -1,12 +1,12 @@
 //! The answer to `--fail-above`, and what that answer does not cover.
 
-use vprof::__cli::figure::counted;
+use vprof::__cli::figure::{Measure, counted};
 use vprof::Entry;
 
 use super::Diff;
 use super::change::{Change, Nature};
+use crate::compare::difference;
 use crate::compare::listing::{self, Sentence, Verdict};
-use crate::compare::reading::{self, Measure};
 
 /// A limit on the rise of each [gated](Nature::Gated) figure.
 #[derive(Clone, Copy)]
@@ -45,9 +45,10 @@ impl Gate {
         let lead = |what: String| Sentence::new(format!("not gated: {what}"));
         let mut sentences: Vec<Sentence> = Vec::new();
         let risen = diff.totals.iter().filter_map(|total| {
-            let (old, new) = (total.old?.value, total.new?.value);
-            let change = reading::percent_text(old, new, Some(self.limit));
-            (reading::percent(old, new) > self.limit).then(|| format!("{} {change}", total.name))
+            let (old, new) = (total.old?, total.new?);
+            let change = difference::percent_text(old, new, Some(self.limit));
+            let rose = difference::percent(old.value, new.value) > self.limit;
+            (rose && difference::differs(old, new)).then(|| format!("{} {change}", total.name))
         });
         let risen = Vec::from_iter(risen).join(", ");
         sentences.extend((!risen.is_empty()).then(|| lead(format!("the totals rose ({risen})"))));
@@ -84,8 +85,8 @@ impl Gate {
 
     /// `sentence` followed by the probe, the figure and the size of `change`.
     fn naming(self, sentence: Sentence, change: &Change<'_>) -> Sentence {
-        let size = reading::percent_text(change.old.value, change.new.value, Some(self.limit));
+        let size = difference::percent_text(change.old, change.new, Some(self.limit));
         let label = listing::label(change.entry, change.part.as_deref());
-        sentence.quoted(label).words(format!(" ({} {size})", change.figure))
+        sentence.quoted(label).words(format!(" ({} {size})", change.figure_name()))
     }
 }

@@ -8,12 +8,11 @@ mod scales;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use vprof::__cli::Cost;
+use vprof::__cli;
+use vprof::__cli::figure::{Figure, Item, Reading, Whole};
 use vprof::{Entry, Profile};
 
 use crate::compare::listing::{Sentence, Verdict};
-use crate::compare::reading::{Measure, Reading};
-use crate::compare::whole::Whole;
 use crate::compare::{self, Destination, Input, pairing};
 use crate::filter::Filter;
 use crate::output::warn;
@@ -29,6 +28,9 @@ Examples:
   vprof diff baseline.json profiles/ --filter 'app::parser::*' --fail-above 5
 
 For a gate on rates, quantiles, new functions or the whole profile, see vprof check --help.";
+
+/// What is shown of a probe that only one side has.
+const AMOUNTS: [Figure; 3] = [Figure::Count, Figure::Allocs, Figure::Bytes];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -93,7 +95,7 @@ pub struct Diff<'a> {
 
 /// One total of the two profiles. A side that does not measure it has `None`.
 struct Total {
-    name: &'static str,
+    name: String,
     old: Option<Reading>,
     new: Option<Reading>,
 }
@@ -102,8 +104,7 @@ impl<'a> Diff<'a> {
     /// Compares two profiles, and adds to `notes` what could not be compared.
     fn of(old: &'a Profile, new: &'a Profile, notes: &mut Vec<Sentence>) -> Diff<'a> {
         let pairing::Pairing { pairs, single: [mut gone, mut came] } = pairing::pair(old, new);
-        let wholes = [Whole::of(old, Some(new)), Whole::of(new, Some(old))];
-        let scales = Scales::new([old, new], &wholes);
+        let scales = Scales::new([old, new]);
         let (mut changes, mut changed) = (Vec::new(), 0);
         for &[old, new] in &pairs {
             let found = change::changes(old, new, &scales);
@@ -112,19 +113,27 @@ impl<'a> Diff<'a> {
             notes.extend(incomparable(old, new));
         }
         changes.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let weigh =
+            |entry| AMOUNTS.map(|it| scales.share(it, entry)).into_iter().fold(0.0, f64::max);
         for probes in [&mut came, &mut gone] {
-            probes.sort_by(|a, b| scales.weigh(b).total_cmp(&scales.weigh(a)));
+            probes.sort_by(|a, b| weigh(b).total_cmp(&weigh(a)));
         }
         let any_hit = pairs.iter().flatten().any(|entry| entry.count() > 0);
-        Diff { totals: totals(&wholes), changes, came, gone, shared: pairs.len(), changed, any_hit }
+        Diff {
+            totals: totals([old, new]),
+            changes,
+            came,
+            gone,
+            shared: pairs.len(),
+            changed,
+            any_hit,
+        }
     }
 }
 
 /// Why some figures of a probe are not compared, if so.
 fn incomparable(old: &Entry, new: &Entry) -> Option<Sentence> {
-    let units =
-        |entry: &Entry| entry.correlation().map(|it| it.units()).or(entry.unit().map(|it| [it; 2]));
-    let why = if units(old).zip(units(new)).is_some_and(|(old, new)| old != new) {
+    let why = if change::units(old).zip(change::units(new)).is_some_and(|(old, new)| old != new) {
         " has another unit now, so its values are not compared"
     } else if old.buckets().and(new.buckets()).is_some() && old.bounds() != new.bounds() {
         " has other bounds now, so its buckets are not compared"
@@ -135,21 +144,17 @@ fn incomparable(old: &Entry, new: &Entry) -> Option<Sentence> {
 }
 
 /// Each total that either profile has.
-fn totals([old, new]: &[Whole; 2]) -> Vec<Total> {
-    let total = |name, measure, totals: [Option<i128>; 2]| {
-        let [old, new] = totals.map(|total| Some(Reading::exact(total?, measure)));
-        old.or(new).map(|_| Total { name, old, new })
+fn totals(profiles: [&Profile; 2]) -> Vec<Total> {
+    let total = |name, [old, new]: [Option<Reading>; 2]| Total { name, old, new };
+    let whole = |figure| Whole::comparable(profiles).map(|whole| whole.read(figure).ok());
+    let outside = |figure: Figure| {
+        let readings = profiles.map(|profile| figure.of(Item::outside(__cli::model(profile))?));
+        total(format!("{} outside", figure.name()), readings)
     };
-    let outside = |part: fn(Cost) -> u64| [old, new].map(|it| Some(part(it.outside?).into()));
-    let totals = [
-        total("calls", Measure::Plain, [old.calls, new.calls]),
-        total("blocks", Measure::Plain, [old.blocks, new.blocks]),
-        total("hits", Measure::Plain, [old.hits, new.hits]),
-        total("allocs", Measure::Plain, [old.allocs, new.allocs]),
-        total("bytes", Measure::Plain, [old.bytes, new.bytes]),
-        total("allocs outside", Measure::Plain, outside(|cost| cost.allocs)),
-        total("bytes outside", Measure::Plain, outside(|cost| cost.bytes)),
-        total("time", Measure::Nanos, [old.time, new.time]),
-    ];
-    totals.into_iter().flatten().collect()
+    let counts = [Figure::Calls, Figure::Blocks, Figure::Hits, Figure::Allocs, Figure::Bytes];
+    let mut totals = Vec::from(counts.map(|figure| total(figure.name(), whole(figure))));
+    totals.extend([Figure::Allocs, Figure::Bytes].map(outside));
+    totals.push(total("time".to_owned(), whole(Figure::SelfTime)));
+    totals.retain(|total| total.old.or(total.new).is_some());
+    totals
 }

@@ -1,15 +1,16 @@
 //! The lists that `diff` prints, for people and as csv.
 
+use vprof::__cli::figure::{self, Reading};
 use vprof::__cli::grid::Column;
 use vprof::__cli::page::{Cell, Style};
-use vprof::__cli::{self, figure, text};
+use vprof::__cli::{self, text};
 use vprof::Entry;
 
-use super::Diff;
 use super::change::{Change, Nature};
 use super::gate::Gate;
+use super::{AMOUNTS, Diff};
+use crate::compare::difference;
 use crate::compare::listing::{self, List, Listing, Row, Sentence, Verdict};
-use crate::compare::reading::{self, Reading};
 
 /// The rows of a list, unless `--top` is given.
 const ROWS: usize = 20;
@@ -74,15 +75,17 @@ pub fn listing(diff: &Diff<'_>, gate: Option<Gate>, top: Option<usize>) -> Listi
 /// The old figure, the new one and the change. `-` marks a side that has none.
 fn figures(old: Option<Reading>, new: Option<Reading>, limit: Option<f64>) -> [String; 3] {
     let beside = |one: Option<Reading>, other: Option<Reading>| {
-        one.map_or("-".to_owned(), |one| one.text_beside(other.map(|other| other.value)))
+        one.map_or("-".to_owned(), |one| {
+            difference::text_beside(one, other.map(|other| other.value))
+        })
     };
-    let change = old.zip(new).map(|(old, new)| reading::percent_text(old.value, new.value, limit));
+    let change = old.zip(new).map(|(old, new)| difference::percent_text(old, new, limit));
     [beside(old, new), beside(new, old), change.unwrap_or_default()]
 }
 
 fn totals(diff: &Diff<'_>) -> List {
     let rows = diff.totals.iter().map(|total| {
-        Row::new([total.name.to_owned()].into_iter().chain(figures(total.old, total.new, None)))
+        Row::new([total.name.clone()].into_iter().chain(figures(total.old, total.new, None)))
     });
     let columns = vec![
         ("TOTALS", Column::Left),
@@ -90,7 +93,7 @@ fn totals(diff: &Diff<'_>) -> List {
         ("new", Column::Right),
         ("change", Column::Right),
     ];
-    List { caption: "Totals", columns, rows: rows.collect(), footer: None }
+    List { caption: "Totals", columns, rules: None, rows: rows.collect(), footer: None }
 }
 
 fn changes(list: Changes<'_>, room: usize, gate: Option<Gate>) -> List {
@@ -98,10 +101,11 @@ fn changes(list: Changes<'_>, room: usize, gate: Option<Gate>) -> List {
         let name = listing::name_cell(change.entry, change.part.as_deref());
         let figures = figures(Some(change.old), Some(change.new), gate.map(|gate| gate.limit));
         let verdict = Cell::new(if fails(gate, change) { "FAIL" } else { "" }, Style::Warning);
-        let cells = [name, change.figure.into()].into_iter().chain(figures.map(Cell::from));
+        let cells = [name, change.figure_name().into()].into_iter().chain(figures.map(Cell::from));
         Row {
             is_folded: true,
             ..Row::new(cells.chain([verdict, listing::place_cell(change.entry)]))
+                .showing(change.figure, [Some(change.old), Some(change.new)])
         }
     };
     let columns = vec![
@@ -117,6 +121,7 @@ fn changes(list: Changes<'_>, room: usize, gate: Option<Gate>) -> List {
     List {
         caption: list.caption,
         columns,
+        rules: None,
         rows,
         footer: footer(list.changes.len(), room, "change"),
     }
@@ -125,8 +130,7 @@ fn changes(list: Changes<'_>, room: usize, gate: Option<Gate>) -> List {
 fn probes((title, caption): (&'static str, &'static str), probes: &[&Entry], room: usize) -> List {
     let row = |entry: &&Entry| {
         let kind = __cli::kind_word(entry.kind()).into();
-        let amounts =
-            amounts(entry).map(|(_, it)| it.map(figure::count).unwrap_or_default().into());
+        let amounts = AMOUNTS.map(|figure| figure.text(*entry).into());
         let cells = [listing::name_cell(entry, None), kind].into_iter().chain(amounts);
         Row { is_folded: true, ..Row::new(cells.chain([listing::place_cell(entry)])) }
     };
@@ -139,12 +143,7 @@ fn probes((title, caption): (&'static str, &'static str), probes: &[&Entry], roo
         ("where", Column::Place),
     ];
     let rows = probes.iter().take(room).map(row).collect();
-    List { caption, columns, rows, footer: footer(probes.len(), room, "probe") }
-}
-
-/// What is shown of a probe that only one side has.
-fn amounts(entry: &Entry) -> [(&'static str, Option<u64>); 3] {
-    [("count", Some(entry.count())), ("allocs", entry.allocs()), ("bytes", entry.bytes())]
+    List { caption, columns, rules: None, rows, footer: footer(probes.len(), room, "probe") }
 }
 
 fn footer(all: usize, room: usize, noun: &str) -> Option<String> {
@@ -155,15 +154,17 @@ fn footer(all: usize, room: usize, noun: &str) -> Option<String> {
 /// A header, and a row for each figure of each list. Only `--top` cuts a list short.
 pub fn csv(diff: &Diff<'_>, gate: Option<Gate>, top: Option<usize>) -> Vec<Vec<String>> {
     let titles = ["list"].into_iter().chain(listing::CSV_TITLES).chain(["key", "figure"]);
-    let titles = titles.chain(reading::CSV_TITLES).chain(["verdict"]);
+    let titles = titles.chain(difference::CSV_TITLES).chain(["verdict"]);
     let mut rows = vec![Vec::from_iter(titles.map(str::to_owned))];
     let mut add = |list: &str, entry, [key, figure, verdict]: [&str; 3], old, new| {
         let cells = [list.to_lowercase()].into_iter().chain(listing::csv_cells(entry));
         let cells = cells.chain([key_cell(key), figure.to_owned()]);
-        rows.push(cells.chain(reading::csv_cells(old, new)).chain([verdict.to_owned()]).collect());
+        rows.push(
+            cells.chain(difference::csv_cells(old, new)).chain([verdict.to_owned()]).collect(),
+        );
     };
     for total in &diff.totals {
-        add("totals", None, ["", total.name, ""], total.old, total.new);
+        add("totals", None, ["", &total.name, ""], total.old, total.new);
     }
     let room = top.unwrap_or(usize::MAX);
     for Changes { title, changes, .. } in lists(diff, gate) {
@@ -173,16 +174,15 @@ pub fn csv(diff: &Diff<'_>, gate: Option<Gate>, top: Option<usize>) -> Vec<Vec<S
                 Some(_) => Verdict::Pass.word(),
                 None => "",
             };
-            let words = [change.part.as_deref().unwrap_or(""), change.figure, verdict];
+            let words = [change.part.as_deref().unwrap_or(""), &change.figure_name(), verdict];
             add(title, Some(change.entry), words, Some(change.old), Some(change.new));
         }
     }
-    for (list, probes) in [("new", &diff.came), ("gone", &diff.gone)] {
+    for (list, probes, side) in [("new", &diff.came, 1), ("gone", &diff.gone, 0)] {
         for &entry in probes.iter().take(room) {
-            for (figure, amount) in amounts(entry).into_iter().filter(|(_, it)| it.is_some()) {
-                let amount = amount.map(Reading::count);
-                let (old, new) = if list == "new" { (None, amount) } else { (amount, None) };
-                add(list, Some(entry), ["", figure, ""], old, new);
+            for figure in AMOUNTS.into_iter().filter(|figure| figure.of(entry).is_some()) {
+                let [old, new] = [0, 1].map(|at| figure.of(entry).filter(|_| at == side));
+                add(list, Some(entry), ["", &figure.name(), ""], old, new);
             }
         }
     }

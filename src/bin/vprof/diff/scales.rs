@@ -1,17 +1,12 @@
 //! The wholes that give each change its weight.
 
-use vprof::{Entry, Kind, Profile, Unit};
+use vprof::__cli::figure::{Figure, Measure, Quantity, Whole};
+use vprof::{Entry, Kind, Profile};
 
-use super::change::value_unit;
-use crate::compare::whole::{self, Whole};
-
-/// The wholes that changes are weighed against: for each sort, the larger of the two profiles'.
+/// The wholes that changes are weighed against: for each figure, the larger of two profiles' totals.
 pub struct Scales {
-    calls: f64,
-    blocks: f64,
-    pub hits: f64,
-    pub allocs: f64,
-    pub bytes: f64,
+    totals: Vec<(Figure, f64)>,
+    /// The time of all timed functions and all probes of `Duration`s.
     pub nanos: f64,
 }
 
@@ -21,36 +16,34 @@ impl Scales {
     const LEAST: f64 = 1000.0;
     const LEAST_BYTES: f64 = 64.0 * Scales::LEAST;
 
-    pub fn new(profiles: [&Profile; 2], wholes: &[Whole; 2]) -> Scales {
-        let larger = |totals: [Option<i128>; 2]| totals[0].max(totals[1]).unwrap_or(0) as f64;
-        let of = |total: fn(&Whole) -> Option<i128>| larger(wholes.each_ref().map(total));
-        let durations = |entry: &Entry| {
-            (value_unit(entry) == Some(Unit::Nanos)).then(|| entry.sum().as_f64() as u64)
+    pub fn new(profiles: [&Profile; 2]) -> Scales {
+        let larger = |[old, new]: [f64; 2]| old.max(new);
+        let total = |figure| larger(Whole::comparable(profiles).map(|it| it.count(figure) as f64));
+        let durations = |profile: &Profile| {
+            let of_values = profile.iter().filter(|entry| entry.kind() != Kind::Time);
+            let sums = of_values.filter_map(|entry| Figure::Sum.of(entry));
+            sums.filter(|sum| sum.measure == Measure::Nanos).map(|sum| sum.value.as_f64()).sum()
         };
-        let durations = larger(profiles.map(|profile| whole::sum(profile, durations)));
+        let amounts = Figure::ALL.iter().filter(|figure| figure.adds_up());
         Scales {
-            calls: of(|whole| whole.calls).max(Scales::LEAST),
-            blocks: of(|whole| whole.blocks).max(Scales::LEAST),
-            hits: of(|whole| whole.hits).max(Scales::LEAST),
-            allocs: of(|whole| whole.allocs).max(Scales::LEAST),
-            bytes: of(|whole| whole.bytes).max(Scales::LEAST_BYTES),
-            nanos: (of(|whole| whole.time) + durations).max(1.0),
+            totals: amounts.map(|&figure| (figure, total(figure))).collect(),
+            nanos: (total(Figure::SelfTime) + larger(profiles.map(durations))).max(1.0),
         }
     }
 
-    pub fn of_count(&self, kind: Kind) -> f64 {
-        match kind {
-            Kind::Calls | Kind::Time => self.calls,
-            Kind::Block => self.blocks,
-            _ => self.hits,
+    /// The whole that the `figure` of a probe of `kind` is a part of.
+    pub fn of(&self, figure: Figure, kind: Kind) -> f64 {
+        let figure = if figure == Figure::Count { Figure::count_of(kind) } else { figure };
+        let total = self.totals.iter().find(|it| it.0 == figure).map_or(0.0, |it| it.1);
+        match figure.quantity() {
+            Quantity::Time => self.nanos,
+            Quantity::Bytes => total.max(Scales::LEAST_BYTES),
+            _ => total.max(Scales::LEAST),
         }
     }
 
-    /// The weight of a probe that only one profile has.
-    pub fn weigh(&self, entry: &Entry) -> f64 {
-        let share = |part: Option<u64>, whole: f64| part.unwrap_or(0) as f64 / whole;
-        share(Some(entry.count()), self.of_count(entry.kind()))
-            .max(share(entry.allocs(), self.allocs))
-            .max(share(entry.bytes(), self.bytes))
+    /// The part of its whole that the `figure` of `entry` is.
+    pub fn share(&self, figure: Figure, entry: &Entry) -> f64 {
+        figure.of(entry).map_or(0.0, |part| part.value.as_f64() / self.of(figure, entry.kind()))
     }
 }

@@ -60,7 +60,7 @@ fn tidy(float: f64) -> Number {
 pub fn choose(series: &Series) -> Vec<Number> {
     let Some((least, greatest)) = series.summary.range() else { return Vec::new() };
     let (min, max) = (least.as_f64(), greatest.as_f64());
-    let quantile = |fraction| series.quantile(fraction).map_or(min, |found| found.value.as_f64());
+    let quantile = |fraction| series.quantile(fraction).map_or(min, |found| found.0.as_f64());
     let finest = if least.as_i128().is_some() { 1.0 } else { f64::MIN_POSITIVE };
     let even = (max / ROWS - min / ROWS).log2().ceil().exp2();
     let widest_bucket = (max.max(-min).log2().floor() - 7.0).exp2();

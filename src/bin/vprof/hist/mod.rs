@@ -6,7 +6,7 @@ mod rebucket;
 
 use std::path::PathBuf;
 
-use vprof::__cli::figure::{self, Scale};
+use vprof::__cli::figure::{self, Item, Reading};
 use vprof::__cli::grid::{self, Column, Grid};
 use vprof::__cli::page::{Cell, Page, Style};
 use vprof::__cli::{self, Series, remarks, text};
@@ -16,7 +16,7 @@ use crate::input;
 use crate::output::Output;
 use bounds::Typed;
 use find::Subject;
-use rebucket::Row;
+use rebucket::Bar;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -76,12 +76,8 @@ fn draw(page: &mut Page, subject: &Subject<'_>, typed: Option<&Typed>) -> Result
         if typed.is_some_and(|typed| typed.timed) && series.unit != Unit::Nanos {
             return Err(format!("{:?} is not a duration; give bounds with no unit", entry.name()));
         }
-        let (scale, summary) = (Scale::fitting(series.unit, &series.summary), &series.summary);
-        let hits = figure::counted(summary.count, "hit");
-        let figures = match series.unit {
-            Unit::Bool => format!("{hits}, {} true", scale.mean(summary)),
-            _ => format!("{hits}, avg {} {}", scale.mean(summary), scale.range(summary)),
-        };
+        let (item, summary) = (key.map_or(Item::from(*entry), Item::from), &series.summary);
+        let figures = format!("{}, {}", figure::counted(summary.count, "hit"), item.typical());
         page.flow(0, 3, [name, figures.into(), place]);
         let bounds = match typed {
             Some(typed) => typed.bounds.clone(),
@@ -116,19 +112,19 @@ fn draw(page: &mut Page, subject: &Subject<'_>, typed: Option<&Typed>) -> Result
 /// `bounds` as text. Those `chosen` for a duration are powers of two in nanoseconds, whose last
 /// digits nobody wants, so they are rounded where that keeps them apart.
 fn edges(series: &Series, bounds: &[Number], chosen: bool) -> Vec<String> {
-    let scale = Scale::of(series.unit);
-    let rounded: Vec<String> = bounds.iter().map(|&bound| scale.value(bound)).collect();
+    let rounded: Vec<String> =
+        bounds.iter().map(|&bound| Reading::nanos(bound).to_string()).collect();
     if chosen && series.unit == Unit::Nanos && rounded.windows(2).all(|pair| pair[0] != pair[1]) {
         return rounded;
     }
-    bounds.iter().map(|&bound| scale.bound(bound)).collect()
+    bounds.iter().map(|&bound| figure::bound(series.unit, bound)).collect()
 }
 
 fn grid(
     series: &Series,
     bounds: &[Number],
     edges: &[String],
-    rows: &[Row],
+    rows: &[Bar],
     shares: &[(f64, bool)],
 ) -> Grid {
     let most = rows.iter().map(|row| row.count).max().unwrap_or(0);
@@ -177,17 +173,16 @@ fn label(series: &Series, from: Option<(Number, &str)>, to: Option<(Number, &str
     }
 }
 
-fn explain_estimates(page: &mut Page, series: &Series, bounds: &[Number], rows: &[Row]) {
-    let scale = Scale::of(series.unit);
+fn explain_estimates(page: &mut Page, series: &Series, bounds: &[Number], rows: &[Bar]) {
     for (&bound, bucket) in bounds.iter().zip(rows).filter_map(|(at, row)| Some((at, row.split?))) {
         let [least, greatest] = [bucket.low(), bucket.high()].map(|edge| match edge {
             Number::Float(float) => figure::float(float, figure::DIGITS + 2),
-            _ => scale.bound(edge),
+            _ => figure::bound(series.unit, edge),
         });
         let note = format!(
             "~ {} falls inside the saved bucket [{least} : {greatest}] of {}, so the counts beside \
              it are estimates",
-            scale.bound(bound),
+            figure::bound(series.unit, bound),
             figure::counted(bucket.count(), "hit"),
         );
         page.sentence(2, Style::Warning, &note);

@@ -4,7 +4,7 @@ use vprof::{Bucket, Number};
 
 /// The values between two neighbouring bounds.
 #[derive(Default)]
-pub struct Row {
+pub struct Bar {
     pub count: u64,
     /// The bucket that the upper bound falls inside, which makes the counts beside it estimates.
     pub split: Option<Bucket>,
@@ -14,8 +14,8 @@ pub struct Row {
 }
 
 /// A row below each of `bounds`, and one from the last.
-pub fn rows(buckets: &[Bucket], bounds: &[Number]) -> Vec<Row> {
-    let mut rows = Vec::from_iter((0..=bounds.len()).map(|_| Row::default()));
+pub fn rows(buckets: &[Bucket], bounds: &[Number]) -> Vec<Bar> {
+    let mut rows = Vec::from_iter((0..=bounds.len()).map(|_| Bar::default()));
     for bucket in buckets {
         let row_of = |value: Number| bounds.partition_point(|&bound| bound <= value);
         let (first, last) = (row_of(bucket.low()), row_of(bucket.high()));
@@ -36,7 +36,7 @@ pub fn rows(buckets: &[Bucket], bounds: &[Number]) -> Vec<Row> {
     rows
 }
 
-impl Row {
+impl Bar {
     /// Adds `count` values that lie in `range`.
     fn add(&mut self, count: u64, range: [f64; 2]) {
         self.count = self.count.saturating_add(count);
@@ -66,14 +66,14 @@ fn part_below(bucket: &Bucket, bound: Number) -> f64 {
 /// A bucket does not say where its values lie in its range. They are taken to lie equally far along
 /// in every bucket, at the one point that gives the true total. So if the totals of all rows but one
 /// are known, that one's is too.
-pub fn shares_of_total(rows: &[Row], mean: f64) -> Vec<(f64, bool)> {
+pub fn shares_of_total(rows: &[Bar], mean: f64) -> Vec<(f64, bool)> {
     let count: f64 = rows.iter().map(|row| row.count as f64).sum();
-    let shares = |row: &Row| row.means.map(|end| row.count as f64 / count * end / mean);
+    let shares = |row: &Bar| row.means.map(|end| row.count as f64 / count * end / mean);
     let [least, most] = [0, 1].map(|end| rows.iter().map(|row| shares(row)[end]).sum::<f64>());
     let along = if least < most { ((1.0 - least) / (most - least)).clamp(0.0, 1.0) } else { 0.0 };
     let whole = least + along * (most - least);
     let unknown = rows.iter().filter(|row| !row.has_known_total()).count();
-    let share = |row: &Row| {
+    let share = |row: &Bar| {
         let [least, most] = shares(row);
         ((least + along * (most - least)) / whole, unknown > 1 && !row.has_known_total())
     };

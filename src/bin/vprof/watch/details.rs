@@ -4,12 +4,12 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::widgets::{Block, Paragraph, Sparkline};
+use vprof::__cli::figure::{Figure, Reading};
 use vprof::__cli::page::Page;
-use vprof::__cli::{self, Options, figure};
+use vprof::__cli::{self, Options};
 use vprof::{Entry, Format, Kind, Profile};
 
 use super::state::State;
-use super::view;
 use crate::hist;
 
 /// The lines of a chart, with its title and the empty line below.
@@ -31,9 +31,9 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &mut State) {
     let points = view.histories.last(&row.id, right.width.min(left.width).into());
     let rates: Vec<Option<f64>> = points.iter().map(|point| Some(point.per_second)).collect();
     let means: Vec<Option<f64>> = points.iter().map(|point| point.mean).collect();
-    chart(frame, left, "hits/s", &rates, figure::frequency);
-    if entry.mean().is_some() {
-        chart(frame, right, "mean", &means, |mean| view::mean_text(entry, mean));
+    chart(frame, left, "hits/s", &rates, |rate| Reading::plain(rate).with_digits(3));
+    if let Some(mean) = Figure::Mean.of(entry) {
+        chart(frame, right, "mean", &means, |value| Reading::exact(value, mean.measure));
     }
 
     let text = described(&listing.profile, entry, area.width.into());
@@ -49,14 +49,14 @@ fn chart(
     area: Rect,
     title: &str,
     values: &[Option<f64>],
-    text: impl Fn(f64) -> String,
+    reading: impl Fn(f64) -> Reading,
 ) {
     const STEPS: u64 = 8 * (CHART as u64 - 2);
     let known = || values.iter().flatten().copied();
     let Some(peak) = known().reduce(f64::max) else { return };
     let floor = known().fold(0.0, f64::min);
     let steps = |value: f64| ((value - floor) / (peak - floor) * STEPS as f64).ceil() as u64;
-    let title = format!("{title} in each interval, peak {}", text(peak));
+    let title = format!("{title} in each interval, peak {}", reading(peak));
     let bars = Sparkline::default()
         .block(Block::new().title(title.reset().bold()))
         .data(values.iter().map(|value| value.map(steps)))

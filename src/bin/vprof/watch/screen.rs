@@ -9,15 +9,19 @@ use vprof::__cli::{self, figure, text};
 
 use super::details;
 use super::state::{BY_NAME, State};
-use super::view::{FIGURES, Row};
+use super::view::{FIGURES, ProbeRow};
 
 /// The rounds in a row's history.
 const HISTORY: usize = 16;
 /// The columns that names keep before any other column is dropped.
 const LEAST_NAME: usize = 24;
 const GAP: usize = 2;
-/// The titles of the columns in the order in which a narrow screen drops them.
-const DROPPED: [&str; 8] = ["where", "count", "kind", "p90", "p50", "history", "p99", "mean"];
+/// The columns in the order in which a narrow screen drops them.
+const DROPPED: [Content; 8] = {
+    let [count, mean, p50, p90, p99] = FIGURES;
+    use Content::{Figure, History, Kind, Place};
+    [Place, Figure(count), Kind, Figure(p90), Figure(p50), History, Figure(p99), Figure(mean)]
+};
 
 /// Draws `state`. `table` remembers how far the list is scrolled.
 pub fn draw(frame: &mut Frame<'_>, state: &mut State, table: &mut TableState) {
@@ -82,9 +86,21 @@ fn keys(state: &State) -> Line<'static> {
     Line::from(format!("q quit  {others}  a {span}  p {pause}")).dim()
 }
 
+/// What a column of the list holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Name,
+    Kind,
+    PerSecond,
+    Figure(figure::Figure),
+    History,
+    Place,
+}
+
 /// One column of the list, with a cell for each row.
 struct Column {
-    title: &'static str,
+    content: Content,
+    title: String,
     /// Its value of [`State::sort`], if the list can be sorted by it.
     sort: Option<usize>,
     style: Style,
@@ -124,9 +140,9 @@ fn list(frame: &mut Frame<'_>, area: Rect, state: &State, table: &mut TableState
     let line = |at: usize| {
         let of_row = if at == selected { Style::new().reversed() } else { Style::new() };
         let cell = |column: &Column| {
-            let style = match column.title {
+            let style = match column.content {
                 // Reversed bars would read upside down.
-                "history" => column.style.not_reversed(),
+                Content::History => column.style.not_reversed(),
                 _ if at == selected => Style::new(),
                 _ => column.style,
             };
@@ -143,28 +159,31 @@ fn list(frame: &mut Frame<'_>, area: Rect, state: &State, table: &mut TableState
     frame.render_stateful_widget(widget, area, table);
 }
 
-fn columns(state: &State, rows: &[&Row]) -> Vec<Column> {
-    let column = |title, sort, style, cell: &dyn Fn(&Row) -> String| Column {
-        title,
+fn columns(state: &State, rows: &[&ProbeRow]) -> Vec<Column> {
+    let column = |content, title: &str, sort, style, cell: &dyn Fn(&ProbeRow) -> String| Column {
+        content,
+        title: title.to_owned(),
         sort,
         style,
         cells: rows.iter().map(|row| cell(row)).collect(),
     };
-    let history = |row: &Row| {
+    let history = |row: &ProbeRow| {
         let points = state.view.iter().flat_map(|view| view.histories.last(&row.id, HISTORY));
         format!("{:>HISTORY$}", bars(&Vec::from_iter(points.map(|point| point.per_second))))
     };
     let plain = Style::new();
     let mut columns = vec![
-        column("probe", Some(BY_NAME), plain, &|row| row.name.clone()),
-        column("kind", None, plain.dim(), &|row| row.kind.to_owned()),
+        column(Content::Name, "probe", Some(BY_NAME), plain, &|row| row.name.clone()),
+        column(Content::Kind, "kind", None, plain.dim(), &|row| row.kind.to_owned()),
+        column(Content::PerSecond, "hits/s", Some(0), plain, &|row| row.cell(0)),
     ];
-    for (at, title) in FIGURES.into_iter().enumerate() {
-        let cell = |row: &Row| row.figures[at].iter().map(|figure| &*figure.text).collect();
-        columns.push(column(title, Some(at), plain, &cell));
+    for (at, figure) in (1..).zip(FIGURES) {
+        columns.push(column(Content::Figure(figure), &figure.name(), Some(at), plain, &|row| {
+            row.cell(at)
+        }));
     }
-    columns.push(column("history", None, plain.cyan(), &history));
-    columns.push(column("where", None, plain.dim(), &|row| row.place.clone()));
+    columns.push(column(Content::History, "history", None, plain.cyan(), &history));
+    columns.push(column(Content::Place, "where", None, plain.dim(), &|row| row.place.clone()));
     columns
 }
 
@@ -177,11 +196,12 @@ fn fitted(mut columns: Vec<Column>, width: usize, sort: usize) -> Vec<Column> {
         let is_needed = [Some(sort), Some(BY_NAME)].contains(&column.sort);
         is_needed || column.cells.iter().any(|cell| !cell.is_empty())
     });
-    for title in DROPPED {
+    for content in DROPPED {
         // Whole names are worth more than places.
-        let wanted = columns[0].width().min(if title == "where" { width / 2 } else { LEAST_NAME });
+        let wanted =
+            columns[0].width().min(if content == Content::Place { width / 2 } else { LEAST_NAME });
         if room_for_names(&columns) < wanted {
-            columns.retain(|column| column.title != title || column.sort == Some(sort));
+            columns.retain(|column| column.content != content || column.sort == Some(sort));
         }
     }
     let names: Vec<&str> = columns[0].cells.iter().map(String::as_str).collect();

@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use ratatui::crossterm::event::KeyCode;
 use vprof::__cli;
 
-use super::view::{FIGURES, Listing, ProbeId, Row, View};
+use super::view::{Listing, ProbeId, ProbeRow, READINGS, View};
 
-/// The value of [`State::sort`] that stands for the name. Lower ones are indices into [`FIGURES`].
-pub const BY_NAME: usize = FIGURES.len();
+/// The value of [`State::sort`] that stands for the name. Lower ones are indices into a row's readings.
+pub const BY_NAME: usize = READINGS;
 
 #[derive(Default)]
 pub struct State {
@@ -42,16 +42,18 @@ impl State {
     }
 
     /// The rows that pass the filter, in the chosen order.
-    pub fn rows(&self) -> Vec<&Row> {
+    pub fn rows(&self) -> Vec<&ProbeRow> {
         let wanted = self.filter.trim().to_lowercase();
-        let passes = |row: &&Row| {
+        let passes = |row: &&ProbeRow| {
             [&row.name, &row.place].iter().any(|text| text.to_lowercase().contains(&wanted))
         };
-        let mut rows: Vec<&Row> =
+        let mut rows: Vec<&ProbeRow> =
             self.listing().iter().flat_map(|listing| &listing.rows).filter(passes).collect();
         let directed = |order: Ordering| if self.is_reversed { order.reverse() } else { order };
-        rows.sort_by(|a, b| match (a.figures.get(self.sort), b.figures.get(self.sort)) {
-            (Some(Some(a)), Some(Some(b))) => directed(b.value.total_cmp(&a.value)),
+        rows.sort_by(|a, b| match (a.readings.get(self.sort), b.readings.get(self.sort)) {
+            (Some(Some(a)), Some(Some(b))) => {
+                directed(b.value.as_f64().total_cmp(&a.value.as_f64()))
+            }
             // Rows that lack the figure come last in either direction.
             (Some(a), Some(b)) => a.is_none().cmp(&b.is_none()),
             _ => directed(__cli::natural(&a.name, &b.name)),
@@ -60,7 +62,7 @@ impl State {
     }
 
     /// The place of the selected probe among `rows`, if it is there.
-    pub fn position<'a>(&self, rows: impl IntoIterator<Item = &'a Row>) -> Option<usize> {
+    pub fn position<'a>(&self, rows: impl IntoIterator<Item = &'a ProbeRow>) -> Option<usize> {
         rows.into_iter().position(|row| Some(&row.id) == self.selected.as_ref())
     }
 

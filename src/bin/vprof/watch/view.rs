@@ -2,17 +2,22 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use vprof::__cli::figure::{self, Scale};
-use vprof::__cli::{self, Naming, Series, pair_figures, text};
-use vprof::{Entry, Kind, Profile, Unit};
+use vprof::__cli::figure::{Figure, Measure, Reading};
+use vprof::__cli::{self, Naming, text};
+use vprof::{Entry, Kind, Profile};
 
 use super::writers::Writers;
 
 /// The rounds that a history goes back.
 const HISTORY: usize = 240;
 
-/// The titles of a row's figures.
-pub const FIGURES: [&str; 6] = ["hits/s", "count", "mean", "p50", "p90", "p99"];
+/// The figures of a row, after its hits a second.
+pub const FIGURES: [Figure; 5] = {
+    let [p50, p90, p99] = Figure::QUANTILES;
+    [Figure::Count, Figure::Mean, p50, p90, p99]
+};
+/// The columns that have readings.
+pub const READINGS: usize = 1 + FIGURES.len();
 
 pub struct View {
     /// `None` if there is no report in the window.
@@ -28,21 +33,17 @@ pub struct View {
 pub struct Listing {
     pub profile: Profile,
     pub seconds: f64,
-    pub rows: Vec<Row>,
+    pub rows: Vec<ProbeRow>,
 }
 
-pub struct Row {
+pub struct ProbeRow {
     pub id: ProbeId,
     /// Safe for a terminal, like `place`.
     pub name: String,
     pub kind: &'static str,
     pub place: String,
-    pub figures: [Option<Figure>; FIGURES.len()],
-}
-
-pub struct Figure {
-    pub value: f64,
-    pub text: String,
+    /// The hits a second, and then each of [`FIGURES`].
+    pub readings: [Option<Reading>; READINGS],
 }
 
 /// What is the same for a probe in every profile. The number tells apart those that are alike.
@@ -76,7 +77,7 @@ impl Histories {
             points.pop_back();
             points.push_back(Point {
                 per_second: entry.count() as f64 / seconds,
-                mean: entry.mean(),
+                mean: Figure::Mean.of(entry).map(|mean| mean.value.as_f64()),
             });
         }
         self.0.retain(|_, points| points.iter().any(|point| point.per_second > 0.0));
@@ -112,57 +113,40 @@ impl View {
 
 impl Listing {
     fn new(seconds: f64, profile: Profile) -> Listing {
-        let rows = identified(&profile).map(|(id, entry)| Row::new(id, entry, seconds)).collect();
+        let rows =
+            identified(&profile).map(|(id, entry)| ProbeRow::new(id, entry, seconds)).collect();
         Listing { profile, seconds, rows }
     }
 }
 
-impl Row {
-    fn new(id: ProbeId, entry: &Entry, seconds: f64) -> Row {
-        let count = entry.count();
-        let per_second = (seconds > 0.0).then(|| count as f64 / seconds);
-        let per_second = per_second.map(|value| Figure { value, text: figure::frequency(value) });
-        let count = Some(Figure { value: count as f64, text: figure::count(count) });
-        let mean = entry.mean().map(|value| Figure { value, text: mean_text(entry, value) });
-        // A pair probe has two means, and its one figure is r.
-        let r = entry.correlation().and_then(|pairs| pairs.r());
-        let mean =
-            mean.or(r.map(|value| Figure { value, text: format!("r {}", pair_figures::r(value)) }));
-        let data = __cli::data(entry);
-        let values = data.all_values();
-        let values = values.as_deref().filter(|series| series.unit != Unit::Bool);
-        let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|fraction| quantile(values?, fraction));
-        let name = match data.naming {
+impl ProbeRow {
+    fn new(id: ProbeId, entry: &Entry, seconds: f64) -> ProbeRow {
+        let read = |at: usize| match at.checked_sub(1).map(|at| FIGURES[at]) {
+            None => Reading::per_second(entry.count(), seconds),
+            // A pair probe has two means, and its one figure is r.
+            Some(Figure::Mean) => Figure::Mean.of(entry).or(Figure::R.of(entry)),
+            Some(figure) => figure.shown(entry),
+        };
+        let name = match __cli::data(entry).naming {
             Naming::Code => text::joined(entry.name()),
             _ => entry.name().to_owned(),
         };
-        Row {
+        ProbeRow {
             id,
             name: text::safe(&name).into_owned(),
             kind: __cli::kind_word(entry.kind()),
             place: text::safe(&format!("{}:{}", entry.file(), entry.line())).into_owned(),
-            figures: [per_second, count, mean, p50, p90, p99],
+            readings: std::array::from_fn(read),
         }
     }
-}
 
-/// `mean` in the unit of `entry`.
-pub fn mean_text(entry: &Entry, mean: f64) -> String {
-    match entry.unit() {
-        // The table's rule, that a rate is never rounded to 0% or 100%, needs whole numbers.
-        Some(Unit::Bool) => figure::rate((mean * 1e18) as u64, 10_u64.pow(18)),
-        Some(Unit::Nanos) | None => figure::duration(mean),
-        Some(_) => figure::float(mean, figure::DIGITS),
+    /// The text of the reading at `at`.
+    pub fn cell(&self, at: usize) -> String {
+        match self.readings[at] {
+            Some(r) if r.measure == Measure::Correlation => format!("r {r}"),
+            reading => reading.map(|it| it.to_string()).unwrap_or_default(),
+        }
     }
-}
-
-fn quantile(series: &Series, fraction: f64) -> Option<Figure> {
-    let (found, scale) = (series.quantile(fraction)?, Scale::fitting(series.unit, &series.summary));
-    let text = match found.exact {
-        true => scale.value(found.value),
-        false => scale.estimate(found.value, &series.summary),
-    };
-    Some(Figure { value: found.value.as_f64(), text })
 }
 
 fn length(window: &Profile) -> f64 {

@@ -31,7 +31,7 @@ pub enum Scale {
 impl Scale {
     /// Linear, unless that would crowd most hits into the first few bins.
     pub fn suiting(series: &Series, distribution: &Distribution) -> Scale {
-        let at = |fraction| series.quantile(fraction).map_or(0.0, |found| found.value.as_f64());
+        let at = |fraction| series.quantile(fraction).map_or(0.0, |found| found.0.as_f64());
         let (min, max, most) = (at(0.0), at(1.0), MOST_BINS as f64);
         let widths = distribution.ranges().map(|(low, high, _)| high.as_f64() - low.as_f64());
         let widest = widths.fold(if distribution.float { 5e-324 } else { 1.0 }, f64::max);

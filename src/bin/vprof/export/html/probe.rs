@@ -1,12 +1,12 @@
 //! One probe, as the page's scripts are given it.
 
 use serde_json::{Value, json};
-use vprof::__cli::figure::Scale as Writing;
+use vprof::__cli::figure::{Accuracy, Figure, Item};
 use vprof::__cli::{
-    self, AuxCounter, AuxCounts, Deviation, EntryData, KeyRow, Model, Place, Precision, Registers,
-    Series, Spread, Summary, order, pair_figures, remarks, text,
+    self, AuxCounter, AuxCounts, EntryData, KeyRow, Model, Place, Registers, Series, Spread,
+    Summary, order, remarks, text,
 };
-use vprof::{Correlation, Entry, Kind, Number, Unit};
+use vprof::{Entry, Kind, Number, Unit};
 
 use super::bins::{self, Scale};
 use super::files::Files;
@@ -29,7 +29,7 @@ pub fn members(model: &Model, files: &Files, entry: &Entry) -> Members {
         ("sites", data.places.iter().map(|place| site(model, files, data, place)).collect()),
         ("block", (data.kind == Kind::Block).then_some(first.block).into()),
         ("keys", list(keys.into_iter().map(|row| key(row, total)))),
-        ("pair", entry.correlation().map(pair).into()),
+        ("pair", entry.correlation().map(|_| pair(entry.into())).into()),
         ("registers", registers(&data.recorded.registers)),
         ("notes", list(notes.chain(remarks::overhead(model, data)).map(note))),
         ("futures", futures(&data.recorded.auxiliary)),
@@ -42,10 +42,10 @@ pub fn members(model: &Model, files: &Files, entry: &Entry) -> Members {
             ("self", figure(data.recorded.own.nanos)),
             ("allocs", optional(entry.allocs())),
             ("bytes", optional(entry.bytes())),
-            ("allocs_per_call", optional(entry.allocs().and_then(|allocs| data.per_call(allocs)))),
+            ("allocs_per_call", optional(Figure::AllocsPerCall.of(entry).map(|it| it.value))),
         ]);
     } else {
-        members.extend(values(&data.summary, data.all_values().as_deref()));
+        members.extend(values(&data.summary, Some(entry.into())));
     }
     members.extend(data.series().map(|series| chart(series, entry.bounds())).unwrap_or_default());
     members
@@ -56,7 +56,7 @@ fn note(text: String) -> Value {
 }
 
 /// The figures of some hits, and the marks on those that are not exact.
-fn values(summary: &Summary, series: Option<&Series>) -> Members {
+fn values(summary: &Summary, spread: Option<Item<'_>>) -> Members {
     let mean = summary.mean().map(|mean| match summary.sum().and_then(Number::as_i128) {
         // A float would have lost digits before the point.
         Some(sum) if mean.abs() > SAFE as f64 => {
@@ -75,26 +75,22 @@ fn values(summary: &Summary, series: Option<&Series>) -> Members {
         members.push((name, optional(value)));
         marks.extend(mark.map(|mark| (name, mark.into())));
     };
-    let [of_min, of_max] = summary.precision().map(|precision| match precision {
-        Precision::Exact => None,
-        Precision::Estimate => Some("~"),
-        Precision::Unknown => Some("?"),
-    });
+    let mark = |accuracy| match accuracy {
+        Accuracy::Exact => None,
+        Accuracy::Estimate { .. } => Some("~"),
+        Accuracy::AtMost => Some("≤"),
+        Accuracy::Over | Accuracy::Unknown => Some("?"),
+    };
+    let [of_min, of_max] = summary.accuracy().map(mark);
     add("min", summary.min(), of_min);
     add("max", summary.max(), of_max);
-    for (name, fraction) in [("p50", 0.5), ("p90", 0.9), ("p99", 0.99)] {
-        if let Some(found) = series.and_then(|series| series.quantile(fraction)) {
-            add(name, Some(found.value), (!found.exact).then_some("~"));
+    let figures = Figure::QUANTILES.into_iter().chain([Figure::Sd]);
+    for (name, figure) in ["p50", "p90", "p99", "sd"].into_iter().zip(figures) {
+        if let Some(found) = spread.and_then(|item| figure.of(item)) {
+            add(name, Some(found.value), mark(found.accuracy));
         }
     }
-    match series.and_then(Series::deviation) {
-        Some(Deviation::Exact(sd)) => add("sd", Some(sd.into()), None),
-        Some(Deviation::Estimate(sd)) => add("sd", Some(sd.into()), Some("~")),
-        Some(Deviation::AtMost(sd)) => add("sd", Some(sd.into()), Some("≤")),
-        None => {}
-    }
-    let sd =
-        series.and_then(|series| Some(Writing::of(series.unit).deviation(series.deviation()?)));
+    let sd = spread.and_then(|item| Some(Figure::Sd.of(item)?.to_string()));
     members.push(("sd_text", sd.into()));
     members.extend((!marks.is_empty()).then(|| ("marks", object(marks))));
     members
@@ -128,7 +124,7 @@ fn chart(series: &Series, bounds: &[Number]) -> Members {
             vec![("bins", list(bins)), ("scale", scale.word().into())]
         }
         Spread::Bounded(counts) => {
-            let bounds = bounds.iter().map(|&bound| Writing::of(series.unit).bound(bound));
+            let bounds = bounds.iter().map(|&bound| __cli::figure::bound(series.unit, bound));
             vec![
                 ("bounds", bounds.collect()),
                 ("buckets", list(counts.iter().copied().map(figure))),
@@ -153,27 +149,21 @@ fn key(row: &KeyRow, total: Option<f64>) -> Value {
         ("weight", fraction.map(__cli::figure::rough_fraction).into()),
         ("shape", shape.into()),
     ];
-    object(members.into_iter().chain(values(&row.summary, series)))
+    object(members.into_iter().chain(values(&row.summary, series.map(|_| row.into()))))
 }
 
 /// Each figure of a pair probe comes with its text, as the table writes it.
-fn pair(correlation: Correlation) -> Value {
-    let texts = pair_figures::sides(&correlation);
-    let side = |at: usize| {
-        json!({
-            "mean": figure(correlation.means()[at]),
-            "sd": optional(correlation.sds()[at]),
-            "mean_text": texts[2 * at],
-            "sd_text": texts[2 * at + 1],
-        })
-    };
+fn pair(item: Item<'_>) -> Value {
+    let value = |figure: Figure| optional(figure.of(item).map(|it| it.value));
+    let text = |figure: Figure| figure.of(item).map(|it| it.to_string()).into();
+    let side = |mean: Figure, sd: Figure| json!({ "mean": value(mean), "sd": value(sd), "mean_text": mean.text(item), "sd_text": sd.text(item) });
     object([
-        ("r", optional(correlation.r())),
-        ("r_text", correlation.r().map(pair_figures::r).into()),
-        ("slope", optional(correlation.slope())),
-        ("slope_text", pair_figures::slope(&correlation).into()),
-        ("x", side(0)),
-        ("y", side(1)),
+        ("r", value(Figure::R)),
+        ("r_text", text(Figure::R)),
+        ("slope", value(Figure::Slope)),
+        ("slope_text", text(Figure::Slope)),
+        ("x", side(Figure::MeanX, Figure::SdX)),
+        ("y", side(Figure::MeanY, Figure::SdY)),
     ])
 }
 

@@ -1,0 +1,335 @@
+//! What a figure is read from, and the arithmetic that reads it.
+
+use std::borrow::Cow;
+
+use super::definition::Figure;
+use super::numbers::DIGITS;
+use super::reading::{Measure, ROUGH_DIGITS, Reading};
+use crate::profile::entry::{Entry, EntryData, KeyEntry, KeyRow, Place};
+use crate::profile::model::Model;
+use crate::profile::tree::{Callee, Node};
+use crate::stats::accuracy::Accuracy;
+use crate::stats::key_counts::{KEY_LIMIT, KeyCounts};
+use crate::stats::kind::Kind;
+use crate::stats::pairs::Pairs;
+use crate::stats::recorded::{AuxCounter, Cost, Recorded};
+use crate::stats::series::{Series, Unit};
+use crate::stats::summary::{Summary, Totals};
+
+/// The significant digits of a sum of floats, which is compared with others more closely than a typical value is.
+const SUM_DIGITS: usize = DIGITS + 2;
+
+pub(super) const NOT_COUNTED: Absence =
+    Absence::Unknown("allocations were not counted; make vprof::Alloc the global allocator");
+const NO_DISTRIBUTION: Absence = Absence::Unknown(
+    "the keys are too many to have distributions, or were saved in format version 1",
+);
+const TOO_SPREAD: Absence = Absence::Unknown("the values lie too far apart for f64");
+
+/// Why there is no reading.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Absence {
+    /// Such a probe has no such figure.
+    Lacking,
+    /// It was never hit, and the figure is one that no values have, such as a mean.
+    NeverHit,
+    /// The figure exists, but the profile does not hold it. This is why.
+    Unknown(&'static str),
+}
+
+pub(super) type Found = Result<Reading, Absence>;
+
+/// Whatever has figures: a probe, one of its sites or keys, or a path of calls.
+///
+/// The figures of a key probe are those of all its keys together.
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub(super) kind: Kind,
+    pub(super) summary: Summary,
+    /// The unit of the values, if there are any.
+    unit: Option<Unit>,
+    series: Option<&'a Series>,
+    keys: Option<&'a KeyCounts>,
+    pairs: Option<&'a Pairs>,
+    /// `None` for a key or a path.
+    recorded: Option<&'a Recorded>,
+    /// What a timed function or a path used itself, and its total time.
+    cost: Option<(Cost, u64)>,
+    /// Whether `cost` has real counts of allocations.
+    allocations: bool,
+}
+
+impl<'a> From<&'a EntryData> for Item<'a> {
+    fn from(probe: &'a EntryData) -> Item<'a> {
+        let (series, keys, recorded) = (probe.series(), probe.key_counts(), &*probe.recorded);
+        Item {
+            unit: series.map(|series| series.unit).or_else(|| keys?.unit),
+            series,
+            keys,
+            pairs: recorded.pairs.first(),
+            recorded: Some(recorded),
+            cost: (probe.kind == Kind::Time).then(|| (recorded.own, recorded.total_time())),
+            allocations: probe.allocations,
+            ..Item::new(probe.kind, probe.summary)
+        }
+    }
+}
+
+impl<'a> From<&'a KeyRow> for Item<'a> {
+    fn from(key: &'a KeyRow) -> Item<'a> {
+        Item { unit: key.unit, series: key.series(), ..Item::new(Kind::Key, key.summary) }
+    }
+}
+
+impl<'a> From<&'a Entry> for Item<'a> {
+    fn from(probe: &'a Entry) -> Item<'a> {
+        Item::from(&probe.0)
+    }
+}
+
+impl<'a> From<&'a KeyEntry> for Item<'a> {
+    fn from(key: &'a KeyEntry) -> Item<'a> {
+        Item::from(&key.0)
+    }
+}
+
+impl<'a> Item<'a> {
+    fn new(kind: Kind, summary: Summary) -> Item<'a> {
+        let (unit, series, keys, pairs, recorded, cost, allocations) = Default::default();
+        Item { kind, summary, unit, series, keys, pairs, recorded, cost, allocations }
+    }
+
+    /// The part of `probe` that was recorded at `place`, which is one of its sites in `model`.
+    pub fn of_site(model: &'a Model, probe: &'a EntryData, place: &Place) -> Item<'a> {
+        let (all, recorded) = (Item::from(probe), &model.sites[place.site].recorded);
+        // A site in generic code can have other units too, which are other probes.
+        let series = recorded.series.iter().find(|it| Some(it.unit) == all.unit);
+        let keys = recorded.keys.iter().find(|it| it.unit == all.unit);
+        let pairs =
+            recorded.pairs.iter().find(|it| Some(it.units()) == all.pairs.map(Pairs::units));
+        let summary = series.map(|it| it.summary).or(keys.map(KeyCounts::total));
+        Item {
+            summary: summary.unwrap_or(Summary::counted(place.count)),
+            series,
+            keys,
+            pairs,
+            recorded: Some(recorded),
+            cost: all.cost.map(|_| (recorded.own, recorded.total_time())),
+            ..all
+        }
+    }
+
+    /// The path that ends at `node` of `model`, where `total` is its cost with all below it. A path
+    /// back into an ancestor has only its calls.
+    pub fn of_path(model: &Model, node: &Node, total: Cost) -> Item<'a> {
+        let has_cost = !matches!(node.callee, Callee::Recursion(_));
+        Item {
+            cost: has_cost.then_some((node.own, total.nanos)),
+            allocations: model.has_allocations(),
+            ..Item::new(Kind::Time, Summary::counted(node.calls))
+        }
+    }
+
+    /// The allocations outside all timed functions, if `model` has them.
+    pub fn outside(model: &Model) -> Option<Item<'a>> {
+        let cost = Some((model.outside()?, 0));
+        Some(Item { cost, allocations: true, ..Item::new(Kind::Time, Summary::default()) })
+    }
+
+    /// Whether the values are bools, so that their mean is a rate.
+    pub fn is_rate(&self) -> bool {
+        self.unit == Some(Unit::Bool)
+    }
+
+    /// Whether the values are not all the same, as far as is known.
+    pub fn varies(&self) -> bool {
+        self.summary.range().is_some_and(|(min, max)| min != max)
+    }
+
+    /// What follows a mean: `[min : max]` with `?` for one that is not known, or `true` after a rate.
+    /// It is empty if there is nothing to say.
+    pub fn range(&self) -> String {
+        match [Figure::Min, Figure::Max].map(|figure| figure.of(*self)) {
+            _ if self.is_rate() => "true".to_owned(),
+            [None, None] => String::new(),
+            extremes => {
+                let [min, max] = extremes.map(|it| it.map_or("?".to_owned(), |it| it.to_string()));
+                format!("[{min} : {max}]")
+            }
+        }
+    }
+
+    /// The mean in words: `avg 3.2 [1 : 6]`, or `99.40% true`.
+    pub fn typical(&self) -> String {
+        let lead = if self.is_rate() { "" } else { "avg " };
+        format!("{lead}{} {}", Figure::Mean.text(*self), self.range()).trim_end().to_owned()
+    }
+
+    pub(super) fn auxiliary(&self, counter: AuxCounter) -> u64 {
+        self.recorded.map_or(0, |recorded| recorded.auxiliary.get(counter))
+    }
+
+    pub(super) fn count(&self) -> Found {
+        Ok(Reading::plain(self.summary.count))
+    }
+
+    /// The measure of the values, if there are any.
+    fn measure(&self) -> Result<Measure, Absence> {
+        match self.summary.count {
+            0 => Err(Absence::NeverHit),
+            _ => self.unit.map(Measure::of).ok_or(Absence::Lacking),
+        }
+    }
+
+    /// `reading`, with the digits that tell the values apart.
+    fn among_values(&self, reading: Reading) -> Reading {
+        self.summary.range().map_or(reading, |(min, max)| reading.between(min, max))
+    }
+
+    pub(super) fn sum(&self) -> Found {
+        match (self.cost, self.unit.map(Measure::of).zip(self.summary.sum())) {
+            (Some((_, total)), _) => Ok(Reading::nanos(total)),
+            (_, Some((Measure::Nanos, sum))) => Ok(Reading::nanos(sum)),
+            (_, Some((_, sum))) => Ok(Reading::plain(sum).with_digits(SUM_DIGITS)),
+            _ if self.summary.count == 0 => Ok(Reading::plain(0)),
+            _ => Err(Absence::Lacking),
+        }
+    }
+
+    pub(super) fn mean(&self) -> Found {
+        if self.cost.is_some() {
+            return self.per_timed_call(self.sum()?);
+        }
+        let (measure, mean) = (self.measure()?, self.summary.mean().ok_or(Absence::Lacking)?);
+        let mut reading = match self.is_rate() {
+            true => Reading::exact(mean, Measure::Rate),
+            false => self.among_values(Reading::exact(mean, measure)),
+        };
+        if let Totals::Int { sum, .. } = self.summary.totals {
+            reading.quotient = Some((sum, self.summary.count));
+        }
+        Ok(reading)
+    }
+
+    pub(super) fn rate(&self) -> Found {
+        self.mean().and_then(|mean| if self.is_rate() { Ok(mean) } else { Err(Absence::Lacking) })
+    }
+
+    /// The least value for `end` 0, and the greatest for 1.
+    pub(super) fn extreme(&self, end: usize) -> Found {
+        let (measure, value) = (self.measure()?, [self.summary.min(), self.summary.max()][end]);
+        let value = value.ok_or(Absence::Unknown("the window does not know this extreme"))?;
+        let reading = Reading::new(value, measure, self.summary.accuracy()[end]);
+        // No value lies beyond an extreme, so it is not rounded in either direction.
+        Ok(self.among_values(reading).between(value, value))
+    }
+
+    fn distribution(&self) -> Result<Cow<'a, Series>, Absence> {
+        match self.series {
+            Some(series) => Ok(Cow::Borrowed(series)),
+            // The keys of bools have only their rates.
+            None if self.is_rate() => Err(Absence::Lacking),
+            None => self.keys.and_then(KeyCounts::series).map(Cow::Owned).ok_or(NO_DISTRIBUTION),
+        }
+    }
+
+    pub(super) fn quantile(&self, fraction: f64) -> Found {
+        let measure = self.measure()?;
+        let (value, accuracy) = self.distribution()?.quantile(fraction).ok_or(Absence::Lacking)?;
+        Ok(self.among_values(Reading::new(value, measure, accuracy)))
+    }
+
+    pub(super) fn deviation(&self) -> Found {
+        let measure = self.measure()?;
+        let (value, accuracy) = self.distribution()?.deviation().ok_or(Absence::Lacking)?;
+        Ok(Reading::new(value, measure, accuracy).with_digits(ROUGH_DIGITS))
+    }
+
+    pub(super) fn keys(&self) -> Found {
+        match self.keys {
+            Some(keys) if keys.other.count > 0 => {
+                Ok(Reading::new(KEY_LIMIT, Measure::Plain, Accuracy::Over))
+            }
+            Some(keys) => Ok(Reading::plain(keys.keys.len())),
+            None => self.recorded.map(|_| Reading::plain(0)).ok_or(Absence::Lacking),
+        }
+    }
+
+    pub(super) fn self_time(&self) -> Found {
+        Ok(Reading::nanos(self.cost.ok_or(Absence::Lacking)?.0.nanos))
+    }
+
+    /// `time` for each of the calls that read the clock.
+    pub(super) fn per_timed_call(&self, time: Reading) -> Found {
+        match self.recorded.map_or(self.summary.count, Recorded::timed_calls) {
+            0 if self.summary.count > 0 => Err(Absence::Unknown("it was too short to time")),
+            calls => time.per(calls).ok_or(Absence::NeverHit),
+        }
+    }
+
+    /// The calls in the runs that counted allocations.
+    pub(super) fn counted_calls(&self) -> u64 {
+        self.summary.count.saturating_sub(self.recorded.map_or(0, |it| it.calls_without_allocs))
+    }
+
+    pub(super) fn allocated(&self, part: fn(Cost) -> u64) -> Found {
+        match part(self.cost.ok_or(Absence::Lacking)?.0) {
+            _ if !self.allocations => Err(NOT_COUNTED),
+            0 if self.counted_calls() == 0 && self.summary.count > 0 => {
+                Err(Absence::Unknown("it was called only in runs that did not count allocations"))
+            }
+            amount => Ok(Reading::plain(amount)),
+        }
+    }
+
+    pub(super) fn per_counted_call(&self, amount: Reading) -> Found {
+        amount.per(self.counted_calls()).ok_or(Absence::NeverHit)
+    }
+
+    pub(super) fn futures(&self, counter: AuxCounter) -> Found {
+        let is_async = AuxCounter::OF_FUTURES.iter().any(|&it| self.auxiliary(it) > 0);
+        match (counter, self.auxiliary(counter)) {
+            (_, 0) if !is_async => Err(Absence::Lacking),
+            // Only an option of the attribute counts those that are created.
+            (AuxCounter::Created, 0) => Err(Absence::Lacking),
+            (AuxCounter::Waiting, nanos) => self.self_time().and(Ok(Reading::nanos(nanos))),
+            (_, count) => Ok(Reading::plain(count)),
+        }
+    }
+
+    /// The pairs, and the `figure` that they have unless a side is constant.
+    fn of_pairs(&self, figure: fn(&Pairs) -> Option<f64>) -> Result<(&Pairs, f64), Absence> {
+        let pairs = self.pairs.ok_or(Absence::NeverHit)?;
+        let constant = Absence::Unknown("a side is constant");
+        Ok((pairs, figure(pairs).ok_or(if pairs.lacks_squares() { TOO_SPREAD } else { constant })?))
+    }
+
+    pub(super) fn r(&self) -> Found {
+        Ok(Reading::exact(self.of_pairs(Pairs::r)?.1, Measure::Correlation))
+    }
+
+    pub(super) fn slope(&self) -> Found {
+        let (pairs, slope) = self.of_pairs(Pairs::slope)?;
+        let measure = match pairs.units() {
+            [Unit::Nanos, Unit::Nanos] => Measure::Plain,
+            [Unit::Nanos, _] => Measure::PerNano,
+            [_, y] => Measure::of(y),
+        };
+        Ok(Reading::exact(slope, measure))
+    }
+
+    /// The mean of x for `side` 0, and that of y for 1.
+    pub(super) fn side_mean(&self, side: usize) -> Found {
+        let pairs = self.pairs.ok_or(Absence::NeverHit)?;
+        let side = [pairs.x, pairs.y][side];
+        let (mean, reach) = (side.mean(), pairs.sd(&side).unwrap_or(0.0));
+        let reading = Reading::exact(mean, Measure::of(side.unit));
+        Ok(reading.between((mean - reach).into(), (mean + reach).into()))
+    }
+
+    pub(super) fn side_sd(&self, side: usize) -> Found {
+        let pairs = self.pairs.ok_or(Absence::NeverHit)?;
+        let side = [pairs.x, pairs.y][side];
+        Ok(Reading::exact(pairs.sd(&side).ok_or(TOO_SPREAD)?, Measure::of(side.unit)))
+    }
+}

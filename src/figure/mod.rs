@@ -1,0 +1,17 @@
+//! The figures of a profile. Every output takes them from here, so no two can disagree.
+//!
+//! A [`Figure`], such as the mean, is read from an [`Item`], such as a probe or a key, or from the
+//! [`Whole`] profile. That gives a [`Reading`], which prints itself, or the [`Absence`] of one.
+
+mod definition;
+mod item;
+mod numbers;
+mod reading;
+mod whole;
+
+pub use crate::stats::accuracy::Accuracy;
+pub use definition::{Figure, Quantity};
+pub use item::{Absence, Item};
+pub use numbers::*;
+pub use reading::{Legend, Measure, Reading};
+pub use whole::Whole;
