@@ -10,6 +10,7 @@ pub mod figure {
 
 pub use crate::pattern::{Subject, Unmatched, globs, matches, unmatched};
 pub use crate::profile::entry::{EntryData, Place};
+pub use crate::profile::identity::Identity;
 pub use crate::profile::key_entry::KeyRow;
 pub use crate::profile::load::load_all;
 pub use crate::profile::model::{Model, Naming, Run, Site, Source, source_fingerprint};
@@ -17,7 +18,9 @@ pub use crate::profile::save::to_json;
 pub use crate::profile::tree::Callee;
 pub use crate::render::focus::Focus;
 pub use crate::render::order::{self, Sort, natural};
-pub use crate::render::{Options, extension, file_path, grid, page, remarks, render, text, timing};
+pub use crate::render::{
+    Options, Origin, extension, file_path, grid, page, remarks, render, text, timing,
+};
 pub use crate::stats::bucket;
 pub use crate::stats::distribution::Distribution;
 pub use crate::stats::key_counts::KeyCounts;

@@ -106,6 +106,12 @@ impl EntryData {
         &self.recorded.model.sites[self.recorded.first_site]
     }
 
+    /// That of the first site.
+    #[cfg(feature = "cli")]
+    pub fn identity(&self) -> super::identity::Identity<'_> {
+        super::identity::Identity::of(&self.recorded.model, self.first_site())
+    }
+
     /// The file, line and name, by which a probe sorts next to its [twin](Self::is_twin).
     pub fn position(&self) -> (&str, u32, &str) {
         (&self.places[0].file, self.places[0].line, &self.name)

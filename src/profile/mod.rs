@@ -8,6 +8,7 @@ pub mod call_node;
 pub mod correlation;
 pub mod entry;
 pub mod grouping;
+pub mod identity;
 pub mod json;
 pub mod key_entry;
 #[cfg(feature = "load")]

@@ -1,11 +1,12 @@
-//! The part of a profile that `--focus` keeps: some functions, with their callers and callees.
+//! The part of a profile that `--focus` keeps: some functions, their direct callers, and all that
+//! they call.
 
 use std::collections::HashSet;
 
 use crate::pattern;
 use crate::profile::entry::EntryData;
 use crate::profile::model::{Model, Site};
-use crate::profile::tree::{Callee, Node};
+use crate::profile::tree::{Callee, Node, Tree};
 use crate::stats::kind::Kind;
 
 /// The sites and paths of one [`Model`] that a focus keeps. It changes none of their figures.
@@ -14,7 +15,7 @@ pub struct Focus {
     matched: Vec<bool>,
     /// For each site, whether it is matched or belongs to a caller or callee of one that is.
     sites: Vec<bool>,
-    /// For each node of the tree, whether it is on a path through a matched site.
+    /// For each node of the tree, whether it is [around](nodes_around) a matched site.
     #[cfg(feature = "cli")]
     nodes: Vec<bool>,
 }
@@ -24,7 +25,7 @@ impl Focus {
     pub fn new(model: &Model, pattern: &str) -> Focus {
         let matches = |site| pattern::matches(pattern, model.subject(site));
         let matched: Vec<bool> = model.sites.iter().map(matches).collect();
-        let nodes = paths_through(model.tree.nodes(), |site| matched[site]);
+        let nodes = nodes_around(model.tree.nodes(), |site| matched[site]);
         let mut sites = matched.clone();
         for (node, _) in model.tree.nodes().iter().zip(&nodes).filter(|(_, kept)| **kept) {
             if let Callee::Function(site) | Callee::Recursion(site) = node.callee {
@@ -66,29 +67,32 @@ impl Focus {
     /// `model` with nothing but what is kept, for the formats that state no shares.
     #[cfg(feature = "cli")]
     pub fn narrow(&self, model: &Model) -> Model {
-        let mut pruned = Model { tree: Default::default(), ..model.clone() };
-        let mut moved: Vec<Option<usize>> = Vec::with_capacity(self.nodes.len());
-        for (node, &kept) in model.tree.nodes().iter().zip(&self.nodes) {
-            let parent = node.parent.and_then(|parent| moved[parent]);
-            moved.push(kept.then(|| pruned.tree.add(Node { parent, ..*node })));
-        }
+        let pruned = Model { tree: prune(&model.tree, &self.nodes).0, ..model.clone() };
         let mut sites = self.sites.iter();
         pruned.retaining(|_| sites.next() == Some(&true))
     }
 }
 
-/// For each of `nodes`, whether it is, leads to or lies below a call of a function that `chosen`
-/// accepts.
-pub fn paths_through(nodes: &[Node], chosen: impl Fn(usize) -> bool) -> Vec<bool> {
+/// For each of `nodes`, whether it is a call of a function that `chosen` accepts, makes one, or lies
+/// below one.
+pub fn nodes_around(nodes: &[Node], chosen: impl Fn(usize) -> bool) -> Vec<bool> {
+    let is_chosen = |node: &&Node| matches!(node.callee, Callee::Function(it) if chosen(it));
     let mut kept: Vec<bool> = Vec::with_capacity(nodes.len());
     for node in nodes {
-        let is_chosen = matches!(node.callee, Callee::Function(function) if chosen(function));
-        kept.push(is_chosen || node.parent.is_some_and(|parent| kept[parent]));
+        kept.push(is_chosen(&node) || node.parent.is_some_and(|parent| kept[parent]));
     }
-    for (at, node) in nodes.iter().enumerate().rev() {
-        if let Some(parent) = node.parent {
-            kept[parent] |= kept[at];
-        }
-    }
+    let callers = nodes.iter().filter(is_chosen).filter_map(|node| node.parent);
+    callers.for_each(|caller| kept[caller] = true);
     kept
+}
+
+/// The `kept` nodes of `tree`, and where each node went. One whose caller is not kept becomes a root,
+/// so that no call appears which never happened.
+pub fn prune(tree: &Tree, kept: &[bool]) -> (Tree, Vec<Option<usize>>) {
+    let (mut pruned, mut moved) = (Tree::default(), Vec::<Option<usize>>::new());
+    for (node, &kept) in tree.nodes().iter().zip(kept) {
+        let parent = node.parent.and_then(|parent| moved[parent]);
+        moved.push(kept.then(|| pruned.add(Node { parent, ..*node })));
+    }
+    (pruned, moved)
 }

@@ -27,7 +27,7 @@ mod tests;
 use std::fmt;
 
 use crate::profile::{Profile, save};
-pub use options::Options;
+pub use options::{Options, Origin};
 
 /// A text form of a [`Profile`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

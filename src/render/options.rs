@@ -21,8 +21,26 @@ pub struct Options {
     pub top: Option<usize>,
     /// A pattern. The table lists only the probes that it matches, with their callers and callees.
     pub focus: Option<String>,
+    /// Whether the table names the functions that were never called, in place of their number.
+    pub uncalled: bool,
+    /// Who asked for the report, which decides how its reader can see more.
+    pub origin: Origin,
     /// Whether the table says when it was taken, as one of a series must. A window always does.
     pub dated: bool,
+}
+
+/// Who asked for a report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// Code that has a `Profile`, which may come from a file.
+    #[default]
+    Library,
+    /// The probed program, as it ends or while it runs.
+    #[cfg_attr(not(feature = "enabled"), allow(dead_code))]
+    Program,
+    /// The command, which has the options itself.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    Command,
 }
 
 impl Options {

@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::render::Format;
+use crate::render::{Format, extension};
 use crate::stats::fingerprint::fingerprint;
 use crate::sys::{self, file, fork, process};
 
@@ -29,9 +29,7 @@ pub fn choose(base: &Path, asked: &Path, format: Option<Format>, serial: u64) ->
     }
 
     let extension = path.extension().unwrap_or_default().to_owned();
-    let implied = [("json", Format::Json), ("csv", Format::Csv), ("prom", Format::Prometheus)]
-        .into_iter()
-        .find(|(name, _)| extension.eq_ignore_ascii_case(name));
+    let implied = extension::format(&path);
     let infix = if claim(base, asked) {
         (fork::generation() != fork::FIRST_GENERATION && with_pid.is_none()).then_some(pid)
     } else {
@@ -42,7 +40,7 @@ pub fn choose(base: &Path, asked: &Path, format: Option<Format>, serial: u64) ->
     {
         path.set_extension(Path::new(&infix).with_extension(extension));
     }
-    (path, format.or(implied.map(|(_, format)| format)).unwrap_or(Format::Table))
+    (path, format.or(implied).unwrap_or(Format::Table))
 }
 
 /// Claims the path for this copy of vprof, at the first call, and says whether it is this copy's.

@@ -4,6 +4,8 @@ use core::fmt::{self, Debug, Write};
 
 /// Bytes of a name that are kept. The rest is hashed.
 const ROOM: usize = 64;
+/// What mixes each character into the hash. Saved profiles hold the result, so it must not change.
+const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// A key made by [`variant`].
 #[derive(Clone, Copy)]
@@ -93,8 +95,7 @@ impl Write for Taker {
             if *rest == 0 && letter.len_utf8() <= free.len() {
                 *len += letter.encode_utf8(free).len() as u8;
             } else {
-                let mixed =
-                    (rest.rotate_left(23) ^ u64::from(letter)).wrapping_mul(super::key::MIX);
+                let mixed = (rest.rotate_left(23) ^ u64::from(letter)).wrapping_mul(MULTIPLIER);
                 *rest = mixed.max(1);
             }
         }

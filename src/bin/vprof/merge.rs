@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use vprof::__cli;
+use vprof::__cli::extension::FileType;
+use vprof::{__cli, Format};
 
 use crate::input;
 use crate::output::{Output, warn};
@@ -38,7 +39,7 @@ pub fn merge(arguments: &Arguments) -> Result<(), String> {
 
 /// Whether reading `folder` would read `file`.
 fn holds(folder: &Path, file: &Path) -> bool {
-    let json = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
+    let json = FileType::of(file) == Some(FileType::Rendered(Format::Json));
     let both = folder.canonicalize().ok().zip(file.canonicalize().ok());
     json && both.is_some_and(|(folder, file)| file.parent() == Some(&folder))
 }

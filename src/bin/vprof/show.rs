@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use clap::ValueEnum;
+use vprof::__cli::extension::{Export, FileType};
 use vprof::__cli::figure::Figure;
-use vprof::__cli::{self, Focus, Sort};
-use vprof::Profile;
+use vprof::__cli::{self, Focus, Origin, Sort};
+use vprof::{Format, Profile};
 
-use crate::export::{self, Export};
+use crate::export;
 use crate::filter::{self, Filter};
 use crate::input;
 use crate::output::{Output, warn};
@@ -55,6 +57,9 @@ pub struct Options {
     /// everything
     #[arg(long, value_name = "N", value_parser = count)]
     limit: Option<u64>,
+    /// Name the functions that were never called
+    #[arg(long)]
+    uncalled: bool,
     /// Show each site of a named event by itself
     #[arg(long)]
     by_site: bool,
@@ -63,14 +68,14 @@ pub struct Options {
     pub source_root: SourceRoot,
     /// By default the one that FILE's extension names, or else the table
     #[arg(long, value_name = "F", ignore_case = true)]
-    format: Option<Format>,
+    format: Option<ReportFormat>,
     /// Write to this file, whole or not at all
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum ReportFormat {
     Table,
     Classic,
     Csv,
@@ -83,10 +88,26 @@ enum Format {
     Lcov,
 }
 
-impl Format {
+impl ReportFormat {
+    /// What it writes. The extension of a file chooses the format that writes its type.
+    fn file_type(self) -> FileType {
+        match self {
+            ReportFormat::Table => FileType::Rendered(Format::Table),
+            ReportFormat::Classic => FileType::Rendered(Format::Classic),
+            ReportFormat::Csv => FileType::Rendered(Format::Csv),
+            ReportFormat::Json => FileType::Rendered(Format::Json),
+            ReportFormat::Prometheus => FileType::Rendered(Format::Prometheus),
+            ReportFormat::Html => FileType::Exported(Export::Html),
+            ReportFormat::Callgrind => FileType::Exported(Export::Callgrind),
+            ReportFormat::Folded => FileType::Exported(Export::Folded),
+            ReportFormat::Pprof => FileType::Exported(Export::Pprof),
+            ReportFormat::Lcov => FileType::Exported(Export::Lcov),
+        }
+    }
+
     /// Whether the format lists probes in an order that a reader sees.
     fn has_lists(self) -> bool {
-        matches!(self, Format::Table | Format::Classic | Format::Csv)
+        matches!(self, ReportFormat::Table | ReportFormat::Classic | ReportFormat::Csv)
     }
 }
 
@@ -94,7 +115,7 @@ pub fn show(arguments: &Arguments) -> Result<(), String> {
     let Arguments { paths, since, options } = arguments;
     options.check()?;
     // Only a whole profile in json has all that its input had.
-    if (options.format() != Format::Json || since.is_some())
+    if (options.format() != ReportFormat::Json || since.is_some())
         && let Some(input) = paths.iter().chain(since).find(|path| options.output().replaces(path))
     {
         return Err(format!("the report would replace its own profile, {}", input.display()));
@@ -133,7 +154,7 @@ pub fn top(typed: &str) -> Result<usize, &'static str> {
 impl Options {
     /// Refuses what is sure to fail, before any work is done for it.
     pub fn check(&self) -> Result<(), String> {
-        if self.format() == Format::Pprof && self.output().is_terminal() {
+        if self.format() == ReportFormat::Pprof && self.output().is_terminal() {
             return Err("pprof is a binary format; give -o FILE or redirect the output".to_owned());
         }
         self.output().check()
@@ -142,11 +163,11 @@ impl Options {
     /// Writes the report on `profile`.
     pub fn write(&self, profile: Profile) -> Result<(), String> {
         let (format, output) = (self.format(), self.output());
-        if format != Format::Table {
+        if format != ReportFormat::Table {
             input::warn_of_notes(&profile);
         }
         let profile = self.narrow(profile);
-        if format == Format::Table && self.format.is_none() {
+        if format == ReportFormat::Table && self.format.is_none() {
             output.warn_if_misleading();
         }
         if !format.has_lists() && (self.sort.is_some() || self.top.is_some()) {
@@ -159,22 +180,16 @@ impl Options {
             sort: self.sort,
             top: self.top,
             focus: self.focus.clone(),
+            uncalled: self.uncalled,
+            origin: Origin::Command,
             dated: false,
         };
-        let text = |format| __cli::render(&profile, format, &options).into_bytes();
-        let export =
-            |export| export::write(export, &profile, self.focus.as_deref(), &self.source_root);
-        output.write(&match format {
-            Format::Table => text(vprof::Format::Table),
-            Format::Classic => text(vprof::Format::Classic),
-            Format::Csv => text(vprof::Format::Csv),
-            Format::Json => text(vprof::Format::Json),
-            Format::Prometheus => text(vprof::Format::Prometheus),
-            Format::Html => export(Export::Html)?,
-            Format::Callgrind => export(Export::Callgrind)?,
-            Format::Folded => export(Export::Folded)?,
-            Format::Pprof => export(Export::Pprof)?,
-            Format::Lcov => export(Export::Lcov)?,
+        output.write(&match format.file_type() {
+            FileType::Exported(export) => {
+                export::write(export, &profile, self.focus.as_deref(), &self.source_root)?
+            }
+            FileType::Rendered(format) => __cli::render(&profile, format, &options).into_bytes(),
+            other => unreachable!("no format writes {other:?}"),
         })
     }
 
@@ -184,7 +199,7 @@ impl Options {
         profile = self.filter.apply(profile);
         let unfocused = self.focus.as_ref().and_then(|focus| filter::unmatched(focus, &[&profile]));
         for note in unmatched.into_iter().chain(unfocused.map(|it| format!("--focus: {it}"))) {
-            if self.format() == Format::Table {
+            if self.format() == ReportFormat::Table {
                 let mut model = __cli::model(&profile).clone();
                 model.notes.push(note);
                 profile = __cli::profile(model);
@@ -194,7 +209,7 @@ impl Options {
         }
         // The table and the page apply the focus themselves, since their shares need the whole.
         if let Some(pattern) = &self.focus
-            && !matches!(self.format(), Format::Table | Format::Html)
+            && !matches!(self.format(), ReportFormat::Table | ReportFormat::Html)
         {
             let model = __cli::model(&profile);
             profile = __cli::profile(Focus::new(model, pattern).narrow(model));
@@ -211,19 +226,11 @@ impl Options {
         Output::new(self.output.as_deref())
     }
 
-    fn format(&self) -> Format {
-        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
-        self.format.unwrap_or(match &*extension.unwrap_or_default().to_lowercase() {
-            "csv" => Format::Csv,
-            "json" => Format::Json,
-            "prom" => Format::Prometheus,
-            "html" | "htm" => Format::Html,
-            "callgrind" => Format::Callgrind,
-            "folded" => Format::Folded,
-            "pprof" => Format::Pprof,
-            "lcov" | "info" => Format::Lcov,
-            _ => Format::Table,
-        })
+    fn format(&self) -> ReportFormat {
+        let named = self.output.as_deref().and_then(FileType::of);
+        let mut formats = ReportFormat::value_variants().iter().copied();
+        let implied = formats.find(|format| Some(format.file_type()) == named);
+        self.format.or(implied).unwrap_or(ReportFormat::Table)
     }
 }
 

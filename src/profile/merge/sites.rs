@@ -2,26 +2,15 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::backlog::Backlog;
-use crate::profile::model::{Naming, Site};
+use crate::profile::identity::Identity;
+use crate::profile::model::Site;
 use crate::profile::tree::Tree;
-use crate::stats::kind::Kind;
-
-/// With its bounds, what tells a site from the others of its file.
-fn identity(site: &Site) -> (u32, u32, Kind, &str, Naming, &str, u32, u32) {
-    let Site { line, column, kind, name, naming, module, block, ordinal, .. } = site;
-    (*line, *column, *kind, name, *naming, module, *block, *ordinal)
-}
 
 /// A hash of what tells `site` from the others of its file.
 pub fn digest(site: &Site) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    identity(site).hash(&mut hasher);
-    // Adding zero takes the sign from -0.0, which is the same bound as 0.
-    site.bounds.iter().for_each(|bound| hasher.write_u64((bound.as_f64() + 0.0).to_bits()));
-    hasher.finish()
+    Identity::in_file(site).digest()
 }
 
 /// Distinct sites, and the call tree over them.
@@ -44,7 +33,7 @@ impl Sites {
                 }
                 Entry::Occupied(taken) => {
                     let (known, backlog) = &mut self.sites[*taken.get()];
-                    if identity(known) == identity(&site) && known.bounds == site.bounds {
+                    if Identity::in_file(known) == Identity::in_file(&site) {
                         backlog.add(&mut known.recorded, site.recorded);
                         return *taken.get();
                     }
@@ -63,8 +52,7 @@ impl Sites {
         };
         let mut sites: Vec<(usize, Site)> = self.sites.into_iter().map(whole).enumerate().collect();
         sites.sort_unstable_by(|(_, a), (_, b)| {
-            let by_bounds = || a.bounds.partial_cmp(&b.bounds).expect("bounds are finite");
-            (a.source, identity(a)).cmp(&(b.source, identity(b))).then_with(by_bounds)
+            (a.source, Identity::in_file(a)).cmp(&(b.source, Identity::in_file(b)))
         });
         let mut places = vec![0; sites.len()];
         sites.iter().enumerate().for_each(|(place, (was, _))| places[*was] = place);

@@ -12,7 +12,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use super::Profile;
-use super::model::{Model, Naming, Run, Site};
+use super::identity::Identity;
+use super::model::{Model, Run, Site};
 use super::tree::Tree;
 use crate::stats::kind::Kind;
 use crate::stats::pairs::Pairs;
@@ -100,7 +101,7 @@ fn window(later: &Model, earlier: &Model) -> Result<Model, Mismatch> {
     let mut sites = Vec::with_capacity(later_sites.sites.len());
     let mut zeroed = Vec::with_capacity(later_sites.sites.len());
     for (site, now) in &later_sites.sites {
-        let then = earlier_sites.places.get(&identity(later, site));
+        let then = earlier_sites.places.get(&Identity::of(later, site));
         let nothing = Recorded::default();
         let then = then.map(|&at| &*earlier_sites.sites[at].1);
         let mut recorded = now.since(then.unwrap_or(&nothing));
@@ -117,7 +118,7 @@ fn window(later: &Model, earlier: &Model) -> Result<Model, Mismatch> {
     }
 
     let [later_paths, earlier_paths] = [later, earlier].map(|model| {
-        let place = |site: usize| later_sites.places.get(&identity(model, &model.sites[site]));
+        let place = |site: usize| later_sites.places.get(&Identity::of(model, &model.sites[site]));
         let mut renumbered = Tree::default();
         renumbered.merge(&model.tree, |site| place(site).copied());
         renumbered
@@ -197,20 +198,6 @@ fn described(model: &Model) -> String {
     }
 }
 
-/// What tells a site from the others of its process: its file and module, its position, its kind
-/// and name, and the bits of its bounds.
-type Identity<'a> = ([&'a str; 2], [u32; 4], (Kind, Naming, &'a str), Vec<u64>);
-
-fn identity<'a>(model: &'a Model, site: &'a Site) -> Identity<'a> {
-    (
-        [&model.sources[site.source].path, &site.module],
-        [site.line, site.column, site.block, site.ordinal],
-        (site.kind, site.naming, &site.name),
-        // Adding zero takes the sign from -0.0, which is the same bound as 0.
-        site.bounds.iter().map(|bound| (bound.as_f64() + 0.0).to_bits()).collect(),
-    )
-}
-
 /// The sites of a model, with those added up that nothing tells apart.
 #[derive(Default)]
 struct Distinct<'a> {
@@ -223,7 +210,7 @@ impl<'a> Distinct<'a> {
     fn of(model: &'a Model) -> Distinct<'a> {
         let mut distinct = Distinct::default();
         for site in &model.sites {
-            match distinct.places.entry(identity(model, site)) {
+            match distinct.places.entry(Identity::of(model, site)) {
                 Entry::Occupied(at) => distinct.sites[*at.get()].1.to_mut().merge(&site.recorded),
                 Entry::Vacant(free) => {
                     free.insert(distinct.sites.len());

@@ -9,14 +9,12 @@ use crate::render::Options;
 use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
 use crate::render::order::{self, Sort};
-use crate::render::page::{Cell, GAP, Style};
+use crate::render::page::{Cell, Style};
 use crate::stats::kind::Kind;
 use crate::stats::sorting::SharedSort;
 
 /// The functions with the most calls that are listed.
 const FUNCTIONS: usize = 40;
-/// The functions never called that are named.
-const UNCALLED: usize = 10;
 /// The `async` functions with the most calls that are listed.
 const FUTURES: usize = 10;
 
@@ -77,7 +75,7 @@ impl Table<'_> {
         self.heading("CALLS", vec![counted(total, "call"), counted(all.len(), "function")], None);
         grid.write(&mut self.page);
         self.say_left_out(left_out, "function");
-        self.name_unused(GAP, &self.never("called"), &uncalled, self.room(UNCALLED));
+        self.uncalled(&uncalled);
     }
 
     pub(super) fn futures(&mut self) {

@@ -17,8 +17,6 @@ const FUNCTIONS: usize = 20;
 const ALLOCATORS: usize = 8;
 /// The functions too short to time that are listed.
 const SHORT: usize = 5;
-/// The functions never called that are named.
-const UNCALLED: usize = 3;
 
 impl Table<'_> {
     pub(super) fn flat_profile(&mut self) {
@@ -85,7 +83,7 @@ impl Table<'_> {
             self.page.sentence(GAP, Style::Warning, &format!("* marks {}", remarks::OVERHEAD));
         }
         self.too_short_to_time(short);
-        self.name_unused(GAP, &self.never("called"), &uncalled, self.room(UNCALLED));
+        self.uncalled(&uncalled);
         let model = &self.profile.model;
         for sentence in remarks::clock(model).into_iter().chain(remarks::timing_cost(model)) {
             self.page.sentence(GAP, Style::Faint, &sentence);

@@ -9,6 +9,7 @@ use crate::profile::entry::EntryData;
 use crate::profile::model::Site;
 use crate::render::page::{Cell, Style};
 use crate::render::{function_path, text};
+use crate::stats::kind::Kind;
 use crate::stats::recorded::AuxCounts;
 use crate::stats::series::Unit;
 use crate::stats::sorting::SharedSort;
@@ -25,11 +26,11 @@ impl<'a> Table<'a> {
         (!site.function.is_empty()).then_some(site)
     }
 
-    /// Writes the sections for `entries`.
-    pub(super) fn values_by_function(&mut self, entries: &[&'a EntryData], legend: &mut Legend) {
+    pub(super) fn function_values(&mut self) {
+        let mut legend = Legend::default();
         let mut numbers = HashMap::new();
         let mut functions: Vec<(&str, Vec<&EntryData>)> = Vec::new();
-        for &entry in entries {
+        for entry in self.listed(Kind::Value) {
             let Some(site) = self.site_in_function(entry) else { continue };
             let number = *numbers.entry((site.source, &site.function)).or_insert_with(|| {
                 functions.push((&site.function, Vec::new()));
@@ -52,8 +53,9 @@ impl<'a> Table<'a> {
                 facts.push(format!("{} never varied", figure::count(constants as u64)));
             }
             self.heading(&format!("VALUES {path}"), facts, None);
-            self.value_grids(rows, true, legend);
+            self.value_grids(rows, true, &mut legend);
         }
+        self.explain(&legend);
         if left_out > 0 {
             let sentence = format!("the values of {}", self.left_out(left_out, "function"));
             self.page.section();

@@ -33,7 +33,8 @@ pub fn render(profile: &Profile, options: &Options) -> String {
     let page = Page::new(options.colour).widened(options.width);
     let focus = options.focus.as_ref().map(|pattern| Focus::new(&profile.model, pattern));
     let window = profile.model.window_length();
-    let mut table = Table { profile, options, focus, window, page, cut: false.into() };
+    let (cut, counted_uncalled) = Default::default();
+    let mut table = Table { profile, options, focus, window, page, cut, counted_uncalled };
     table.runs();
     if let Some(pattern) = &options.focus {
         table.page.sentence(0, Style::Plain, &remarks::focus(pattern));
@@ -42,11 +43,13 @@ pub fn render(profile: &Profile, options: &Options) -> String {
     if profile.iter().next().is_none() && profile.model.notes.is_empty() {
         table.page.sentence(0, Style::Plain, "This profile has no probes.");
     }
+    // Each of these probes was written to ask one question. Those after them cover whole functions.
     table.values();
     table.histograms();
     table.keys();
     table.pairs();
     table.unlisted_probes();
+    table.function_values();
     table.calls();
     table.flat_profile();
     table.allocations();
@@ -72,6 +75,8 @@ struct Table<'a> {
     page: Page,
     /// Whether a long list has been cut short, which no option asked for.
     cut: std::cell::Cell<bool>,
+    /// Whether functions that were never called have been counted and not named.
+    counted_uncalled: bool,
 }
 
 impl<'a> Table<'a> {
@@ -170,6 +175,19 @@ impl<'a> Table<'a> {
     fn say_left_out(&mut self, count: usize, noun: &str) {
         if count > 0 {
             self.page.sentence(GAP, Style::Faint, &self.left_out(count, noun));
+        }
+    }
+
+    /// Says how many `functions` were never called, or names them if the reader has asked.
+    fn uncalled(&mut self, functions: &[&EntryData]) {
+        let Options { uncalled, limit, focus, .. } = self.options;
+        let title = self.never("called");
+        if *uncalled || *limit == Some(0) || focus.is_some() {
+            self.name_unused(GAP, &title, functions, usize::MAX);
+        } else if !functions.is_empty() {
+            self.counted_uncalled = true;
+            let count = counted(functions.len(), "function");
+            self.page.flow(GAP, 1, [Cell::new(title, Style::Warning), count.into()]);
         }
     }
 

@@ -16,7 +16,7 @@ use crate::stats::sorting::SharedSort;
 /// What stands for the paths that found no room in the tree.
 const OTHER: &str = "(other paths)";
 
-/// A profile's tree, whose callees are indices into `functions`.
+/// The part of a profile's tree that is in focus, whose callees are indices into `functions`.
 pub struct Paths<'a> {
     pub functions: Vec<&'a EntryData>,
     /// For each function, a name that no other has.
@@ -28,7 +28,7 @@ pub struct Paths<'a> {
     pub whole: u64,
     /// For each function, whether the focus matches it. It is empty if there is no focus.
     pub focused: Vec<bool>,
-    /// Every node in focus and its depth, each before those below it.
+    /// Every node and its depth, each before those below it.
     pub walk: Vec<(usize, usize)>,
 }
 
@@ -42,16 +42,21 @@ impl<'a> Paths<'a> {
         }
         let mut tree = Tree::default();
         tree.merge(&profile.model.tree, |site| function_at.get(&site).copied());
-        let totals = tree.totals();
-        let mut walk = walk(tree.nodes(), &totals);
-        let roots = walk.iter().filter(|&&(_, depth)| depth == 0);
-        let whole = roots.map(|&(at, _)| totals[at].nanos).fold(0, u64::saturating_add);
+        let mut totals = tree.totals();
+        let whole = tree.nodes().iter().map(|node| node.own.nanos).fold(0, u64::saturating_add);
         let mut focused: Vec<bool> = Vec::new();
         if let Some(focus) = focus {
             focused.extend(functions.iter().map(|function| focus.matches(function)));
-            let kept = focus::paths_through(tree.nodes(), |function| focused[function]);
-            walk.retain(|&(at, _)| kept[at]);
+            let kept = focus::nodes_around(tree.nodes(), |function| focused[function]);
+            let (pruned, moved) = focus::prune(&tree, &kept);
+            // A caller keeps its whole total, with the callees that are out of focus.
+            let mut of_pruned = vec![Cost::default(); pruned.nodes().len()];
+            for (total, at) in totals.iter().zip(moved) {
+                at.inspect(|&at| of_pruned[at].merge(total));
+            }
+            (tree, totals) = (pruned, of_pruned);
         }
+        let walk = walk(tree.nodes(), &totals);
         Paths { names: distinct_names(&functions), functions, tree, totals, whole, focused, walk }
     }
 

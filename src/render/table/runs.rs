@@ -8,7 +8,7 @@ use crate::profile::model::Run;
 use crate::render::grid::Column::{Function, Left, Place};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
-use crate::render::remarks;
+use crate::render::{Origin, remarks};
 use crate::stats::kind::Kind;
 use crate::stats::summary::Summary;
 
@@ -78,11 +78,22 @@ impl Table<'_> {
             self.page.section();
             self.page.sentence(0, Style::Faint, remarks::EXTREMES);
         }
-        if self.cut.get() {
-            let advice = "To see more, use vprof show with --top N, --focus PATTERN or --limit 0 on a \
-                          profile saved with VPROF_OUT=run.json.";
+        let options = [
+            self.cut.get().then_some("--top N, --focus PATTERN or --limit 0"),
+            self.counted_uncalled.then_some("--uncalled"),
+        ];
+        let options = Vec::from_iter(options.into_iter().flatten()).join(", or ");
+        if !options.is_empty() {
+            let advice = match self.options.origin {
+                Origin::Command => format!("To see more, add {options}."),
+                Origin::Library => format!("To see more, use vprof show with {options}."),
+                Origin::Program => format!(
+                    "To see more, use vprof show with {options} on a profile saved with \
+                     VPROF_OUT=run.json."
+                ),
+            };
             self.page.section();
-            self.page.sentence(0, Style::Faint, advice);
+            self.page.sentence(0, Style::Faint, &advice);
         }
         let notes = &self.profile.model.notes;
         if !notes.is_empty() {

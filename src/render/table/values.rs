@@ -190,13 +190,17 @@ fn quantile_grid(rows: &[ValueCells], arrangement: &Arrangement, page_width: usi
 
 impl Table<'_> {
     pub(super) fn values(&mut self) {
-        let (in_functions, alone): (Vec<_>, Vec<_>) = (self.listed(Kind::Value).into_iter())
-            .partition(|entry| self.site_in_function(entry).is_some());
+        let mut probes = self.listed(Kind::Value);
+        probes.retain(|entry| self.site_in_function(entry).is_none());
         let mut legend = Legend::default();
-        alone.chunks(ROWS).for_each(|entries| self.value_grids(entries, false, &mut legend));
-        self.values_by_function(&in_functions, &mut legend);
-        if let Some(legend) = legend.sentence() {
-            self.page.sentence(GAP, Style::Faint, &legend);
+        probes.chunks(ROWS).for_each(|entries| self.value_grids(entries, false, &mut legend));
+        self.explain(&legend);
+    }
+
+    /// Says what the marks in the section above mean, if it has any.
+    pub(super) fn explain(&mut self, legend: &Legend) {
+        if let Some(sentence) = legend.sentence() {
+            self.page.sentence(GAP, Style::Faint, &sentence);
         }
     }
 

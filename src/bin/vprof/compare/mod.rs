@@ -8,9 +8,10 @@ pub mod pairing;
 
 use std::path::{Path, PathBuf};
 
+use vprof::__cli::extension::FileType;
 use vprof::__cli::figure::Whole;
 use vprof::__cli::{self, remarks};
-use vprof::Profile;
+use vprof::{Format, Profile};
 
 use crate::input;
 use crate::output::{Output, warn};
@@ -22,14 +23,14 @@ pub struct Destination {
     /// By default the one that FILE's extension names, or else the table. Markdown suits a comment
     /// on a pull request
     #[arg(long, value_name = "F", ignore_case = true)]
-    format: Option<Format>,
+    format: Option<ListingFormat>,
     /// Write to this file, whole or not at all
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum ListingFormat {
     Table,
     #[value(alias = "md")]
     Markdown,
@@ -54,22 +55,26 @@ impl Destination {
         listing: impl FnOnce() -> Listing,
         csv: impl FnOnce() -> Vec<Vec<String>>,
     ) -> Result<(), String> {
-        let extension = self.output.as_ref().and_then(|path| path.extension());
-        let extension = extension.unwrap_or_default().to_string_lossy().to_lowercase();
-        let format = self.format.unwrap_or_else(|| match &*extension {
-            "md" | "markdown" => Format::Markdown,
-            "csv" => Format::Csv,
-            "json" | "html" | "htm" | "svg" | "xml" | "pdf" | "xlsx" => {
-                warn(&format!("the output is the text table, not {extension}; try .md or .csv"));
-                Format::Table
+        let format = self.format.unwrap_or_else(|| {
+            match self.output.as_deref().and_then(|path| Some((path, FileType::of(path)?))) {
+                None => ListingFormat::Table,
+                Some((_, FileType::Markdown)) => ListingFormat::Markdown,
+                Some((_, FileType::Rendered(Format::Csv))) => ListingFormat::Csv,
+                Some((path, _)) => {
+                    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+                    let extension = extension.display();
+                    warn(&format!(
+                        "the output is the text table, not {extension}; try .md or .csv"
+                    ));
+                    ListingFormat::Table
+                }
             }
-            _ => Format::Table,
         });
         notes.iter().for_each(|note| warn(&note.text()));
         let text = match format {
-            Format::Table => listing().table(self.output().page()),
-            Format::Markdown => markdown::write(&listing(), notes),
-            Format::Csv => csv().iter().map(|row| row.join(",") + "\n").collect(),
+            ListingFormat::Table => listing().table(self.output().page()),
+            ListingFormat::Markdown => markdown::write(&listing(), notes),
+            ListingFormat::Csv => csv().iter().map(|row| row.join(",") + "\n").collect(),
         };
         self.output().write(text.as_bytes())
     }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use vprof::__cli::{self, Naming};
-use vprof::{Entry, Kind, Profile};
+use vprof::{__cli, Entry, Profile};
 
 /// The probes of two profiles.
 #[derive(Default)]
@@ -13,58 +12,29 @@ pub struct Pairing<'a> {
     pub single: [Vec<&'a Entry>; 2],
 }
 
-/// A probe that has no partner yet.
-struct Candidate<'a> {
-    entry: &'a Entry,
-    /// What two probes must share to be a pair: the kind, the name, whether it is an event's, and
-    /// whether this is a block after the function's entry.
-    what: (Kind, &'a str, bool, bool),
-    /// The package, the file and the module.
-    home: (&'a str, &'a str, &'a str),
-}
-
 /// Pairs probes by name, function or expression. Where several share one, the surest evidence goes
 /// first, and their order in the source decides the rest.
 pub fn pair<'a>(old: &'a Profile, new: &'a Profile) -> Pairing<'a> {
-    let mut rest = Rest { sides: [candidates(old), candidates(new)], pairs: Vec::new() };
-    let figures = |entry: &Entry| (entry.count(), entry.min().map(|min| min.as_f64().to_bits()));
-    rest.pair_by(|probe| (probe.what, probe.home), |olds, news| olds == news);
-    rest.pair_by(|probe| (probe.what, probe.home, figures(probe.entry)), |_, _| true);
-    rest.pair_by(|probe| (probe.what, probe.home, probe.entry.line()), |_, _| true);
-    rest.pair_by(|probe| (probe.what, probe.home), |_, _| true);
-    rest.pair_by(|probe| probe.what, |_, _| true);
-    let single = rest.sides.map(|side| side.iter().map(|probe| probe.entry).collect());
-    Pairing { pairs: rest.pairs, single }
+    let mut rest = Rest { sides: [old, new].map(Vec::from_iter), pairs: Vec::new() };
+    let at_home = |probe: &'a Entry| __cli::data(probe).identity().after_edit();
+    let figures = |probe: &Entry| (probe.count(), probe.min().map(|min| min.as_f64().to_bits()));
+    rest.pair_by(at_home, |olds, news| olds == news);
+    rest.pair_by(|probe| (at_home(probe), figures(probe)), |_, _| true);
+    rest.pair_by(|probe| (at_home(probe), probe.line()), |_, _| true);
+    rest.pair_by(at_home, |_, _| true);
+    rest.pair_by(|probe| at_home(probe).anywhere(), |_, _| true);
+    Pairing { pairs: rest.pairs, single: rest.sides }
 }
 
-fn candidates(profile: &Profile) -> Vec<Candidate<'_>> {
-    let model = __cli::model(profile);
-    let candidate = |entry| {
-        let site = &model.sites[__cli::data(entry).places[0].site];
-        let source = &model.sources[site.source];
-        // Giving a value probe bounds does not make it another probe.
-        let kind = if site.kind == Kind::Histogram { Kind::Value } else { site.kind };
-        Candidate {
-            entry,
-            what: (kind, &site.name, site.naming != Naming::Code, site.block > 0),
-            home: (&source.package, &source.path, &site.module),
-        }
-    };
-    profile.iter().map(candidate).collect()
-}
-
+/// The probes that have no partner yet, and the pairs so far.
 struct Rest<'a> {
-    sides: [Vec<Candidate<'a>>; 2],
+    sides: [Vec<&'a Entry>; 2],
     pairs: Vec<[&'a Entry; 2]>,
 }
 
 impl<'a> Rest<'a> {
     /// Pairs, in order, the probes that have one `key`, if `sure` accepts how many each side has.
-    fn pair_by<K: Ord>(
-        &mut self,
-        key: impl Fn(&Candidate<'a>) -> K,
-        sure: fn(usize, usize) -> bool,
-    ) {
+    fn pair_by<K: Ord>(&mut self, key: impl Fn(&'a Entry) -> K, sure: fn(usize, usize) -> bool) {
         let mut groups: BTreeMap<K, [Vec<usize>; 2]> = BTreeMap::new();
         for (side, probes) in self.sides.iter().enumerate() {
             for (at, probe) in probes.iter().enumerate() {
@@ -75,7 +45,7 @@ impl<'a> Rest<'a> {
         for [olds, news] in groups.into_values().filter(|[olds, news]| sure(olds.len(), news.len()))
         {
             for (old, new) in olds.into_iter().zip(news) {
-                self.pairs.push([self.sides[0][old].entry, self.sides[1][new].entry]);
+                self.pairs.push([self.sides[0][old], self.sides[1][new]]);
                 (paired[0][old], paired[1][new]) = (true, true);
             }
         }

@@ -9,20 +9,11 @@ mod lcov;
 mod pprof;
 mod protobuf;
 
+use vprof::__cli::extension::Export;
 use vprof::Profile;
 
 use crate::source::SourceRoot;
 use call_tree::CallTree;
-
-/// A format that is written for another program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Export {
-    Html,
-    Callgrind,
-    Folded,
-    Pprof,
-    Lcov,
-}
 
 /// The bytes of `profile` as `export`, or why there are none. Only html takes a `focus`.
 pub fn write(

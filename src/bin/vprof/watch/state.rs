@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use ratatui::crossterm::event::KeyCode;
 use vprof::__cli;
 
-use super::view::{Listing, ProbeId, ProbeRow, READINGS, View};
+use super::view::{ProbeId, ProbeList, ProbeRow, READINGS, View};
 
 /// The value of [`State::sort`] that stands for the name. Lower ones are indices into a row's readings.
 pub const BY_NAME: usize = READINGS;
@@ -36,7 +36,7 @@ impl State {
     }
 
     /// The window or all time, unless there is no such thing yet.
-    pub fn listing(&self) -> Option<&Listing> {
+    pub fn listing(&self) -> Option<&ProbeList> {
         let view = self.view.as_ref()?;
         if self.shows_all_time { Some(&view.all_time) } else { view.window.as_ref() }
     }

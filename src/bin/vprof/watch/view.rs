@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use vprof::__cli::figure::{Figure, Measure, Reading};
 use vprof::__cli::{self, Naming, text};
-use vprof::{Entry, Kind, Profile};
+use vprof::{Entry, Profile};
 
 use super::writers::Writers;
 
@@ -21,8 +21,8 @@ pub const READINGS: usize = 1 + FIGURES.len();
 
 pub struct View {
     /// `None` if there is no report in the window.
-    pub window: Option<Listing>,
-    pub all_time: Listing,
+    pub window: Option<ProbeList>,
+    pub all_time: ProbeList,
     pub histories: Histories,
     /// Who is reporting.
     pub status: String,
@@ -30,7 +30,7 @@ pub struct View {
 }
 
 /// A profile and its rows, which are in the order of its entries.
-pub struct Listing {
+pub struct ProbeList {
     pub profile: Profile,
     pub seconds: f64,
     pub rows: Vec<ProbeRow>,
@@ -46,9 +46,9 @@ pub struct ProbeRow {
     pub readings: [Option<Reading>; READINGS],
 }
 
-/// What is the same for a probe in every profile. The number tells apart those that are alike.
+/// The digest of a probe's identity, and a number that tells apart those that differ only in units.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct ProbeId(Kind, String, Option<(String, u32)>, usize);
+pub struct ProbeId(u64, usize);
 
 /// The figures of a probe in one round.
 #[derive(Clone, Copy, Default)]
@@ -102,8 +102,8 @@ impl View {
             (live, _) => format!("{} processes", live.len()),
         };
         View {
-            window: writers.window().map(|window| Listing::new(length(&window), window)),
-            all_time: Listing::new(seconds, all),
+            window: writers.window().map(|window| ProbeList::new(length(&window), window)),
+            all_time: ProbeList::new(seconds, all),
             histories: histories.clone(),
             status,
             notices,
@@ -111,11 +111,11 @@ impl View {
     }
 }
 
-impl Listing {
-    fn new(seconds: f64, profile: Profile) -> Listing {
+impl ProbeList {
+    fn new(seconds: f64, profile: Profile) -> ProbeList {
         let rows =
             identified(&profile).map(|(id, entry)| ProbeRow::new(id, entry, seconds)).collect();
-        Listing { profile, seconds, rows }
+        ProbeList { profile, seconds, rows }
     }
 }
 
@@ -154,14 +154,9 @@ fn length(window: &Profile) -> f64 {
 }
 
 fn identified(profile: &Profile) -> impl Iterator<Item = (ProbeId, &Entry)> {
-    let mut seen: HashMap<ProbeId, usize> = HashMap::new();
+    let mut seen: HashMap<u64, usize> = HashMap::new();
     profile.iter().map(move |entry| {
-        // The first site of an event differs with the processes that are in the sum.
-        let is_code = __cli::data(entry).naming == Naming::Code;
-        let place = is_code.then(|| (entry.file().to_owned(), entry.line()));
-        let mut id = ProbeId(entry.kind(), entry.name().to_owned(), place, 0);
-        let alike = seen.entry(id.clone()).or_default();
-        (id.3, *alike) = (*alike, *alike + 1);
-        (id, entry)
+        let digest = __cli::data(entry).identity().of_probe().digest();
+        (ProbeId(digest, *seen.entry(digest).and_modify(|last| *last += 1).or_default()), entry)
     })
 }

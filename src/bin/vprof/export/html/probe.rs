@@ -77,7 +77,7 @@ fn values(summary: &Summary, spread: Option<Item<'_>>) -> Members {
     };
     let mark = |accuracy| match accuracy {
         Accuracy::Exact => None,
-        Accuracy::Estimate { .. } => Some("~"),
+        Accuracy::Estimate { .. } | Accuracy::Sampled { .. } => Some("~"),
         Accuracy::AtMost => Some("≤"),
         Accuracy::Over | Accuracy::Unknown => Some("?"),
     };
