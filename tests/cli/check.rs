@@ -44,7 +44,7 @@ fn a_rate_that_falls_fails_and_one_that_rises_passes() {
         Profiles::new(old, new).all_give(status, &rule);
     }
     let outcome = Profiles::new([rate("cache hit", 1, 9, 10)], [rate("cache hit", 7, 1, 10)]);
-    let row = ["FAIL", rule[0], "90%", "10%", "-88.9%", "cache hit", "src/a.rs:7"];
+    let row = ["FAIL", rule[0], "90.00%", "10.00%", "-88.9%", "cache hit", "src/a.rs:7"];
     assert_eq!(cells(&outcome.check(&rule).stdout)[3], row);
 }
 

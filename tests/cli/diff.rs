@@ -134,7 +134,7 @@ fn means_and_extremes_are_listed_and_never_gated() {
     let values = list(&listing, "VALUES");
     for row in [
         ["v", "max", "4", "12", "+200%", "src/a.rs:1"],
-        ["b", "rate", "25%", "50%", "+100%", "src/a.rs:2"],
+        ["b", "rate", "25.00%", "50.00%", "+100%", "src/a.rs:2"],
         ["v", "mean", "4", "7.5", "+87.5%", "src/a.rs:1"],
         ["v", "p90", "4", "12", "+200%", "src/a.rs:1"],
         ["v", "min", "4", "3", "-25%", "src/a.rs:1"],

@@ -62,7 +62,8 @@ fn beside_long_paths_every_section_shows_a_functions_own_name_whole() {
         let named = |name: &str, line| counter(kind, &format!("app::Pass::{name}"), line, count);
         let json = saved([named(own, 1), named("a", 2), named("b", 3), named("c", 4)]);
         let path = "/home/someone/work/markdown/pulldown-cmark/src/firstpass.rs";
-        let table = Scratch::new().write("p", json.replace("src/a.rs", path)).run("show p").quiet();
+        let json = json.replace("src/a.rs", path);
+        let table = Scratch::new().write("p", json).run("show p --uncalled").quiet();
         assert!(table.contains(own) && table.contains("/firstpass.rs:1"), "{table}");
         assert!(table.lines().all(|line| line.chars().count() <= 100), "{table}");
     }
@@ -173,7 +174,7 @@ fn focus_sort_and_top_reach_the_formats_or_say_why_not() {
     assert!(show("--focus descend").quiet().contains("but '*descend' would"));
     assert!(show("--top 3 --format folded").stderr.contains("apply to table, classic and csv"));
     assert!(show("--top 0").refusal().contains("1 or more"));
-    assert!(show("--sort size").refusal().contains("count, total, self, mean, max, name"));
+    assert!(show("--sort size").refusal().contains("allocs, bytes, allocs/call"));
 }
 
 #[test]

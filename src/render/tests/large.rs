@@ -145,8 +145,7 @@ fn a_focus_keeps_callers_and_callees_with_their_shares_of_the_whole() {
 
 #[test]
 fn a_long_path_loses_folders_to_stay_in_its_row_unless_the_terminal_is_wide() {
-    let path =
-        "/home/someone/work/clients/northern-lights/2026/checkouts/markdown-0.9.6/src/parse.rs";
+    let path = "../someone/work/clients/northern-lights/2026/checkouts/markdown-0.9.6/src/parse.rs";
     let mut model = compiler();
     model.0.sources[0].path = path.to_owned();
     model.values("line.len()", Unit::Plain, &[(3, 5), (900, 1)]);

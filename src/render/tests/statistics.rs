@@ -80,7 +80,7 @@ fn a_deviation_is_exact_or_marked_or_only_a_bound() {
     let sds = section(&table, "QUANTILES");
     let sds = sds.iter().map(|line| Vec::from_iter(line.split(' ').take(2)).join(" "));
     assert_eq!(Vec::from_iter(sds.take(4)), ["QUANTILES sd", "small 2", "wide ~1,630", "close ≤1"]);
-    assert!(table.contains("(an sd within 10%); ≤ marks an upper bound"), "{table}");
+    assert!(table.contains("(sd within 10%); ≤ marks an upper bound"), "{table}");
     let cells = csv(&model, &["sd", "sd_estimated"]);
     assert!(
         cells[0] == "2,0" && cells[1].starts_with("163") && cells[1].ends_with(",1"),
