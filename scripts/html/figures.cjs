@@ -72,13 +72,13 @@ module.exports = async (check, sample) => {
     assert.match(await page.locator(".line.unrun").textContent(), /unreached: never hit/);
     await file("sample.rs");
     assert.match(await page.locator("#source .note").textContent(), /has changed/);
-    assert.deepEqual(await page.locator(".line .text").allTextContents(), ["word: over 1 key"]);
+    assert.deepEqual(await page.locator(".line .text").allTextContents(), ["word: keys: over 4,096"]);
   });
 
   await check("futures, folded keys, a cut tree and what was allocated outside", troubled, async (page) => {
     await filter(page, "serve");
     const serve = await facts(page);
-    assert.deepEqual([serve["futures started"], serve["futures finished"], serve.waiting], ["7", "5", "2 ms"]);
+    assert.deepEqual([serve["futures started"], serve["futures finished"], serve.waiting], ["7", "5", "2.00 ms"]);
     await filter(page, "word");
     const keys = (await rows(page, "key")).map((row) => [row.key, row.count, row["missed, at most"]]);
     assert.deepEqual(keys, [["the", "90", "2"], ["(other)", "10", ""]]);
@@ -92,6 +92,19 @@ module.exports = async (check, sample) => {
       ["(outside timed functions)", "", "30"],
     ]);
     assert.match(await shownText(page), /Allocations were counted in only 1 of 2 runs. The tree reached its limit/);
+  });
+
+  await check("a note is said once, with the probes or files that it applies to", `${report("untimed", profiles.untimed(109))}#notes`, async (page) => {
+    const notes = page.locator("details.note");
+    const [untimed, missing, ...others] = await notes.locator("summary").allTextContents();
+    assert.deepEqual([untimed, others], ["calls too short to time, whose time is in the callers (109 probes)", []]);
+    assert.match(missing, /is missing.* \(109 files\)$/);
+    await notes.first().click();
+    assert.equal(await notes.first().locator("li").nth(6).textContent(), "f67 calls");
+  });
+
+  await check("a timed function's mean is that of the table, which leaves out untimed calls", `${report("untimed", null)}#probes?kind=time&filter=f108`, async (page) => {
+    assert.equal((await rows(page, "Probes"))[0]["self/call"], "0.91 ns");
   });
 
   report("earlier", profiles.running(1));

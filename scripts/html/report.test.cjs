@@ -143,7 +143,7 @@ test("the html report", async (suite) => {
   await check("a tree may be 60,000 calls deep", `${report("deep", profiles.deep(60_000))}#calls`, async (page) => {
     await page.getByRole("treegrid").press("End");
     await press(page, "Enter");
-    assert.match(await page.locator(".readout").textContent(), /1 ns, 0.0017%/);
+    assert.match(await page.locator(".readout").textContent(), /1 ns, <0.1%/);
   });
 });
 

@@ -141,35 +141,83 @@ pub fn has_traces(recorded: &Recorded) -> bool {
     *auxiliary != AuxCounts::default() || *total_nanos > 0 || *own != Cost::default()
 }
 
-/// Short phrases on what the probe's figures leave out or have changed.
+/// A short phrase on what a probe's figures leave out or have changed.
+pub struct Remark {
+    pub text: String,
+    /// The same without its amounts, as it goes for every probe that has it.
+    #[cfg(feature = "cli")]
+    pub general: String,
+    /// The amount that `general` lacks.
+    #[cfg(feature = "cli")]
+    pub amount: Option<String>,
+}
+
+impl Remark {
+    /// `phrase` is given the `amount`, and for the general form the words that stand for `any`.
+    #[cfg_attr(not(feature = "cli"), allow(unused_variables))]
+    fn new(amount: String, any: &str, phrase: impl Fn(&str) -> String) -> Remark {
+        Remark {
+            text: phrase(&amount),
+            #[cfg(feature = "cli")]
+            general: phrase(any),
+            #[cfg(feature = "cli")]
+            amount: Some(amount).filter(|amount| !amount.is_empty()),
+        }
+    }
+
+    /// So many of a `noun`, followed by `rest`.
+    fn counted(count: u64, noun: &str, rest: &str) -> Remark {
+        Remark::new(counted(count, noun), &format!("{noun}s"), |amount| format!("{amount} {rest}"))
+    }
+
+    fn plain(text: &str) -> Remark {
+        Remark::new(String::new(), "", |_| text.to_owned())
+    }
+}
+
+/// The texts of the remarks that every output has for the probe.
 pub fn of(entry: &EntryData) -> Vec<String> {
+    on_figures(entry).into_iter().map(|remark| remark.text).collect()
+}
+
+/// Every remark on the probe.
+#[cfg(feature = "cli")]
+pub fn all(model: &Model, entry: &EntryData) -> Vec<Remark> {
+    let overhead = overhead(model, entry).map(|text| Remark::plain(&text));
+    on_figures(entry).into_iter().chain(on_key_values(entry)).chain(overhead).collect()
+}
+
+fn on_figures(entry: &EntryData) -> Vec<Remark> {
     let auxiliary = &entry.recorded.auxiliary;
-    let mut remarks: Vec<String> = AuxCounter::ALL
+    let mut remarks: Vec<Remark> = AuxCounter::ALL
         .into_iter()
         .filter_map(|counter| of_auxiliary(counter, auxiliary))
         .collect();
     if let Some(Series { spread: Spread::Auto(distribution), .. }) = entry.series()
         && distribution.tiny > 0
     {
-        let tiny = counted(distribution.tiny, "tiny value");
-        remarks.push(format!("{tiny} (under 2^-64 of the largest) taken as zero in the quantiles"));
+        let rest = "(under 2^-64 of the largest) taken as zero in the quantiles";
+        remarks.push(Remark::counted(distribution.tiny, "tiny value", rest));
     }
     if let Some(keys) = entry.key_counts().filter(|keys| keys.other.count > 0) {
-        remarks.push(format!(
-            "past the limit of {} keys, rare ones were folded into (other); \
-             no key that is missing had more than {}",
-            figure::count(KEY_LIMIT as u64),
-            counted(keys.floor, "hit"),
-        ));
+        let limit = figure::count(KEY_LIMIT as u64);
+        remarks.push(Remark::new(counted(keys.floor, "hit"), "so many hits", |hits| {
+            format!(
+                "past the limit of {limit} keys, rare ones were folded into (other); \
+                 no key that is missing had more than {hits}"
+            )
+        }));
     }
-    remarks.extend(likely_mistake(entry).map(str::to_owned));
+    remarks.extend(likely_mistake(entry).map(Remark::plain));
     remarks.extend(entry.apart.map(|apart| {
         let what = match apart {
             Apart::Kinds => "kinds",
             Apart::Bounds => "bounds",
             Apart::Units => "units",
         };
-        format!("shown apart from another probe of this name, because their {what} differ")
+        Remark::plain(&format!(
+            "shown apart from another probe of this name, because their {what} differ"
+        ))
     }));
     remarks
 }
@@ -205,12 +253,17 @@ fn has_placeholder(text: &str) -> bool {
 /// What the figures of a key probe's values leave out. The csv has no such note, since its empty
 /// cells say as much.
 pub fn of_key_values(entry: &EntryData) -> Vec<String> {
+    on_key_values(entry).into_iter().map(|remark| remark.text).collect()
+}
+
+fn on_key_values(entry: &EntryData) -> Vec<Remark> {
     let folded = entry.key_counts().filter(|keys| keys.other.count > 0).and_then(|keys| {
         let total = Reading::new(keys.weight_floor, Measure::of(keys.unit?), Accuracy::AtMost);
-        Some(format!("each key that is missing had a total of {}", total.with_digits(3)))
+        let phrase = |total: &str| format!("each key that is missing had a total of {total}");
+        Some(Remark::new(total.with_digits(3).to_string(), "at most this", phrase))
     });
-    let quantiles =
-        missing_quantiles(entry).map(|why| format!("quantiles were left out, because {why}"));
+    let quantiles = missing_quantiles(entry)
+        .map(|why| Remark::plain(&format!("quantiles were left out, because {why}")));
     folded.into_iter().chain(quantiles).collect()
 }
 
@@ -227,31 +280,37 @@ pub fn missing_quantiles(entry: &EntryData) -> Option<String> {
     })
 }
 
-fn of_auxiliary(counter: AuxCounter, auxiliary: &AuxCounts) -> Option<String> {
+fn of_auxiliary(counter: AuxCounter, auxiliary: &AuxCounts) -> Option<Remark> {
     let count = Some(auxiliary.get(counter)).filter(|&count| count > 0)?;
-    let infinities = if count == 1 { "infinity" } else { "infinities" };
-    let (number, of) = (figure::count(count), |noun| counted(count, noun));
+    let of = |noun, rest| Remark::counted(count, noun, rest);
+    let apart = |one, several| {
+        let amount = format!("{} {}", figure::count(count), if count == 1 { one } else { several });
+        Remark::new(amount, several, |amount| format!("{amount} counted apart"))
+    };
     Some(match counter {
-        AuxCounter::Clamped => format!("{} clamped to 64 bits", of("value")),
-        AuxCounter::Nan => format!("{number} NaN counted apart"),
-        AuxCounter::Infinity => format!("{number} positive {infinities} counted apart"),
-        AuxCounter::NegativeInfinity => format!("{number} negative {infinities} counted apart"),
-        AuxCounter::HooksSkipped => format!("{} skipped, for hits made inside a hook", of("hook")),
-        AuxCounter::Unended => format!("{} never ended", of("begin")),
-        AuxCounter::Unbegun => format!("{} without a begin", of("end")),
-        AuxCounter::Suspended => format!(
-            "{} held across an .await, for {} of wall time that is in the total only",
-            of("scope"),
-            figure::duration(auxiliary.get(AuxCounter::SuspendedTime) as f64),
-        ),
-        AuxCounter::Overlapped => format!(
-            "{} found a timer of this name open on the thread; unless they nest, times are paired \
-             wrongly, so use timer! in async code",
-            of("begin"),
-        ),
-        AuxCounter::Untimed => {
-            format!("{} too short to time, whose time is in the callers", of("call"))
+        AuxCounter::Clamped => of("value", "clamped to 64 bits"),
+        AuxCounter::Nan => apart("NaN", "NaN"),
+        AuxCounter::Infinity => apart("positive infinity", "positive infinities"),
+        AuxCounter::NegativeInfinity => apart("negative infinity", "negative infinities"),
+        AuxCounter::HooksSkipped => of("hook", "skipped, for hits made inside a hook"),
+        AuxCounter::Unended => of("begin", "never ended"),
+        AuxCounter::Unbegun => of("end", "without a begin"),
+        AuxCounter::Suspended => {
+            let time = figure::duration(auxiliary.get(AuxCounter::SuspendedTime) as f64);
+            let mut remark =
+                of("scope", "held across an .await, whose wall time is in the total only");
+            remark.text = format!(
+                "{} held across an .await, for {time} of wall time that is in the total only",
+                counted(count, "scope"),
+            );
+            remark
         }
+        AuxCounter::Overlapped => of(
+            "begin",
+            "found a timer of this name open on the thread; unless they nest, times are paired \
+             wrongly, so use timer! in async code",
+        ),
+        AuxCounter::Untimed => of("call", "too short to time, whose time is in the callers"),
         // These have columns of their own.
         AuxCounter::Created | AuxCounter::Started | AuxCounter::Finished | AuxCounter::Waiting => {
             return None;

@@ -25,7 +25,8 @@ fn values_site(line: usize, mut series: Value, buckets: impl Iterator<Item = i32
 
 fn bins_of_each_probe(sites: Vec<Value>) -> Vec<Vec<[Value; 3]>> {
     let data = data(&export_text(&profile(sites, Vec::new()), "html"));
-    let bins = |probe: &Value| serde_json::from_value(probe["bins"].clone()).unwrap();
+    let bin = |bin: &Value| [0, 1, 2].map(|at| bin[at].clone());
+    let bins = |probe: &Value| probe["bins"].as_array().unwrap().iter().map(bin).collect();
     data["probes"].as_array().unwrap().iter().map(bins).collect()
 }
 

@@ -1,13 +1,17 @@
 //! What the page's scripts are given.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use vprof::__cli::{self, Callee, Cost, Focus, Model, order, remarks, text};
-use vprof::{Entry, Profile};
+use vprof::__cli::figure::{Figure, Whole, rough_fraction, rough_share, share};
+use vprof::__cli::{self, Focus, order, remarks, text};
+use vprof::{Entry, Kind, Profile};
 
+use super::blocks::Blocks;
 use super::files::Files;
-use super::json::{figure, flag, object};
+use super::json::{number, object};
+use super::readings::Readings;
+use super::tree::Paths;
 use super::{notes, probe};
 use crate::source::SourceRoot;
 
@@ -31,90 +35,70 @@ impl<'a> Shown<'a> {
 
 pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
     let model = __cli::model(shown.profile);
-    let focus = shown.focus.as_ref().map(|&(pattern, _)| pattern);
+    let (pattern, focus) = shown.focus.as_ref().map(|(pattern, focus)| (*pattern, focus)).unzip();
     let runs = model.runs.iter().map(|run| {
-        json!({ "program": text::safe(&run.program), "pid": run.pid, "time_ms": figure(run.time_ms) })
+        json!({ "program": text::safe(&run.program), "pid": run.pid, "time_ms": number(run.time_ms) })
     });
-    // A function that is both counted and timed has two probes, of which the analysis lists one.
-    let analysis = shown.profile.analyse(0);
-    let functions = analysis.modules().iter().flat_map(|module| module.functions());
-    let in_calls: HashSet<usize> = functions.map(|&function| first_site(function)).collect();
+    let length = model.window_length();
+    let mut readings = Readings::new(length.unwrap_or_default().as_secs_f64());
     let places = shown.probes.iter().flat_map(|entry| &__cli::data(entry).places);
     let files = Files::read(model, places.map(|place| place.site), root);
-    let probes = shown.probes.iter().map(|&entry| {
-        let listed = ("in_calls", flag(in_calls.contains(&first_site(entry))));
-        object(probe::members(model, &files, entry).into_iter().chain([listed]))
-    });
-    let self_times = shown.profile.iter().map(|entry| __cli::data(entry).recorded.own.nanos);
-    let window = model.window_length().zip(remarks::window(model));
-    let (tree, whole) = tree(shown);
+    let probes = probes(shown, &files, &mut readings);
+    let paths = Paths::new(model, &shown.probes, focus);
+    let tree = paths.members(&mut readings);
     let timing = remarks::timing_cost(model).map(|cost| format!("; {cost}")).unwrap_or_default();
     let clock = remarks::clock(model).map(|clock| clock + &timing);
-    object([
+    let members = [
         ("runs", runs.collect()),
-        ("processes", figure(model.processes())),
-        ("allocations", model.has_allocations().into()),
-        (
-            "window",
-            window
-                .map(|(length, text)| json!({ "seconds": length.as_secs_f64(), "text": text }))
-                .into(),
-        ),
-        ("notes", notes::of(model, focus).into()),
+        ("processes", number(model.processes())),
+        ("window", length.and(remarks::window(model)).into()),
+        ("notes", notes::of(model, pattern).into()),
         ("outside", notes::outside(model).into()),
         ("partial_allocations", remarks::partial_allocations(model).map(notes::sentence).into()),
         ("cut_tree", remarks::cut_tree(model).map(notes::sentence).into()),
         ("clock", clock.map(|clock| text::safe(&clock).into_owned()).into()),
-        ("files", files.to_json(model)),
-        ("probes", probes.collect()),
-        // Shares are of these wholes, which a focus does not change.
-        ("calls", figure(analysis.total())),
-        ("self_ns", figure(self_times.fold(0, u64::saturating_add))),
-        ("whole", cost(whole)),
-        ("tree", tree),
-    ])
+        ("figures", Figure::ALL.iter().map(|figure| figure.name()).collect()),
+        ("quantiles", Figure::QUANTILES.iter().map(|figure| figure.name()).collect()),
+        ("legend", readings.legend().into()),
+        ("files", files.to_json(model, &Blocks::by(&shown.probes, source))),
+        ("blocks", Blocks::by(&shown.probes, |_| ()).remove(&()).map(Blocks::to_json).into()),
+        ("probes", probes),
+        ("edges", paths.edges()),
+    ];
+    object(members.into_iter().chain(tree))
+}
+
+/// Each probe with its figures and its shares. Those are of the whole profile, whatever the focus.
+fn probes(shown: &Shown<'_>, files: &Files, readings: &mut Readings) -> Value {
+    let model = __cli::model(shown.profile);
+    // A function that is both counted and timed has two probes, of which the analysis lists one.
+    let analysis = shown.profile.analyse(0);
+    let functions = analysis.modules().iter().flat_map(|module| module.functions());
+    let in_calls: HashSet<usize> = functions.map(|&function| first_site(function)).collect();
+    let all_time = Whole::of(shown.profile).read(Figure::SelfTime).ok();
+    let function = |block: &Entry| (source(block), block.name().to_owned());
+    let blocks = Blocks::by(&shown.probes, function);
+    let probe = |&entry: &&Entry| {
+        let (count, mut row) = (entry.count(), readings.all(entry.into(), entry.count()));
+        if in_calls.contains(&first_site(entry)) {
+            row.add_share("calls share", count, rough_share(count, analysis.total()));
+        }
+        if let Some((own, all)) = Figure::SelfTime.of(entry).zip(all_time) {
+            let fraction = own.value.as_f64() / all.value.as_f64().max(1.0);
+            row.add_share("self share", own.value, rough_fraction(fraction));
+        }
+        if entry.kind() == Kind::Block {
+            row.add_share("share", count, share(count, blocks[&function(entry)].executions));
+        }
+        probe::of(model, files, readings, entry, row)
+    };
+    shown.probes.iter().map(probe).collect()
 }
 
 fn first_site(entry: &Entry) -> usize {
     __cli::data(entry).places[0].site
 }
 
-fn cost(cost: Cost) -> Value {
-    json!({ "ns": figure(cost.nanos), "allocs": figure(cost.allocs), "bytes": figure(cost.bytes) })
-}
-
-/// The nodes that are shown, and the cost of the whole tree.
-fn tree(shown: &Shown<'_>) -> (Value, Cost) {
-    let model: &Model = __cli::model(shown.profile);
-    let (all, totals) = (model.tree.nodes(), model.tree.totals());
-    let mut probe_of: HashMap<usize, usize> = HashMap::new();
-    for (at, entry) in shown.probes.iter().enumerate() {
-        probe_of.extend(__cli::data(entry).places.iter().map(|place| (place.site, at)));
-    }
-    let is_kept = |&at: &usize| shown.focus.as_ref().is_none_or(|(_, focus)| focus.keeps_node(at));
-    let kept: Vec<usize> = (0..all.len()).filter(is_kept).collect();
-    let nodes = kept.iter().map(|&at| {
-        let node = &all[at];
-        let probe = match node.callee {
-            Callee::Function(site) | Callee::Recursion(site) => probe_of.get(&site).copied(),
-            Callee::Other => None,
-        };
-        object([
-            ("parent", node.parent.and_then(|parent| kept.binary_search(&parent).ok()).into()),
-            ("probe", probe.into()),
-            ("name", probe.is_none().then_some("(other paths)").into()),
-            ("recursion", flag(matches!(node.callee, Callee::Recursion(_)))),
-            ("calls", figure(node.calls)),
-            ("self", figure(node.own.nanos)),
-            ("total", cost(totals[at])),
-        ])
-    });
-    let mut nodes: Vec<Value> = nodes.collect();
-    let mut whole = model.outside().unwrap_or_default();
-    if whole.allocs > 0 && !nodes.is_empty() && shown.focus.is_none() {
-        let total = json!({ "allocs": figure(whole.allocs), "bytes": figure(whole.bytes) });
-        nodes.push(json!({ "name": remarks::OUTSIDE, "total": total }));
-    }
-    all.iter().for_each(|node| whole.merge(&node.own));
-    (nodes.into(), whole)
+fn source(entry: &Entry) -> usize {
+    __cli::data(entry).first_site().source
 }

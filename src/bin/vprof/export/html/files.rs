@@ -1,8 +1,11 @@
 //! The source files that the page holds.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 use vprof::__cli::{self, Model, Site, text};
 
+use super::blocks::Blocks;
 use super::json::object;
 use crate::source::{SourceProblem, SourceRoot};
 
@@ -29,9 +32,10 @@ impl Files {
         Some(visible(&before).encode_utf16().count())
     }
 
-    pub fn to_json(&self, model: &Model) -> Value {
-        let file = |(source, lines): (&__cli::Source, &Option<Result<Vec<String>, _>>)| {
-            let contents = match lines {
+    /// Each file, with the sum of its `blocks`.
+    pub fn to_json(&self, model: &Model, blocks: &HashMap<usize, Blocks>) -> Value {
+        let file = |(at, source): (usize, &__cli::Source)| {
+            let contents = match &self.0[at] {
                 None => return json!({}),
                 Some(Ok(lines)) => ("lines", lines.iter().map(|line| visible(line)).collect()),
                 Some(Err(problem)) => {
@@ -39,9 +43,15 @@ impl Files {
                 }
             };
             let path = text::safe(&__cli::file_path::shown(&source.path)).into();
-            object([("path", path), ("package", text::safe(&source.package).into()), contents])
+            let blocks = ("blocks", blocks.get(&at).map(|blocks| blocks.to_json()).into());
+            object([
+                ("path", path),
+                ("package", text::safe(&source.package).into()),
+                contents,
+                blocks,
+            ])
         };
-        model.sources.iter().zip(&self.0).map(file).collect()
+        model.sources.iter().enumerate().map(file).collect()
     }
 }
 

@@ -21,17 +21,13 @@ pub fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
 }
 
 /// A number where JavaScript can hold it exactly, and else its text.
-pub fn figure(number: impl Into<Number>) -> Value {
+pub fn number(number: impl Into<Number>) -> Value {
     let number = number.into();
     match number.as_i128() {
         Some(int) if int.unsigned_abs() <= SAFE => (int as i64).into(),
         None if number.as_f64().is_finite() => number.as_f64().into(),
         _ => number.to_string().into(),
     }
-}
-
-pub fn optional(number: Option<impl Into<Number>>) -> Value {
-    number.map_or(Value::Null, figure)
 }
 
 /// True, or null.

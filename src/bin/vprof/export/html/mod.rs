@@ -3,11 +3,14 @@
 //! The page is the profile as JSON (`data`), and the styles and scripts that draw it.
 
 mod bins;
+mod blocks;
 mod data;
 mod files;
 mod json;
 mod notes;
 mod probe;
+mod readings;
+mod tree;
 
 use vprof::Profile;
 

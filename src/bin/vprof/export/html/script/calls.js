@@ -1,6 +1,5 @@
 // The view of the call tree: a flame graph above a table, with one selection between them.
 
-const MEASURES = { ns: "Time", allocs: "Allocations", bytes: "Bytes" };
 const INDENT = 12;
 // A table gains a level of indentation for each so many pixels of its width past those of a phone.
 // Deeper rows show their depth as a number.
@@ -14,13 +13,14 @@ function callsView(section, changed) {
   const [readout, pointed] = [make("p.readout"), make("p.pointed")];
   const grid = new Grid({ label: "Call tree", role: "treegrid", onSelect: highlight, onChoice: changed, onKey, describe });
   const closed = new Set();
+  // What the width of a frame can stand for. The `measure` is the name of the chosen one.
+  const [usual, ...otherWidths] = profile.widths;
   let [measure, zoomed, frames, drawnWidth] = [null, root, new Map(), 0];
   // While there is a search: the matching nodes, with their callers and callees.
   let [matches, found] = [null, null];
   let beganOnFrame = false;
 
   const isOpen = (node) => node.children.length > 0 && !closed.has(node);
-  const total = (measure) => (node) => (node.recursion ? null : node.total[measure]);
   const isMatch = (node) => node !== root && matches?.(node.name.toLowerCase());
 
   function describe(node) {
@@ -37,19 +37,19 @@ function callsView(section, changed) {
   }
 
   function columns() {
-    const time = timeColumn("total", total("ns"));
+    const ofWidth = ({ name, title }) => figureColumn(name, { title });
     const ofTime = [
-      { ...time, text: (node) => (node.recursion ? "recursive" : time.text(node)) },
-      timeColumn("self", (node) => (node.recursion ? null : node.self)),
-      figureColumn("calls", (node) => node.calls),
+      { ...ofWidth(usual), text: (node) => (node.recursion ? "recursive" : briefOf(node, usual.name)) },
+      figureColumn("self"),
+      figureColumn("calls"),
     ];
-    const ofMemory = profile.allocations ? [figureColumn("allocations", total("allocs")), figureColumn("bytes", total("bytes"))] : [];
+    const others = otherWidths.toSorted((a, b) => (b.name === measure) - (a.name === measure)).map(ofWidth);
     return [
       { title: "function", style: "code", width: 56, grow: 4, text: (node) => node.name, draw: pathCell },
       // The share is of the chosen measure, so that measure stands beside it.
-      shareColumn("share", total(measure), root.total[measure], roughShare),
-      ...{ ns: [...ofTime, ...ofMemory], allocs: [...ofMemory, ...ofTime], bytes: [...ofMemory.toReversed(), ...ofTime] }[measure],
-      meterColumn(total(measure), root.total[measure]),
+      shareColumn(`${measure} share`),
+      ...(measure === usual.name ? [...ofTime, ...others] : [...others, ...ofTime]),
+      meterColumn(measure, numberOf(root, measure)),
       placeColumn((node) => node.probe?.sites),
     ].map((column) => ({ ...column, value: null }));
   }
@@ -57,11 +57,12 @@ function callsView(section, changed) {
   /** The name and the cost of `node`, for a readout. */
   function summary(node) {
     if (!node) return null;
-    const amount = inUnit(node.total[measure] ?? 0, measure) + { ns: "", allocs: " allocations", bytes: " bytes" }[measure];
-    const cost = node.recursion ? "recursive" : `${amount}, ${percent(node.total[measure] ?? 0, root.total[measure])}`;
+    const amount = [textOf(node, measure), otherWidths.find(({ name }) => name === measure)?.title].join(" ").trim();
+    const cost = node.recursion ? "recursive" : node.figures[measure] && `${amount}, ${textOf(node, `${measure} share`)}`;
+    const calls = node.figures.calls && counted(numberOf(node, "calls"), "call");
     return [
       make(node.probe ? "a.code" : "span.code", { href: node.probe && addressOf("probes", [node.probe.index], { kind: "time" }) }, pathEnd(node.name)),
-      make("span", {}, cost, node.calls != null && `, ${counted(node.calls, "call")}`),
+      make("span", {}, [cost, calls].filter(Boolean).join(", ")),
     ];
   }
 
@@ -135,7 +136,7 @@ function callsView(section, changed) {
     if (chosen === measure) return;
     measure = chosen;
     buttons.press(measure);
-    for (const node of [root, ...nodes]) node.children.sort((a, b) => (b.total[measure] ?? 0) - (a.total[measure] ?? 0));
+    for (const node of [root, ...nodes]) node.children.sort((a, b) => sumOf([b], measure) - sumOf([a], measure));
     grid.setColumns(columns(), [root, ...nodes]);
   }
 
@@ -149,7 +150,7 @@ function callsView(section, changed) {
   }
 
   function show([index], { zoom, by, filter = "" }) {
-    chooseMeasure(profile.allocations && Object.hasOwn(MEASURES, by) ? by : "ns");
+    chooseMeasure((otherWidths.find(({ name }) => name === by) ?? usual).name);
     [search.value, zoomed] = [filter, nodes[Number(zoom)] ?? root];
     find();
     grid.rewind();
@@ -158,7 +159,7 @@ function callsView(section, changed) {
   }
 
   function state() {
-    return [[grid.selected?.index], { zoom: zoomed.index, by: measure === "ns" ? null : measure, filter: search.value }];
+    return [[grid.selected?.index], { zoom: zoomed.index, by: measure === usual.name ? null : measure, filter: search.value }];
   }
 
   const search = searchBox("Find a function", () => {
@@ -169,13 +170,14 @@ function callsView(section, changed) {
     drawFlame();
     changed(false);
   });
-  const buttons = choices("Width of a frame", Object.entries(MEASURES), (by) => {
+  const buttons = choices("Width of a frame", profile.widths.map(({ name, button }) => [name, button]), (by) => {
     const [place, options] = state();
     show(place, { ...options, by });
     changed(true);
   });
   const legend = [
-    profile.allocations ? "Total, allocations and bytes include the callees." : "Total includes the callees.",
+    `${new Intl.ListFormat("en-GB").format(profile.widths.map(({ title }) => title))} include${otherWidths.length ? "" : "s"} the callees.`.replace(/^./, (first) => first.toUpperCase()),
+    nodes.some((node) => node.marked) && profile.legend,
     nodes.some((node) => node.recursion) && "The cost of a recursive call is in the outer call.",
     profile.partial_allocations,
     profile.cut_tree,
@@ -183,7 +185,7 @@ function callsView(section, changed) {
   flame.addEventListener("pointerleave", () => fill(pointed));
   for (const type of ["mousedown", "click"]) section.addEventListener(type, dropSecondClick, { capture: true });
   watchSize(flame, () => flame.clientWidth && flame.clientWidth !== drawnWidth && drawFlame());
-  const toolbar = make("div.toolbar", {}, search, profile.allocations && buttons.element,
+  const toolbar = make("div.toolbar", {}, search, otherWidths.length > 0 && buttons.element,
     make("p", {}, "Click a frame or press Enter to zoom in, Escape to zoom out"));
   fill(section, toolbar, flame, make("div.readouts", {}, readout, pointed), grid.element, make("p.legend", {}, legend.filter(Boolean).join(" ")));
   return {

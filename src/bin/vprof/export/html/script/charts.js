@@ -1,6 +1,6 @@
-// Pictures of how a probe's hits are spread. A bin is its least value, its greatest and its count.
+// Pictures of how a probe's hits are spread. A bin is its least value, its greatest, its count and its
+// share, and then the texts of the two values unless they are plain integers.
 
-const QUANTILES = ["p50", "p90", "p99"];
 const CAPTIONS = {
   linear: "share of hits by value",
   tailed: "share of hits by value; the last bar is the whole tail",
@@ -13,8 +13,8 @@ function tallest(counts) {
 
 /** The shape of a probe or a key, for its row of a table. */
 function sparkline(probe) {
-  if (probe.unit === "bool" && probe.kind === "value") return make("span.track", {}, meter(probe.sum, probe.count));
-  const counts = probe.keys?.slice(0, 64).map((key) => key.count) ?? probe.buckets ?? probe.shape ?? probe.bins?.map((bin) => bin[2]);
+  if (probe.figures.rate && probe.kind === "value") return make("span.track", {}, meter(numberOf(probe, "rate"), 1));
+  const counts = (probe.keys?.slice(0, 64) ?? probe.parts)?.map((row) => numberOf(row, "count")) ?? probe.shape ?? probe.bins?.map((bin) => bin[2]);
   if (!counts) return null;
   const [width, height, most] = [96, 18, tallest(counts)];
   const step = width / Math.max(counts.length, 2);
@@ -29,7 +29,7 @@ function sparkline(probe) {
 
 /** The chart of an automatic distribution. The pointer or the arrow keys read out a bin. */
 function distributionChart(probe) {
-  const { bins, unit } = probe;
+  const { bins } = probe;
   const most = tallest(bins.map((bin) => bin[2]));
   const readout = make("span", { "aria-live": "polite" });
   const bars = bins.map(([, , count], at) => make("div.bin", { onpointerenter: () => choose(at) },
@@ -40,9 +40,9 @@ function distributionChart(probe) {
     bars[chosen].classList.remove("chosen");
     chosen = Math.max(0, Math.min(bins.length - 1, at));
     bars[chosen].classList.add("chosen");
-    const [low, high, count] = bins[chosen];
-    const range = low === high ? inUnit(low, unit) : `${inUnit(low, unit)} to ${inUnit(high, unit)}`;
-    fill(readout, make("b", {}, range), `: ${counted(count, "hit")}, ${percent(count, probe.count)}`);
+    const [low, high, count, share, lowText = grouped(low), highText = grouped(high)] = bins[chosen];
+    const range = low === high ? lowText : `${lowText} to ${highText}`;
+    fill(readout, make("b", {}, range), `: ${counted(count, "hit")}, ${share}`);
   }
 
   function onkeydown(event) {
@@ -55,7 +55,7 @@ function distributionChart(probe) {
   choose(chosen);
   return make("div.chart", { tabindex: 0, role: "group", "aria-label": `Distribution of ${probe.name}`, onkeydown },
     make("p", {}, readout, make("span.faint", {}, CAPTIONS[probe.scale])),
-    make("div.plot", {}, levels(most / Number(probe.count)), bars, ticks(probe), quantileMarks(probe)));
+    make("div.plot", {}, levels(most / Number(numberOf(probe, "count"))), bars, ticks(probe), quantileMarks(probe)));
 }
 
 /** Lines at round percentages, up to the tallest bar's `share`. */
@@ -65,8 +65,8 @@ function levels(share) {
     make("span.level", { style: `bottom: ${level / share}%` }, make("span", {}, `${level}%`)));
 }
 
-function ticks({ bins, unit }) {
-  const labels = bins.map(([low]) => inBrief(low, unit));
+function ticks({ bins }) {
+  const labels = bins.map(([low, , , , text = grouped(low)]) => text);
   const room = Math.max(2, Math.min(12, Math.floor(80 / (tallest(labels.map((label) => label.length)) + 3))));
   const every = 2 ** Math.max(0, Math.ceil(Math.log2(bins.length / room)));
   // A label stands under the middle of a bin of one value, and else at the bin's lower edge.
@@ -77,8 +77,8 @@ function ticks({ bins, unit }) {
 /** Marks that would overlap share a label. */
 function quantileMarks(probe) {
   const marks = [];
-  for (const name of QUANTILES) {
-    const value = exact(probe[name]);
+  for (const name of profile.quantiles) {
+    const value = numberOf(probe, name);
     const at = Math.max(0, probe.bins.findLastIndex(([low]) => exact(low) <= value));
     const [low, high] = probe.bins[at].map(Number);
     const within = high > low ? Math.min(1, (Number(value) - low) / (high - low)) : 0.5;

@@ -2,6 +2,7 @@
 //
 // A column has a `title` and `text(row)`, and may have:
 //   value(row)  what to sort by      draw(row)  content in place of the text
+//   name        the figure that it shows, if it shows one
 //   hint(row)   a tooltip            about      the title's tooltip
 //   style       a class              grow       its share of the spare width
 //   width       its least width in characters, whatever its texts
@@ -11,39 +12,44 @@
 // The pixels beside a row's cells. grid.css has the same.
 const ROW_PADDING = 24;
 
-/** A column of figures. `unit(row)` says how to print them. */
-function figureColumn(title, figure, unit = () => null) {
+// The titles of the figures that tables do not call by their names.
+const TITLES = { sum: "total", "per second": "hits/s" };
+
+/** The column of the figure `name`. `more` replaces any of its members. */
+function figureColumn(name, more) {
   return {
-    title,
+    name,
+    title: TITLES[name] ?? name,
     style: "figure",
-    text: (row) => inBrief(figure(row), unit(row)),
-    hint: (row) => inFull(figure(row), unit(row)),
-    value: (row) => exact(figure(row)),
+    text: (row) => briefOf(row, name),
+    hint: (row) => digitsOf(row, name),
+    value: (row) => numberOf(row, name),
+    ...more,
   };
 }
 
-function timeColumn(title, figure) {
-  return figureColumn(title, figure, () => "ns");
+function shareColumn(name, more) {
+  return figureColumn(name, { title: "share", hint: () => "", ...more });
 }
 
-/** The column of the figure `name` of probes or keys, with its marks. Bools have only their rate. */
-function spreadColumn(name, unit) {
-  const text = (row) => (unit(row) === "bool" ? "" : markedFigure(row, name, unit(row), inBrief));
-  return { ...figureColumn(name, (row) => (unit(row) === "bool" ? null : row[name]), unit), text };
+/** The mean of bools is a rate, and says so. */
+function meanColumn() {
+  return figureColumn("mean", { text: (row) => briefOf(row, "mean") + (row.figures.rate ? " true" : "") });
 }
 
-function meanColumn(unit) {
-  return { ...figureColumn("mean", (row) => row.mean, unit), text: (row) => meanOf(row, unit(row), inBrief) };
+/** A column for each figure that is not in `columns`, nor `omitted`. */
+function otherColumns(columns, omitted = []) {
+  return otherFigures([...columns.map((column) => column.name), ...omitted]).map((name) => figureColumn(name));
 }
 
-/** The share that each row's integer `part` has of `whole`. */
-function shareColumn(title, part, whole, write = percent) {
-  const text = (row) => (part(row) == null ? "" : write(part(row), whole));
-  return { title, style: "figure", text, value: (row) => exact(part(row)) };
+/** A column of numbers that are no figures of the profile. */
+function numberColumn(title, number) {
+  return { title, style: "figure", text: (row) => grouped(number(row)), value: (row) => exact(number(row)) };
 }
 
-function meterColumn(part, whole) {
-  return { title: "", width: 8, grow: 1, spare: 1, text: () => "", draw: (row) => meter(part(row), whole), isUsed: () => true };
+/** Bars for the figure `name`, on a scale up to `whole`. */
+function meterColumn(name, whole) {
+  return { title: "", width: 8, grow: 1, spare: 1, text: () => "", draw: (row) => meter(numberOf(row, name), whole), isUsed: () => true };
 }
 
 /** Links to the source. A cell that is too narrow keeps the file's name and the line. */

@@ -21,8 +21,8 @@ function nameWithin(name, letters) {
 
 /** Draws the tree from `zoomed` down across `pixels`, below the nearest of its callers. */
 function flameGraph({ zoomed, measure, matches, pixels, onPoint, onPick }) {
-  const whole = Number(zoomed.total[measure]);
-  const share = (node) => Number(node.total[measure]) / whole || 0;
+  const whole = Number(numberOf(zoomed, measure));
+  const share = (node) => Number(numberOf(node, measure)) / whole || 0;
   const outer = ancestors(zoomed).slice(-OUTER_FRAMES);
   const letter = textWidths(true)("0");
   const frames = new Map();

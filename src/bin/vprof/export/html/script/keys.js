@@ -27,18 +27,21 @@ function keyCell(text, shared) {
 
 /** The keys, between a filter and the whole text of the chosen one. */
 function keyTable(probe, chosen) {
-  const unit = () => probe.unit;
+  const values = [
+    figureColumn("sum"),
+    shareColumn("sum share", { title: "of total", about: "The key's share of the total of the values" }),
+    meanColumn(),
+    ...["sd", "min", ...profile.quantiles, "max"].map((name) => figureColumn(name)),
+  ];
   const more = [
-    figureColumn("total", (key) => key.sum, unit),
-    { title: "of total", style: "figure", text: (key) => key.weight ?? "", value: (key) => exact(key.sum), about: "The key's share of the total of the values" },
-    meanColumn(unit),
-    ...["sd", "min", ...QUANTILES, "max"].map((name) => spreadColumn(name, unit)),
+    ...values,
+    ...otherColumns(values, ["count"]),
     { title: "shape", width: 6, grow: 1, text: () => "", draw: sparkline, isUsed: (key) => key.shape },
-    { ...figureColumn("missed, at most", (key) => key.slack), about: "The most hits of this key that may be under (other)" },
+    figureColumn("slack", { title: "missed, at most", about: "The most hits of this key that may be under (other)" }),
   ];
   const { keys } = probe;
   const [status, whole] = [make("p"), make("p.whole-key.code")];
-  const [name, ...figures] = barColumns("key", keys, probe.count, more);
+  const [name, ...figures] = barColumns("key", keys, more);
   const shared = sharedStarts(keys);
   const grow = keys.some((key) => key.text.length > name.upTo) ? 6 : 0;
   const columns = [{ ...name, grow, value: keyOrder(keys), draw: (key) => keyCell(key.text, shared.get(key)) }, ...figures];
@@ -53,7 +56,7 @@ function keyTable(probe, chosen) {
   function narrow() {
     const matches = wordTest(search.value);
     grid.setRows(matches ? keys.filter((key) => matches(key.text.toLowerCase())) : keys).rewind();
-    fill(status, matches && `${grouped(grid.rows.length)} of `, keyCount(probe));
+    fill(status, matches && `${grouped(grid.rows.length)} of `, textOf(probe, "keys"), numberOf(probe, "keys") === 1 ? " key" : " keys");
   }
 
   search.value = chosen.filter ?? "";

@@ -29,85 +29,68 @@ function byFunction(probes) {
     if (!functions.has(id)) functions.set(id, []);
     functions.get(id).push(probe);
   }
-  const hits = (rows) => exact(sumOf(rows.map((row) => row.count)));
+  const hits = (rows) => sumOf(rows, "count");
   return [...probes.filter((probe) => !probe.function), ...sorted([...functions.values()], hits, -1).flat()];
 }
 
 /** A probe of `#[vprof::values]` that never varied says so in place of its shape. */
 function shapeCell(probe) {
-  const isConstant = probe.function && probe.count > 1 && probe.min === probe.max && !probe.notes && !probe.marks;
-  const value = probe.unit === "bool" ? Boolean(probe.min) : inBrief(probe.min, probe.unit);
-  return isConstant ? make("span.constant", {}, `always ${value}`) : sparkline(probe);
+  return probe.constant ? make("span.constant", {}, `always ${probe.constant}`) : sparkline(probe);
 }
 
-/** Each list has an `id` for the address and, if it is not in source order, the `order` of a Grid. */
+/**
+ * Each list has an `id` for the address and, if it is not in source order, the `order` of a Grid. After
+ * its `columns` come those of all other figures that its probes have, unless it has `only` its own.
+ * A kind that is not named here gets a list too.
+ */
 function probeKinds() {
-  const unit = (probe) => probe.unit;
   const brief = (probe) => probe.brief;
   const name = { title: "probe", style: "code", upTo: 22, grow: 5, draw: nameCell, text: brief, value: brief, hint: (probe) => probe.name };
   const count = (title) => [
-    {
-      ...figureColumn(title, (probe) => probe.count),
-      draw: (probe) => (probe.unhit ? make("span.never", {}, "0") : inBrief(probe.count)),
-    },
-    figureColumn(title === "calls" ? "calls/s" : "hits/s", (probe) => perSecond(probe.count)),
+    figureColumn("count", { title, draw: (probe) => make(`span.${probe.unhit ? "never" : ""}`, {}, briefOf(probe, "count")) }),
+    figureColumn("per second", title === "calls" && { title: "calls/s" }),
   ];
-  const perCall = (title, figure) => timeColumn(title, (probe) => (probe.count ? figure(probe) / probe.count : null));
-  const [min, p50, p90, p99, max, sd] = ["min", ...QUANTILES, "max", "sd"].map((name) => spreadColumn(name, unit));
-  const total = figureColumn("total", (probe) => probe.sum, unit);
+  const spare = (name, spare, more) => figureColumn(name, { spare, ...more });
+  const [min, max, total] = ["min", "max", "sum"].map((name) => figureColumn(name));
+  const [lowest, ...higher] = profile.quantiles;
+  const [median, highest] = [lowest, higher.pop()].map((name) => figureColumn(name));
   const shape = {
     title: "shape", width: 11, spare: 4, text: () => "", draw: shapeCell,
-    isUsed: (probe) => probe.bins ?? probe.buckets ?? probe.keys,
+    isUsed: (probe) => probe.bins ?? probe.parts ?? probe.keys,
   };
-  const where = placeColumn((probe) => probe.sites);
   const kind = { title: "kind", style: "faint", spare: 1, text: (probe) => probe.kind, value: (probe) => probe.kind };
-  const ofValues = [name, ...count("count"), meanColumn(unit), { ...sd, spare: 3 }, min, p50, { ...p90, spare: 2 }, p99, max, total, shape, where];
-  const r = { ...figureColumn("r", (probe) => probe.pair?.r), text: (probe) => probe.pair?.r_text ?? "", about: "Pearson's correlation" };
-  const sides = ["x", "y"].flatMap((side) => ["mean", "sd"].map((figure) => ({
-    ...figureColumn(`${figure} ${side}`, (probe) => probe.pair?.[side][figure]),
-    text: (probe) => probe.pair?.[side][`${figure}_text`] ?? "",
-  })));
+  const ofFunction = { ...name, title: "function" };
+  const ofValues = [name, ...count("count"), meanColumn(), spare("sd", 3), min, median, ...higher.map((name) => spare(name, 2)), highest, max, total, shape];
+  const inCalls = profile.probes.filter((probe) => probe.figures["calls share"]);
 
-  return [
-    {
-      id: "", title: "All", has: () => true,
-      columns: [name, ...count("count"), meanColumn(unit), min, p50, p99, max, total, shape, kind, where],
-    },
+  const lists = [
+    { id: "", title: "All", probes: profile.probes, only: true, columns: [name, ...count("count"), meanColumn(), min, median, highest, max, total, shape, kind] },
     { id: "value", title: "Values", arrange: byFunction, columns: ofValues },
     { id: "histogram", title: "Histograms", columns: ofValues },
-    { id: "key", title: "Keys", columns: ofValues },
+    { id: "key", title: "Keys", columns: [...ofValues, spare("keys", 1)] },
+    { id: "pair", title: "Pairs", columns: [name, ...count("count"), figureColumn("r", { about: "Pearson's correlation" })] },
     {
-      id: "pair", title: "Pairs",
-      columns: [name, ...count("count"), r, { ...figureColumn("slope", (probe) => probe.pair?.slope), text: (probe) => probe.pair?.slope_text ?? "" }, ...sides, where],
-    },
-    {
-      id: "calls", title: "Calls", order: "calls", has: (probe) => probe.in_calls,
-      columns: [
-        { ...name, title: "function" }, ...count("calls"),
-        shareColumn("share", (probe) => probe.count, profile.calls, roughShare),
-        meterColumn((probe) => probe.count, profile.calls), where,
-      ],
+      id: "calls", title: "Calls", order: "calls", probes: inCalls, only: true,
+      columns: [ofFunction, ...count("calls"), shareColumn("calls share"), meterColumn("count", sumOf(inCalls, "count"))],
     },
     {
       id: "time", title: "Time", order: "self",
       legend: ["All but the totals leave out a function's timed callees.", profile.outside, profile.partial_allocations],
       columns: [
-        { ...name, title: "function" },
-        shareColumn("share", (probe) => probe.self, profile.self_ns, roughShare),
-        timeColumn("self", (probe) => probe.self), ...count("calls"),
-        { ...perCall("self/call", (probe) => probe.self), spare: 3 },
-        timeColumn("total", (probe) => probe.sum),
-        { ...perCall("total/call", (probe) => probe.sum), spare: 1 },
-        figureColumn("allocs", (probe) => probe.allocs),
-        { ...figureColumn("allocs/call", (probe) => probe.allocs_per_call), spare: 2 },
-        figureColumn("bytes", (probe) => probe.bytes), where,
+        ofFunction, shareColumn("self share"), figureColumn("self"), ...count("calls"), spare("self/call", 4), total,
+        spare("mean", 2, { title: "total/call" }), figureColumn("allocs"), spare("allocs/call", 3), figureColumn("bytes"),
+        ...["bytes/call", "created", "started", "finished", "waiting"].map((name) => spare(name, 1)),
       ],
     },
-    { id: "block", title: "Blocks", columns: [{ ...name, title: "function" }, ...count("count"), where] },
-  ].map(withProbes).filter((list) => list.probes.length > 0);
+    { id: "block", title: "Blocks", columns: [ofFunction, ...count("count")] },
+  ];
+  const unnamed = [...new Set(profile.probes.map((probe) => probe.kind))].filter((id) => lists.every((list) => list.id !== id));
+  const others = unnamed.map((id) => ({ id, title: id[0].toUpperCase() + id.slice(1), columns: [name, ...count("count")] }));
+  return [...lists, ...others].map(completed).filter((list) => list.probes.length > 0);
 }
 
-/** A list has the probes of the kind `id`, unless it says which it `has`. */
-function withProbes({ id, has = (probe) => probe.kind === id, arrange = (probes) => probes, ...list }) {
-  return { id, order: "", legend: [], ...list, probes: arrange(profile.probes.filter(has)) };
+/** A list has the probes of the kind `id`, unless it names its `probes`. */
+function completed({ id, probes = profile.probes.filter((probe) => probe.kind === id), arrange = (all) => all, columns, only, ...list }) {
+  const all = [...columns, ...(only ? [] : otherColumns(columns)), placeColumn((probe) => probe.sites)];
+  return { id, order: "", legend: [], ...list, columns: all, probes: arrange(probes) };
 }

@@ -37,21 +37,22 @@ function sharedNote(sentence, noun, items) {
 
 function notesView(section) {
   const part = (title, items) => items.length > 0 && [make("h3", {}, title), items];
-  const blocks = profile.files.flatMap(blocksOf);
   const columns = [
     { title: "program", text: (run) => run.program, value: (run) => run.program },
-    { ...figureColumn("process", (run) => run.pid), text: (run) => String(run.pid) },
+    { ...numberColumn("process", (run) => run.pid), text: (run) => String(run.pid) },
     { title: "taken", text: runTime, value: runTime },
   ];
   const runs = new Grid({ label: "Processes" }).setColumns(columns, profile.runs).setRows(profile.runs);
   runs.element.style.height = `${(Math.min(12, profile.runs.length) + 1.6) * ROW_HEIGHT}px`;
   const prose = make("div.prose", { tabindex: -1 },
     part("The profile", profile.notes.map((note) => make("p.note", {}, note))),
-    part("Probes", probeNotes().map(([sentence, notes]) =>
-      sharedNote(sentence, "probe", notes.map(({ probe, amount }) => [probeAddress(probe), probe.brief, amount])))),
+    part("Probes", probeNotes().map(([sentence, notes]) => {
+      const items = sorted(notes, ({ probe }) => probe.brief, 1).map(({ probe, amount }) => [probeAddress(probe), probe.brief, notes.length > 1 && amount]);
+      return sharedNote(notes.length > 1 ? sentence : notes[0].text, "probe", items);
+    })),
     part("Files shown without their source", fileNotes().map(([problem, files]) =>
       sharedNote(`The file ${problem}`, "file", files.map((file) => [addressOf("source", [profile.files.indexOf(file)]), file.path])))),
-    part("Blocks", blocks.length ? [make("p", {}, blockTotals(blocks))] : []),
+    part("Blocks", profile.blocks ? [make("p", {}, profile.blocks.text)] : []),
     part("Timed functions", [profile.clock, profile.outside].filter(Boolean).map((text) => make("p", {}, text))),
     part("Marks", markLegend(profile.probes).map((sentence) => make("p", {}, sentence))),
     part("Processes", profile.runs.length ? [runs.element] : []));

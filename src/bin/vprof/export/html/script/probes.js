@@ -5,15 +5,7 @@ const UNSORTED = "none";
 
 /** What the marks on `probes` mean, for those that appear. */
 function markLegend(probes) {
-  const marks = new Set(probes.flatMap((probe) => [probe, ...(probe.keys ?? [])]).flatMap((row) => Object.values(row.marks ?? {})));
-  if (probes.some((probe) => probe.notes)) marks.add("*");
-  const meanings = {
-    "~": "an estimate, within 1% (10% for sd)",
-    "≤": "an upper bound",
-    "?": "an extreme that the window does not know",
-    "*": "a probe with notes",
-  };
-  return Object.entries(meanings).filter(([mark]) => marks.has(mark)).map(([mark, meaning]) => `${mark} marks ${meaning}.`);
+  return [probes.some((probe) => probe.marked) && profile.legend, probes.some((probe) => probe.notes) && "* marks a probe with notes."].filter(Boolean);
 }
 
 function probesView(section, changed) {

@@ -25,31 +25,23 @@ function blocksOf(file) {
   return file.marks.filter(({ probe }) => probe.kind === "block").map(({ site }) => site);
 }
 
-function blockTotals(blocks) {
-  const run = blocks.filter((site) => site.count).length;
-  const executions = counted(sumOf(blocks.map((site) => site.count)), "execution");
-  return `${grouped(run)} of ${counted(blocks.length, "block")} ran (${percent(run, blocks.length)}), ${executions}`;
-}
+const countOf = (site) => numberOf(site, "count");
 
 /** What a probe recorded at one site, to stand after the line's text. */
 function siteSummary({ probe, site }) {
+  if (probe.kind === "time" && site.summary) return site.summary;
   // The function that a probe of `#[vprof::values]` is named after can be seen in the source.
   const name = probe.name.slice(probe.function?.length).trim();
-  if (!site.count) return `${name}: ${site.unhit ? never("hit") : probe.notes?.map((note) => note.text).join("; ") ?? "no value"}`;
-  if (probe.pair) return `${name}: ${probe.pair.r_text ? `r = ${probe.pair.r_text}` : "a side is constant"}`;
-  if (probe.kind === "time") return `self ${duration(site.self)}` + (probe.sites.length > 1 ? "" : `, total ${duration(probe.sum)}`);
-  if (probe.kind === "key") return `${name}: ${keyCount(probe)}`;
-  const [min, max] = ["min", "max"].map((name) => markedFigure(site, name, probe.unit));
-  const range = probe.unit === "bool" ? "" : ` [${min} : ${max}]`;
-  return `${name}: ${meanOf(site, probe.unit)}${range}`;
+  const otherwise = site.unhit ? never("hit") : probe.notes?.map((note) => note.text).join("; ");
+  return [name, site.summary ?? otherwise].filter(Boolean).join(": ");
 }
 
 /** The greatest count of a line's sites, and a star if another of its blocks never ran. */
 function marginOf(marks) {
-  const count = marks.reduce((most, { site }) => (exact(site.count) > exact(most) ? site.count : most), 0);
-  const partly = marks.some(({ probe, site }) => probe.kind === "block" && !site.count);
+  const [busiest] = sorted(marks.map(({ site }) => site), countOf, -1);
+  const partly = marks.some(({ probe, site }) => probe.kind === "block" && !countOf(site));
   const ran = marks.some(({ site }) => !site.unhit);
-  return { count, ran, text: ran ? (partly ? "* " : "") + grouped(count) : noCount() };
+  return { count: countOf(busiest), ran, text: ran ? (partly ? "* " : "") + textOf(busiest, "count") : noCount() };
 }
 
 /** The text of a line, with a count before each block that the margin does not speak for. */
@@ -58,7 +50,7 @@ function withBlockCounts(text, marks, margin) {
   const starts = blocks.map(({ site }) => site.offset ?? text.length);
   return [text.slice(0, starts[0]), blocks.map(({ site }, at) => {
     // The count is drawn by the style sheet, so that copying or searching the code does not meet it.
-    const count = (site.offset == null ? `column ${site.column}: ` : "") + (site.unhit ? noCount() : grouped(site.count));
+    const count = (site.offset == null ? `column ${site.column}: ` : "") + (site.unhit ? noCount() : textOf(site, "count"));
     const attributes = { role: "img", "aria-label": count, "data-column": site.column, title: `The block at column ${site.column}` };
     return [make(`span.block.${site.unhit ? "never" : ""}`, attributes), text.slice(starts[at], starts[at + 1])];
   })];
@@ -75,7 +67,7 @@ function listingLine(number, text, marks, hottest) {
   return make(`div.line.${margin && !margin.ran ? "unrun" : ""}`, { "data-line": number },
     make(`span.count.${margin?.ran ? "" : "never"}`, {
       style: heat && `--hot: ${heat}`,
-      title: marks?.map(({ probe, site }) => `${probe.kind}: ${site.unhit ? never("hit") : grouped(site.count)}`).join("\n"),
+      title: marks?.map(({ probe, site }) => `${probe.kind}: ${site.unhit ? never("hit") : textOf(site, "count")}`).join("\n"),
     }, margin?.text),
     make("span.number", {}, number),
     make("span.text", {}, marks ? withBlockCounts(text, marks, margin) : text,
@@ -95,7 +87,7 @@ function listing(file) {
     const functions = marks.filter(({ probe }) => ["calls", "time", "block"].includes(probe.kind));
     lines.push([number, [...new Set(functions.map(({ probe }) => probe.name))].join(", ")]);
   }
-  const hottest = tallest(file.marks.map(({ site }) => site.count));
+  const hottest = tallest(file.marks.map(({ site }) => countOf(site)));
   const pieces = [];
   for (let start = 0; start < lines.length; start += LINES_IN_A_PIECE) {
     const piece = lines.slice(start, start + LINES_IN_A_PIECE);
@@ -107,11 +99,11 @@ function listing(file) {
 }
 
 function topBlocks(file) {
-  const hottest = sorted(blocksOf(file), (site) => exact(site.count), -1);
-  const links = hottest.slice(0, 10).filter((site) => site.count).map((site) =>
+  const hottest = sorted(blocksOf(file), countOf, -1);
+  const links = hottest.slice(0, 10).filter(countOf).map((site) =>
     make("a.code", { href: sourceAddress(site) },
       make("span", {}, `${lineText(site)}  `, make("span.faint", {}, codeAt(site))),
-      make("span", {}, grouped(site.count))));
+      make("span", {}, textOf(site, "count"))));
   return links.length > 0 && [make("h3", {}, "Top blocks of this file"), links];
 }
 
@@ -140,18 +132,12 @@ function sourceView(section, changed) {
     chosenLine = chosenColumn = null;
     fill(top, file && topBlocks(file));
     if (!file) return fill(article);
-    const blocks = blocksOf(file);
     fill(article,
       make("div.toolbar", {}, make("h2", {}, file.path), make("span.faint", {}, file.package),
-        blocks.length > 0 && make("p", {}, blockTotals(blocks))),
+        file.blocks && make("p", {}, file.blocks.text)),
       file.problem && make("p.note", {}, problemOf(file)),
       listing(file),
-      blocks.length > 0 && make("p.legend", {}, "* marks a line that ran, though one of its blocks did not. Where a line has several blocks, each has its count before it."));
-  }
-
-  function blocksRun(file) {
-    const blocks = blocksOf(file);
-    return blocks.length ? percent(blocks.filter((site) => site.count).length, blocks.length) : "";
+      file.blocks && make("p.legend", {}, "* marks a line that ran, though one of its blocks did not. Where a line has several blocks, each has its count before it."));
   }
 
   const columns = [
@@ -160,9 +146,8 @@ function sourceView(section, changed) {
       draw: (file) => make(`span.${file.problem ? "never" : ""}`, {}, pathEnd(file.path)),
       hint: (file) => (file.problem ? problemOf(file) : file.path),
     },
-    figureColumn("sites", (file) => file.marks.length),
-    files.some(blocksRun) &&
-      { title: "blocks run", style: "figure", text: blocksRun, value: (file) => (blocksRun(file) ? parseFloat(blocksRun(file)) : null) },
+    numberColumn("sites", (file) => file.marks.length),
+    profile.blocks && { title: "blocks run", style: "figure", text: (file) => file.blocks?.run[1] ?? "", value: (file) => file.blocks?.run[0] },
   ];
   const grid = new Grid({ label: "Files", onSelect: showFile, onChoice: changed });
   const search = searchBox("Filter files", () => {

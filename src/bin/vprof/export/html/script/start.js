@@ -9,7 +9,10 @@ const profile = JSON.parse(document.getElementById("profile").textContent);
 for (const file of profile.files) file.marks = [];
 profile.probes.forEach((probe, index) => {
   probe.index = index;
-  for (const site of probe.sites) profile.files[site.file].marks.push({ probe, site });
+  for (const site of probe.sites) {
+    site.figures ??= probe.figures;
+    profile.files[site.file].marks.push({ probe, site });
+  }
 });
 addBriefNames(profile.probes);
 profile.files.forEach(arrangeMarks);
@@ -66,7 +69,7 @@ function start() {
       make("h1", {}, make("b", {}, "vprof"), subject),
       make("nav", {}, views.map((view) => view.link)),
       profile.window
-        ? make("p.window", {}, profile.window.text)
+        ? make("p.window", {}, profile.window)
         : make("p", {}, profile.processes > 1 && `${grouped(profile.processes)} processes, the last at `, latest)),
     make("main", {}, views.map((view) => view.section)));
   addEventListener("hashchange", () => {

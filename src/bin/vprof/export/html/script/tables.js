@@ -17,37 +17,30 @@ function smallTable(label, columns, rows, { chosen, ...listeners } = {}) {
   return grid;
 }
 
-/** The columns of rows that have a `text` and a `count`, with a bar for each. */
-function barColumns(title, rows, total, more = []) {
-  const count = (row) => row.count;
+/** The columns of rows that have a `text`, a count and a share, with a bar for each. */
+function barColumns(title, rows, more = []) {
   return [
     { title, style: "code", upTo: 40, text: (row) => row.text, value: (row) => row.text },
-    figureColumn("count", count),
-    figureColumn("hits/s", (row) => perSecond(row.count)),
-    shareColumn("share", count, total),
+    figureColumn("count"),
+    figureColumn("per second"),
+    shareColumn("share"),
     ...more,
-    meterColumn(count, tallest(rows.map(count))),
+    meterColumn("count", tallest(rows.map((row) => numberOf(row, "count")))),
   ];
 }
 
-function histogramTable({ bounds, buckets, count }) {
-  let running = 0n;
-  const rows = buckets.map((count, at) => {
-    const [low, high] = [bounds[at - 1], bounds[at]];
-    const text = low && high ? `${low} .. ${high}` : low ? `>= ${low}` : high ? `< ${high}` : "all";
-    return { text, count, running: (running += BigInt(count)) };
-  });
-  return smallTable("range", barColumns("range", rows, count, [shareColumn("running", (row) => row.running, count)]), rows).element;
+/** The ranges of a histogram, or the trues and falses of a bool. */
+function partTable({ kind, parts }) {
+  const title = kind === "histogram" ? "range" : "value";
+  return smallTable(title, barColumns(title, parts, [shareColumn("running", { title: "running" })]), parts).element;
 }
 
-function rateTable({ sum, count }) {
-  const rows = [{ text: "true", count: sum }, { text: "false", count: String(BigInt(count) - BigInt(sum)) }];
-  return smallTable("value", barColumns("value", rows, count), rows).element;
-}
+// The figures of each side of a pair.
+const SIDES = { x: ["mean x", "sd x"], y: ["mean y", "sd y"] };
 
-function pairTable(pair) {
-  const figure = (name) => ({ title: name, style: "figure", text: (side) => pair[side][`${name}_text`] ?? "", hint: (side) => inFull(pair[side][name]) });
-  return smallTable("Sides", [{ title: "side", style: "code", text: (side) => side }, figure("mean"), figure("sd")], ["x", "y"]).element;
+function pairTable({ figures }) {
+  const rows = Object.entries(SIDES).map(([side, [mean, sd]]) => ({ side, figures: { mean: figures[mean], sd: figures[sd] } }));
+  return smallTable("Sides", [{ title: "side", style: "code", text: (row) => row.side }, figureColumn("mean"), figureColumn("sd")], rows).element;
 }
 
 /** A timed probe's callers and callees. */
@@ -62,9 +55,9 @@ function neighbourTable(probe) {
   const columns = [
     { title: "function", style: "code", upTo: 28, grow: 3, text: (row) => row.name, draw: (row) => (row.probe ? link(row) : row.name) },
     { title: "is a", style: "faint", text: (row) => row.side },
-    figureColumn("calls", (row) => row.calls),
-    { ...timeColumn("time", (row) => row.ns), text: (row) => (row.ns == null ? "recursive" : duration(row.ns)) },
-    meterColumn((row) => row.ns, probe.sum),
+    figureColumn("calls"),
+    figureColumn("sum", { title: "time", text: (row) => briefOf(row, "sum") || "recursive" }),
+    meterColumn("sum", numberOf(probe, "sum")),
   ];
   function onKey(key, row) {
     if (key === "Enter" && row.probe) goTo(probeAddress(row.probe));
@@ -77,9 +70,9 @@ function neighbourTable(probe) {
 function blockTable(block, chosen) {
   const inFile = profile.files[block.sites[0].file].marks;
   const peers = inFile.filter(({ probe }) => probe.kind === "block" && probe.name === block.name);
-  const rows = peers.map(({ site }) => ({ text: `line ${lineText(site)}`, count: site.count, site }));
+  const rows = peers.map(({ probe, site }) => ({ text: `line ${lineText(site)}`, figures: probe.figures, site }));
   const code = ({ site }) => codeAt(site);
   const link = (row) => make("a", { href: sourceAddress(row.site), tabindex: -1 }, code(row));
   const more = [{ title: "starts at", style: "code", upTo: 30, grow: 3, text: code, draw: link }];
-  return smallTable("block", barColumns("block", rows, sumOf(rows.map((row) => row.count)), more), rows, { chosen }).element;
+  return smallTable("block", barColumns("block", rows, more), rows, { chosen }).element;
 }

@@ -4,7 +4,7 @@ let linkedTree;
 
 function callTree() {
   if (linkedTree) return linkedTree;
-  const root = { name: "all threads", brief: "all threads", depth: 0, children: [], total: profile.whole };
+  const root = { name: "all threads", brief: "all threads", depth: 0, children: [], figures: profile.root };
   const nodes = [];
   for (const saved of profile.tree) {
     const parent = nodes[saved.parent] ?? root;
@@ -30,7 +30,7 @@ function descend(start, isOpen) {
 
 /** The one of `nodes` that cost most. A recursive call costs nothing, so it is the last choice. */
 function heaviest(nodes, measure) {
-  return sorted(nodes, (node) => (node.recursion ? null : exact(node.total[measure])), -1)[0];
+  return sorted(nodes, (node) => numberOf(node, measure), -1)[0];
 }
 
 /** From the root to the parent of `node`. */
@@ -40,27 +40,13 @@ function ancestors(node) {
   return found.reverse();
 }
 
-/**
- * The callers of a timed probe, and then its callees. Each has the `calls` between the two on all
- * paths, and their time in `ns`, which is null if they were all recursive.
- */
-function neighboursOf(probe) {
-  const sides = { caller: new Map(), callee: new Map() };
-  // For each depth of the current path, the rows whose time that call has given already.
-  const path = [];
-  for (const node of descend(callTree().root, () => true).slice(1)) {
-    for (const row of path.splice(node.depth - 1).flat()) row.isOnPath = false;
-    const rows = [];
-    for (const [side, neighbour, own] of [["caller", node.parent, node], ["callee", node, node.parent]]) {
-      if (own.probe !== probe || !neighbour.parent) continue;
-      const row = sides[side].get(neighbour.probe) ?? { side, probe: neighbour.probe, name: neighbour.name, calls: 0, ns: null };
-      sides[side].set(neighbour.probe, row);
-      row.calls = sumOf([row.calls, node.calls]);
-      if (row.isOnPath || node.recursion) continue;
-      Object.assign(row, { ns: sumOf([row.ns ?? 0, node.total.ns]), isOnPath: true });
-      rows.push(row);
-    }
-    path.push(rows);
-  }
-  return Object.values(sides).flatMap((side) => sorted([...side.values()], (row) => exact(row.ns), -1));
+/** The callers of a probe, and then its callees, each by falling time. */
+function neighboursOf({ index }) {
+  return [["caller", "callee"], ["callee", "caller"]].flatMap(([side, own]) => {
+    const rows = profile.edges.filter((edge) => edge[own] === index).map((edge) => {
+      const probe = profile.probes[edge[side]];
+      return { side, probe, name: probe?.name ?? edge.name, figures: edge.figures };
+    });
+    return sorted(rows, (row) => numberOf(row, "sum"), -1);
+  });
 }
