@@ -1,7 +1,7 @@
 //! The internals that the `vprof` command is built from. Nothing here is a promise.
 //!
-//! The command reads what it can through the public API. It comes here to load and rebuild models,
-//! to tell exact figures from estimates, and to write figures and grids as the table does.
+//! Any module of the command may use the [`figure`]s and the means to lay them out. The rest exposes
+//! the model behind a profile, and is only for the modules that `docs/architecture.md` names.
 
 /// The figures that every output is built on.
 pub mod figure {
@@ -13,13 +13,13 @@ pub use crate::profile::entry::{EntryData, Place};
 pub use crate::profile::identity::Identity;
 pub use crate::profile::key_entry::KeyRow;
 pub use crate::profile::load::load_all;
-pub use crate::profile::model::{Model, Naming, Run, Site, Source, source_fingerprint};
+pub use crate::profile::model::{Build, Model, Naming, Run, Site, Source, source_fingerprint};
 pub use crate::profile::save::to_json;
 pub use crate::profile::tree::Callee;
 pub use crate::render::focus::Focus;
 pub use crate::render::order::{self, Sort, natural};
 pub use crate::render::{
-    Options, Origin, extension, file_path, grid, page, remarks, render, text, timing,
+    Options, Requester, builds, extension, file_path, grid, page, remarks, render, text, timing,
 };
 pub use crate::stats::bucket;
 pub use crate::stats::distribution::Distribution;

@@ -111,12 +111,23 @@ fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnap
             name: clock.name().to_owned(),
             overhead_nanos,
         }),
+        build: Some(build(sites)),
         allocations: allocations::are_counted(),
         started_micros,
         uptime_nanos,
         ..Run::default()
     });
     model
+}
+
+/// How the crates that have `sites` were built. One slow crate is enough to skew the times.
+fn build(sites: &[&'static Site]) -> model::Build {
+    let origins = || sites.iter().map(|site| site.declared.origin);
+    model::Build {
+        target: format!("{} {}", std::env::consts::ARCH, std::env::consts::OS),
+        optimised: origins().filter_map(|origin| origin.optimised).min(),
+        debug_assertions: origins().filter_map(|origin| origin.debug_assertions).max(),
+    }
 }
 
 /// Adds the sites, without figures, and their source files.

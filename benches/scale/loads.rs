@@ -49,7 +49,7 @@ pub fn sites(count: u64) {
 
 /// So many functions would take minutes to compile, so this makes what their attributes would.
 pub fn timed_functions(count: u64) {
-    static ORIGIN: Origin = Origin { file: file!(), module: "", package: None, folder: None };
+    static ORIGIN: Origin = Origin::in_file(file!());
     for step in 0..count {
         let name = Name::Event(format!("function {step}").leak());
         let site = Site::new(Kind::Time, name, &ORIGIN, [1, 1, 0], &[]);

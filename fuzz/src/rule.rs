@@ -6,7 +6,7 @@
 #[path = "../../src/bin/vprof/check/rule.rs"]
 mod rule;
 
-use rule::Bound;
+use rule::{Bound, Subject};
 use vprof::__cli::figure::Figure;
 
 libfuzzer_sys::fuzz_target!(|file: &str| {
@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|file: &str| {
         // A report shows the rule's text, which must mean the same when it is pasted back.
         assert_eq!(rule::parse(&rule.text).as_ref(), Ok(&rule));
         assert!(rule.pattern.is_none_or(|pattern| !pattern.is_empty()));
-        if let Figure::Quantile(fraction) = rule.figure {
+        if let Subject::Figure(Figure::Quantile(fraction)) = rule.subject {
             assert!((0.0..=1.0).contains(&fraction));
         }
         let bound = match rule.bound {

@@ -25,6 +25,10 @@ pub enum Figure {
     Sd,
     /// The quantile at this fraction, from 0 to 1.
     Quantile(f64),
+    /// The NaNs and infinities, which are in no other figure.
+    NonFinite,
+    /// The values beyond 64 bits, which other figures have as the nearest value within them.
+    Clamped,
     /// The number of distinct keys.
     Keys,
     SelfTime,
@@ -131,7 +135,8 @@ impl Figure {
         use Figure::*;
         &[
             Count, Calls, Blocks, Hits, Sum, Mean, Rate,
-            Figure::QUANTILES[0], Figure::QUANTILES[1], Figure::QUANTILES[2], Sd, Min, Max, Keys,
+            Figure::QUANTILES[0], Figure::QUANTILES[1], Figure::QUANTILES[2], Sd, Min, Max,
+            NonFinite, Clamped, Keys,
             SelfTime, SelfPerCall, Allocs, Bytes, AllocsPerCall, BytesPerCall,
             Created, Started, Finished, Waiting, R, Slope, MeanX, SdX, MeanY, SdY,
         ]
@@ -155,6 +160,12 @@ impl Figure {
             Figure::Sd => statistic(&["sd"], Source::Distribution, Values, |it| it.deviation()),
             Figure::Quantile(fraction) => {
                 statistic(&[], Source::Distribution, Values, move |it| it.quantile(fraction))
+            }
+            Figure::NonFinite => {
+                amount(&["nonfinite"], Source::Hits, Things, |it| it.apart(&AuxCounter::NOT_FINITE))
+            }
+            Figure::Clamped => {
+                amount(&["clamped"], Source::Hits, Things, |it| it.apart(&[AuxCounter::Clamped]))
             }
             Figure::Keys => statistic(&["keys"], Source::Keys, Things, |it| it.keys()),
             Figure::SelfTime => amount(&["self"], Source::Time, Time, |it| it.self_time()),
@@ -257,33 +268,18 @@ impl Figure {
     }
 
     /// The same for a report that people read. It leaves out how bools are spread, which their rate
-    /// has said.
+    /// has said, and the values that a remark tells of.
     pub fn shown<'a>(self, item: impl Into<Item<'a>>) -> Option<Reading> {
         let item = item.into();
         let is_spread =
             matches!(self, Figure::Min | Figure::Max | Figure::Sd | Figure::Quantile(_));
-        self.of(item).filter(|_| !(is_spread && item.is_rate()))
+        let is_remark = matches!(self, Figure::NonFinite | Figure::Clamped);
+        self.of(item).filter(|_| !(is_remark || is_spread && item.is_rate()))
     }
 
     /// The text of the reading that is [shown](Figure::shown), or nothing.
     pub fn text<'a>(self, item: impl Into<Item<'a>>) -> String {
         self.shown(item).map(|reading| reading.to_string()).unwrap_or_default()
-    }
-
-    /// Why this figure of `item` must not decide a rule, if it leaves out values that could.
-    pub fn leaves_out<'a>(self, item: impl Into<Item<'a>>) -> Option<&'static str> {
-        let item = item.into();
-        let has = |counter| item.auxiliary(counter) > 0;
-        match self {
-            _ if !self.is_of(item.kind) => None,
-            Figure::Max if has(AuxCounter::Infinity) => Some("a value was infinite"),
-            Figure::Min if has(AuxCounter::NegativeInfinity) => Some("a value was infinite"),
-            _ if self.quantity() == Quantity::Things || item.summary.count > 0 => None,
-            _ => AuxCounter::NOT_FINITE
-                .into_iter()
-                .any(has)
-                .then_some("every value was NaN or infinite"),
-        }
     }
 }
 

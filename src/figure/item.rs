@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::definition::Figure;
 use super::numbers::DIGITS;
 use super::reading::{Measure, ROUGH_DIGITS, Reading};
 use crate::profile::entry::{Entry, EntryData, KeyEntry, KeyRow, Place};
@@ -146,31 +145,18 @@ impl<'a> Item<'a> {
         self.summary.range().is_some_and(|(min, max)| min != max)
     }
 
-    /// What follows a mean: `[min : max]` with `?` for one that is not known, or `true` after a rate.
-    /// It is empty if there is nothing to say.
-    pub fn range(&self) -> String {
-        match [Figure::Min, Figure::Max].map(|figure| figure.of(*self)) {
-            _ if self.is_rate() => "true".to_owned(),
-            [None, None] => String::new(),
-            extremes => {
-                let [min, max] = extremes.map(|it| it.map_or("?".to_owned(), |it| it.to_string()));
-                format!("[{min} : {max}]")
-            }
-        }
-    }
-
-    /// The mean in words: `avg 3.2 [1 : 6]`, or `99.40% true`.
-    pub fn typical(&self) -> String {
-        let lead = if self.is_rate() { "" } else { "avg " };
-        format!("{lead}{} {}", Figure::Mean.text(*self), self.range()).trim_end().to_owned()
-    }
-
     pub(super) fn auxiliary(&self, counter: AuxCounter) -> u64 {
         self.recorded.map_or(0, |recorded| recorded.auxiliary.get(counter))
     }
 
     pub(super) fn count(&self) -> Found {
         Ok(Reading::plain(self.summary.count))
+    }
+
+    /// The sum of `counters`, which only a probe or a site has.
+    pub(super) fn apart(&self, counters: &[AuxCounter]) -> Found {
+        self.recorded.ok_or(Absence::Lacking)?;
+        Ok(Reading::plain(counters.iter().map(|&it| i128::from(self.auxiliary(it))).sum::<i128>()))
     }
 
     /// The measure of the values, if there are any.

@@ -5,13 +5,18 @@
 
 mod definition;
 mod item;
+mod legend;
 mod numbers;
+mod omission;
 mod reading;
+mod typical;
 mod whole;
 
 pub use crate::stats::accuracy::Accuracy;
 pub use definition::{Figure, Quantity};
 pub use item::{Absence, Item};
+pub use legend::Legend;
 pub use numbers::*;
-pub use reading::{Legend, Measure, Reading};
+pub use omission::Omission;
+pub use reading::{Measure, Reading};
 pub use whole::Whole;

@@ -27,6 +27,11 @@ impl<'a> Whole<'a> {
         wholes.map(|whole| Whole { outside: whole.outside.filter(|_| both_have), ..whole })
     }
 
+    /// The allocations outside all timed functions, if the totals include them.
+    pub fn outside(&self) -> Option<Item<'a>> {
+        self.outside
+    }
+
     /// Whether it has the allocations of timed functions only, as a profile of format version 1 does.
     pub fn lacks_outside(&self) -> bool {
         self.profile.model.has_allocations() && self.outside.is_none()

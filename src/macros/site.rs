@@ -100,7 +100,30 @@ macro_rules! __vprof_origin {
             module: $crate::__private::module_path!(),
             package: $crate::__private::option_env!("CARGO_PKG_NAME"),
             folder: $crate::__private::option_env!("CARGO_MANIFEST_DIR"),
+            debug_assertions: $crate::__private::Some($crate::__private::cfg!(debug_assertions)),
+            optimised: $crate::__vprof_optimised!(),
         }
+    };
+}
+
+/// Whether the caller's crate is optimised, which the compiler does not say.
+#[cfg(all(feature = "enabled", not(vprof_cargo)))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_optimised {
+    () => {
+        $crate::__private::None
+    };
+}
+
+/// Whether the caller's crate is optimised. `cargo vprof` links one build of this crate with crates of
+/// every profile, and tells each of them.
+#[cfg(vprof_cargo)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vprof_optimised {
+    () => {
+        $crate::__private::Some($crate::__private::cfg!(vprof_optimised))
     };
 }
 

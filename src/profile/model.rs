@@ -31,6 +31,8 @@ pub struct Run {
     pub time_ms: u64,
     /// When the executable was last modified, in milliseconds since 1970 UTC, or 0 if unknown.
     pub built_ms: u64,
+    /// `None` before version 3 of the format.
+    pub build: Option<Build>,
     /// `None` if no function or scope was timed.
     pub clock: Option<Clock>,
     /// Whether `vprof::Alloc` was the allocator. If not, allocation counts are unknown, not zero.
@@ -74,6 +76,17 @@ pub fn sum_outside<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Option<Cost> 
 pub struct Age {
     pub built_ms: u64,
     pub time_ms: u64,
+}
+
+/// How the probed crates were compiled. What could not be known is `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Build {
+    /// Such as "x86_64 linux".
+    pub target: String,
+    /// Whether all of them were optimised.
+    pub optimised: Option<bool>,
+    /// Whether any of them has debug assertions.
+    pub debug_assertions: Option<bool>,
 }
 
 /// How time was measured.

@@ -4,7 +4,7 @@ use super::json::Json;
 use super::model::{Model, Naming};
 use super::schema::{
     Buckets, FORMAT, Header, MemberWriter, Members, SavedKeys, SavedNode, SavedPairs, SavedSeries,
-    VERSION,
+    VERSION, Write,
 };
 use super::tree::Tree;
 use crate::stats::accuracy::Accuracy;
@@ -23,12 +23,6 @@ pub fn to_json(model: &Model) -> String {
         model.write_members(&mut OnNewLines(json));
     });
     json.finish() + "\n"
-}
-
-/// A type that can be the value of a member. The loader's side of it is `load::Read`.
-pub trait Write {
-    /// Writes this as one JSON value.
-    fn write(&self, json: &mut Json);
 }
 
 impl MemberWriter for Json {

@@ -139,7 +139,7 @@ impl<B: ExactSizeIterator<Item = Bound> + Clone> Description<'_, B> {
         Site::new(
             if self.bounds.len() == 0 { Kind::Value } else { Kind::Histogram },
             if self.is_event { Name::Late(name) } else { Name::Expression(name) },
-            memory::leak(Origin { file, module: "", package: None, folder: None }),
+            memory::leak(Origin::in_file(file)),
             [line, column, 0],
             memory::leak_slice(self.bounds.clone()),
         )

@@ -3,6 +3,7 @@
 //! [`text`], [`page`] and [`grid`] are the pieces of any listing for people, and the
 //! command uses them too. The other modules each write one format.
 
+pub mod builds;
 #[cfg(any(feature = "enabled", feature = "cli"))]
 pub mod extension;
 pub mod focus;
@@ -27,7 +28,7 @@ mod tests;
 use std::fmt;
 
 use crate::profile::{Profile, save};
-pub use options::{Options, Origin};
+pub use options::{Options, Requester};
 
 /// A text form of a [`Profile`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

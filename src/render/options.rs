@@ -24,14 +24,14 @@ pub struct Options {
     /// Whether the table names the functions that were never called, in place of their number.
     pub uncalled: bool,
     /// Who asked for the report, which decides how its reader can see more.
-    pub origin: Origin,
+    pub requester: Requester,
     /// Whether the table says when it was taken, as one of a series must. A window always does.
     pub dated: bool,
 }
 
 /// Who asked for a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Origin {
+pub enum Requester {
     /// Code that has a `Profile`, which may come from a file.
     #[default]
     Library,

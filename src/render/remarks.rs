@@ -30,7 +30,10 @@ pub const SLACK: &str = "slack is the most hits of that key that may be under (o
 pub fn of_profile(model: &Model) -> Vec<String> {
     let of_window =
         |window| [window, "a window's min and max may be estimates, within 1%".to_owned()];
-    let notes = window(model).into_iter().flat_map(of_window).chain(model.notes.iter().cloned());
+    let first = super::builds::unoptimised(model).into_iter();
+    let notes = first
+        .chain(window(model).into_iter().flat_map(of_window))
+        .chain(model.notes.iter().cloned());
     notes.chain(too_short(model)).chain(partial_allocations(model)).chain(cut_tree(model)).collect()
 }
 

@@ -9,7 +9,7 @@ use super::{file_name, memory, notes, sources, watcher};
 use crate::profile::Profile;
 use crate::profile::grouping::Grouping;
 use crate::record::site::registry;
-use crate::render::{self, Format, Options, Origin, extension, text};
+use crate::render::{self, Format, Options, Requester, extension, text};
 use crate::sys::stream::{self, Stream};
 use crate::sys::{file, fork, process};
 use crate::{pattern, snapshot};
@@ -141,7 +141,8 @@ fn rendered(
     let terminal = stream.filter(|stream| stream.is_terminal());
     let (colour, width) = (settings.colour && terminal.is_some(), terminal.and_then(Stream::width));
     let dated = settings.every.is_some();
-    let options = Options { colour, width, dated, origin: Origin::Program, ..Options::default() };
+    let options =
+        Options { colour, width, dated, requester: Requester::Program, ..Options::default() };
     render::render(profile, format, &options)
 }
 

@@ -147,7 +147,12 @@ mod platform {
     use std::path::Path;
 
     #[cfg(windows)]
-    pub use crate::sys::windows::write_stream;
+    pub fn write_stream(stream: super::Stream, bytes: &[u8]) -> io::Result<()> {
+        match stream {
+            super::Stream::Out => crate::sys::windows::write_stream(&io::stdout(), bytes),
+            super::Stream::Err => crate::sys::windows::write_stream(&io::stderr(), bytes),
+        }
+    }
 
     #[cfg(not(windows))]
     pub fn write_stream(stream: super::Stream, bytes: &[u8]) -> io::Result<()> {

@@ -16,8 +16,6 @@ use std::os::windows::io::{AsRawHandle, FromRawHandle, RawHandle};
 use std::ptr;
 use std::sync::OnceLock;
 
-use super::stream::Stream;
-
 const DLL_PROCESS_DETACH: u32 = 0;
 const DLL_THREAD_DETACH: u32 = 3;
 const ENABLE_VIRTUAL_TERMINAL_PROCESSING: u32 = 4;
@@ -121,12 +119,9 @@ pub fn add_atom(name: &CStr) -> bool {
     }
 }
 
-/// Writes all of `bytes`, which are UTF-8, without std's lock.
-pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
-    let handle = match stream {
-        Stream::Out => io::stdout().as_raw_handle(),
-        Stream::Err => io::stderr().as_raw_handle(),
-    };
+/// Writes all of `bytes`, which are UTF-8, to stdout or stderr without std's lock.
+pub fn write_stream(stream: &dyn AsRawHandle, bytes: &[u8]) -> io::Result<()> {
+    let handle = stream.as_raw_handle();
     let mut mode = 0;
     // SAFETY: these calls fail on a handle that is null or not a console's. The `File` is never
     // dropped, so the handle stays open.

@@ -212,3 +212,23 @@ fn a_narrowed_or_regrouped_profile_still_saves_its_older_builds() {
     }
     assert!(!both.filter("g").render(Format::Json).contains(r#""name":"f""#));
 }
+
+#[test]
+fn an_unoptimised_build_is_named_first_and_so_are_two_that_differ() {
+    let scratch = Scratch::new();
+    for (name, optimised, debug_assertions) in
+        [("dev", Some(false), true), ("release", Some(true), false), ("by_hand", None, false)]
+    {
+        let mut model = build(1, None, [crate::models::counter(vprof::Kind::Time, "f", 1, 3)]);
+        let (target, debug_assertions) = ("x86_64 linux".to_owned(), Some(debug_assertions));
+        model.runs[0].build = Some(__cli::Build { target, optimised, debug_assertions });
+        scratch.write(name, __cli::to_json(&model));
+    }
+    assert!(scratch.run("show dev").quiet().starts_with("These times are from an unoptimised"));
+    assert!(scratch.run("show release").quiet().starts_with("TIME"));
+    let note = "dev was built unoptimised with debug assertions, and release optimised without";
+    for line in ["diff dev release", "check release --against dev calls<=+0%"] {
+        assert!(scratch.run(line).stderr.contains(note), "{line}");
+    }
+    scratch.run("diff release by_hand").quiet();
+}

@@ -308,3 +308,55 @@ fn verdicts_on_changes_agree_with_arithmetic_on_integers() {
     let csv = profiles.check(&["--rules", "rules", "--format", "csv"]).stdout;
     assert_eq!(columns(&csv, &["verdict", "rule"]), expected);
 }
+
+#[test]
+fn no_rule_passes_that_the_values_left_out_could_have_failed() {
+    let with = |name, counter: AuxCounter, count| {
+        let mut site = values(name, 1, &[1; 1000]);
+        site.recorded.auxiliary.0[counter as usize] = count;
+        site
+    };
+    let mut huge = values("huge", 1, &[1, 1, u64::MAX]);
+    huge.recorded.auxiliary.0[AuxCounter::Clamped as usize] = 1;
+    let sites = [
+        with("up", AuxCounter::Infinity, 1000),
+        with("down", AuxCounter::NegativeInfinity, 1000),
+        with("nan", AuxCounter::Nan, 2),
+        huge,
+    ];
+    let profiles = Profiles::new(sites.clone(), sites);
+    let bounded_above = ["mean(up) < 2", "sum(up) < 2000", "p99(up) < 2", "max(nan) < 2"];
+    let others =
+        ["min(down) > 0", "p50(down) > 0", "p99.9(nan) < 2", "sd(nan) < 1", "sum(nan) != 0"];
+    profiles.all_give(2, &[&bounded_above[..], &others].concat());
+    profiles.all_give(2, &["count(nan) <= 1001", "hits < 4000", "mean(nan) <= +5%"]);
+    profiles.all_give(2, &["max(huge) < 1e20", "sum(huge) <= +0%", "p99(huge) < 1e20"]);
+    profiles.all_give(0, &["mean(up) > 0", "max(down) < 2", "p50(up) < 2", "p99(nan) <= +0%"]);
+    profiles.all_give(0, &["count(*) <= +0%", "p50(huge) < 2", "min(huge) > 0"]);
+    profiles.all_give(1, &["mean(up) < 1", "nonfinite(nan) <= 0", "max(*) < 2"]);
+}
+
+#[test]
+fn a_comment_has_room_for_check_and_diff_and_keeps_a_row_for_each_failing_rule() {
+    let sites = |value: u64| {
+        let name = |at| format!("service {}: {} {at}", at / 10, "long ".repeat(15));
+        Vec::from_iter((0..1000).map(|at| histogram(&name(at), 1, value.into(), [0, value])))
+    };
+    let profiles = Profiles::new(sites(10), sites(20));
+    let rules = (0..100).map(|at| format!("min(*) > 0\nmean(service {at}:*) <= +5%\n"));
+    profiles
+        .0
+        .write("rules", String::from_iter(rules.take(100)).replace("min(*)", "min(service 1:*)"));
+    let check = profiles.check(&["--rules", "rules", "--format", "markdown"]).stdout;
+    let diff = profiles.0.run("diff old.json new.json --format markdown --top 2000").stdout;
+    assert!(check.len() + diff.len() <= 64_000, "{} and {}", check.len(), diff.len());
+    assert_eq!(check.matches("| FAIL | `mean(").count(), 100);
+    let shown = check.matches("+100%").count();
+    assert!(
+        check.contains(&format!("comment: {} failing rows, 100 rows.", 1000 - shown)),
+        "{check}"
+    );
+    assert!(
+        diff.contains("Left out to fit a comment") && diff.contains("and 999 more probes have")
+    );
+}

@@ -314,11 +314,21 @@ fn markdown_leads_with_the_verdict_folds_the_rest_and_quotes_users_text() {
     scratch.write("a", saved(run(1))).write("b", saved(run(2)));
     assert_eq!(scratch.run("diff a b --fail-above 5 -o comment.md").status, Some(1));
     let comment = scratch.read("comment.md");
-    let (shown, folded) = comment.split_once("<details>").unwrap();
     let verdict =
         "**FAIL**: 7 figures rose by more than 5%, led by `` a | b `c` <img> @me `` (calls";
-    assert!(shown.starts_with(verdict), "{comment}");
+    assert!(comment.starts_with(verdict), "{comment}");
     let row = "\n| `` a \\| b `c` <img> @me `` | calls | ";
+    assert!(comment.matches(row).count() == 7 && !comment.contains("<details>"), "{comment}");
+    let comment = scratch.run("diff a b --format md").quiet();
+    let (shown, folded) = comment.split_once("<details>").unwrap();
     assert_eq!([shown, folded].map(|part| part.matches(row).count()), [5, 2], "{comment}");
     assert!(scratch.run("diff a b -o a").refusal().contains("would replace a"));
+}
+
+#[test]
+fn a_sum_cannot_hide_its_rise_in_infinities() {
+    let mut overflowed = values("cost", 1, &[1]);
+    overflowed.recorded.auxiliary.0[vprof::__cli::AuxCounter::Infinity as usize] = 1;
+    let outcome = diff([values("cost", 1, &[1, 1])], [overflowed], "--fail-above 5");
+    assert!(outcome.stdout.contains("led by cost (nonfinite from 0)"), "{outcome:?}");
 }

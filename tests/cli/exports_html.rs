@@ -9,7 +9,7 @@ use vprof::__cli::bucket;
 use crate::exports_input::{AWKWARD, export, export_in, export_text, profile, site};
 
 /// The page's data, ended where a browser would end it.
-fn data(page: &str) -> Value {
+pub fn data(page: &str) -> Value {
     let start = page.split_once(r#"id="profile">"#).unwrap().1;
     serde_json::from_str(start.split_once('<').unwrap().0).unwrap()
 }

@@ -9,6 +9,8 @@ use crate::command::columns;
 pub const VERSION_1: &str = include_str!("../fixtures/v1.json");
 /// What tests/fixtures/v2.rs printed.
 pub const VERSION_2: &str = include_str!("../fixtures/v2.json");
+/// A profile with each member that version 3 has added.
+pub const VERSION_3: &str = include_str!("../fixtures/v3.json");
 
 #[test]
 fn values_and_keys_are_those_that_the_program_recorded() {
@@ -123,14 +125,16 @@ fn version_2_has_the_figures_that_its_program_recorded() {
 }
 
 #[test]
-fn saving_version_2_again_keeps_every_member() {
+fn saving_a_later_version_again_keeps_every_member() {
     let members = |json: &str| {
         let mut members: serde_json::Value = serde_json::from_str(json).unwrap();
         members["version"].take();
         members
     };
-    let saved = Profile::from_json(VERSION_2).unwrap().render(Format::Json);
-    assert_eq!(members(&saved), members(VERSION_2));
+    for fixture in [VERSION_2, VERSION_3] {
+        let saved = Profile::from_json(fixture).unwrap().render(Format::Json);
+        assert_eq!(members(&saved), members(fixture));
+    }
 }
 
 #[test]
@@ -149,7 +153,8 @@ fn every_member_is_in_the_manual_and_in_a_fixture() {
         Vec::from_iter(manual.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
     assert_eq!(Vec::from_iter(members.iter().filter(|member| !words.contains(member))), [&""; 0]);
 
-    let fixtures = [VERSION_1, VERSION_2, include_str!("../fixtures/release-0.1/saved.json")];
+    let fixtures =
+        [VERSION_1, VERSION_2, VERSION_3, include_str!("../fixtures/release-0.1/saved.json")];
     let is_shown =
         |member: &&str| fixtures.iter().any(|json| json.contains(&format!("\"{member}\":")));
     let unshown = Vec::from_iter(members.into_iter().filter(|member| !is_shown(member)));

@@ -16,11 +16,13 @@ mod exports_random_tree;
 mod exports_readers;
 mod exports_tree;
 mod fixture;
+mod growth;
 mod hist;
 mod limits;
 mod models;
 mod mutation;
 #[cfg(all(unix, feature = "enabled"))]
+mod readings;
 mod run;
 mod show;
 mod since;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use vprof::__cli::extension::{Export, FileType};
 use vprof::__cli::figure::Figure;
-use vprof::__cli::{self, Focus, Origin, Sort};
+use vprof::__cli::{self, Focus, Requester, Sort};
 use vprof::{Format, Profile};
 
 use crate::export;
@@ -181,7 +181,7 @@ impl Options {
             top: self.top,
             focus: self.focus.clone(),
             uncalled: self.uncalled,
-            origin: Origin::Command,
+            requester: Requester::Command,
             dated: false,
         };
         output.write(&match format.file_type() {

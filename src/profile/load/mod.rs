@@ -22,12 +22,11 @@ use serde_json::value::RawValue;
 use super::Profile;
 use super::merge::Merger;
 use super::model::Model;
-use super::schema::{Document, FORMAT, VERSION};
+use super::schema::{Document, FORMAT, Read, VERSION};
 use error::Cause;
 pub use error::LoadError;
 pub use folder::{Loaded, load_all};
 use object::Parsed;
-pub use object::Read;
 
 /// Bytes that are read of a file which does not start as a profile does. Profiles have no limit.
 const FOREIGN_LIMIT: u64 = 256 << 20;

@@ -11,19 +11,11 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::{check, figures};
-use crate::profile::schema::{MemberReader, Members};
+use crate::profile::schema::{MemberReader, Members, Read};
 use crate::profile::tree::Tree;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::pairs::Pairs;
 use crate::stats::series::Series;
-
-/// A type that can be the value of a member. The writer's side of it is `save::Write`.
-///
-/// It is not `Deserialize` itself, because this format has its own way of saving numbers.
-pub trait Read: Sized {
-    /// Reads one JSON value.
-    fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Self, D::Error>;
-}
 
 /// Lets serde read a `T`.
 pub struct Parsed<T>(pub T);

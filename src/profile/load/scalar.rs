@@ -5,10 +5,11 @@ use std::fmt;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
-use super::object::{Name, Parsed, Read};
+use super::object::{Name, Parsed};
 use crate::profile::json::SAFE_INTEGER;
 use crate::profile::model::Naming;
 use crate::profile::schema::Buckets;
+use crate::profile::schema::Read;
 use crate::stats::accuracy::Accuracy;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;

@@ -3,9 +3,22 @@
 #[cfg(feature = "load")]
 use std::ops::ControlFlow;
 
+use crate::profile::json::Json;
+
+/// A type that can be saved as the value of a member. `save` implements it.
+pub trait Write {
+    /// Writes this as one JSON value.
+    fn write(&self, json: &mut Json);
+}
+
+/// A type that can be loaded as the value of a member. `load` implements it.
+///
+/// It is not `Deserialize` itself, because this format has its own way of saving numbers.
 #[cfg(feature = "load")]
-use crate::profile::load::Read;
-use crate::profile::save::Write;
+pub trait Read: Sized {
+    /// Reads one JSON value.
+    fn read<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error>;
+}
 
 /// A type that is saved as a JSON object. [`members!`] implements it.
 pub trait Members {

@@ -11,14 +11,14 @@
 mod figures;
 mod members;
 
-use super::model::{Age, Clock, Model, Run, Site, Source};
+use super::model::{Age, Build, Clock, Model, Run, Site, Source};
 use super::tree::{Callee, Node};
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
 pub use figures::*;
-#[cfg(feature = "load")]
-pub use members::MemberReader;
 use members::members;
-pub use members::{MemberWriter, Members};
+#[cfg(feature = "load")]
+pub use members::{MemberReader, Read};
+pub use members::{MemberWriter, Members, Write};
 
 /// The value of the member `format`, which marks a file as a profile.
 pub const FORMAT: &str = "vprof";
@@ -64,6 +64,7 @@ members!(Run {
     required "pid" => pid,
     required "time_ms" => time_ms,
     optional "built_ms" => built_ms,
+    optional "build" => build,
     optional "clock" => clock,
     required "allocations" => allocations,
     optional "outside" => outside,
@@ -72,6 +73,12 @@ members!(Run {
     optional "started_us" => started_micros,
     optional "uptime_ns" => uptime_nanos,
     optional "window_ns" => window_nanos,
+});
+
+members!(Build {
+    required "target" => target,
+    optional "optimised" => optimised,
+    optional "debug_assertions" => debug_assertions,
 });
 
 members!(Clock {

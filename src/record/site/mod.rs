@@ -49,6 +49,18 @@ pub struct Origin {
     pub package: Option<&'static str>,
     /// The package's folder when it was built.
     pub folder: Option<&'static str>,
+    /// Whether the crate has debug assertions. Only an expansion knows.
+    pub debug_assertions: Option<bool>,
+    /// Whether the crate is optimised. Only `cargo vprof` knows.
+    pub optimised: Option<bool>,
+}
+
+impl Origin {
+    /// That of a site of which only the file is known.
+    pub const fn in_file(file: &'static str) -> Origin {
+        let (package, folder, debug_assertions, optimised) = (None, None, None, None);
+        Origin { file, module: "", package, folder, debug_assertions, optimised }
+    }
 }
 
 /// What the source says of a site.
@@ -112,7 +124,7 @@ impl Site {
 
     /// A site in no source file.
     pub(crate) const fn unplaced(kind: Kind, name: Name) -> Site {
-        let origin = &Origin { file: "(vprof)", module: "", package: None, folder: None };
+        let origin = &const { Origin::in_file("(vprof)") };
         Site::new(kind, name, origin, [0; 3], &[])
     }
 

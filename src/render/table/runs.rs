@@ -8,7 +8,7 @@ use crate::profile::model::Run;
 use crate::render::grid::Column::{Function, Left, Place};
 use crate::render::grid::Grid;
 use crate::render::page::{Cell, GAP, Style};
-use crate::render::{Origin, remarks};
+use crate::render::{Requester, builds, remarks};
 use crate::stats::kind::Kind;
 use crate::stats::summary::Summary;
 
@@ -18,6 +18,9 @@ const RUNS: usize = 5;
 impl Table<'_> {
     pub(super) fn runs(&mut self) {
         let model = &self.profile.model;
+        if let Some(sentence) = builds::unoptimised(model) {
+            self.page.sentence(0, Style::Warning, &sentence);
+        }
         let taken = || remarks::taken(model).filter(|_| self.options.dated);
         if let Some(sentence) = remarks::window(model).or_else(taken) {
             self.page.sentence(0, Style::Heading, &sentence);
@@ -84,10 +87,10 @@ impl Table<'_> {
         ];
         let options = Vec::from_iter(options.into_iter().flatten()).join(", or ");
         if !options.is_empty() {
-            let advice = match self.options.origin {
-                Origin::Command => format!("To see more, add {options}."),
-                Origin::Library => format!("To see more, use vprof show with {options}."),
-                Origin::Program => format!(
+            let advice = match self.options.requester {
+                Requester::Command => format!("To see more, add {options}."),
+                Requester::Library => format!("To see more, use vprof show with {options}."),
+                Requester::Program => format!(
                     "To see more, use vprof show with {options} on a profile saved with \
                      VPROF_OUT=run.json."
                 ),

@@ -1,13 +1,15 @@
-//! Deciding whether a rule holds.
+//! Finding the figures that a rule is about, and judging each.
 
-use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::cmp::Ordering::Equal;
 
-use vprof::__cli::figure::{Absence, Accuracy, Figure, Measure, Reading, Whole};
-use vprof::{__cli, Entry, Kind, Number, Profile};
+use vprof::__cli::figure::{Absence, Figure, Measure, Reading, Whole};
+use vprof::{Entry, Kind, Profile};
 
+use super::comparison::{Evidence, holds};
 use super::matching::{Probes, Sides};
-use super::rule::{self, Bound, Operator, Rule};
-use crate::compare::difference::{self, ROUNDING};
+use super::rule::{self, Bound, Operator, Rule, Subject};
+use crate::compare::difference;
+use crate::compare::growth::{Growth, Scale};
 use crate::compare::listing::{self, Verdict};
 
 /// The result of one rule.
@@ -22,6 +24,10 @@ pub struct Judgement<'a> {
 pub struct Finding<'a> {
     /// `None` stands for the whole profile.
     pub probe: Option<&'a Entry>,
+    /// The rule's figure, or the one that grew fastest.
+    pub figure: Figure,
+    /// How fast it grew, if the rule is about that.
+    pub exponent: Option<f64>,
     /// The old figure, if the rule is about a change. It is 0 for a probe that had none.
     pub old: Option<Reading>,
     /// The new figure, or the words for why the probe has lost it.
@@ -42,11 +48,12 @@ impl Judgement<'_> {
 /// Judges rules by one profile, and by an older one if there is one.
 pub struct Judge<'a> {
     probes: Probes<'a>,
+    scale: Option<Scale>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(old: Option<&'a Profile>, new: &'a Profile) -> Judge<'a> {
-        Judge { probes: Probes::new(old, new) }
+    pub fn new(old: Option<&'a Profile>, new: &'a Profile, scale: Option<Scale>) -> Judge<'a> {
+        Judge { probes: Probes::new(old, new), scale }
     }
 
     /// Parses and judges one rule.
@@ -64,22 +71,11 @@ impl<'a> Judge<'a> {
         if matches!(rule.bound, Bound::Change(_)) && self.probes.old.is_none() {
             return Err("a change needs a profile to compare with; give --against OLD".to_owned());
         }
-        let Some(pattern) = &rule.pattern else { return Ok(vec![self.of_whole_profile(rule)?]) };
-        let matched = self.probes.matching(pattern)?;
-        let (mut findings, mut unjudged) = (Vec::new(), None);
-        for &sides in &matched {
-            match of_probe(rule, sides) {
-                Ok(finding) => findings.extend(finding),
-                Err(cause) => unjudged = unjudged.or(Some(cause)),
-            }
-        }
-        // One probe that fails settles the rule, whatever the others might have done.
-        if let Some(cause) = unjudged.filter(|_| findings.iter().all(|it: &Finding<'_>| it.holds)) {
-            return Err(cause);
-        }
-        if findings.is_empty() {
-            return Err(why_none(rule, &matched));
-        }
+        let mut findings = match (rule.subject, &rule.pattern) {
+            (Subject::Figure(figure), None) => vec![self.of_whole_profile(rule, figure)?],
+            (Subject::Figure(figure), Some(pattern)) => self.of_probes(rule, figure, pattern)?,
+            (Subject::Growth, _) => self.of_growth(rule)?,
+        };
         findings.sort_by(|a, b| {
             let nearness = nearness(rule, b).partial_cmp(&nearness(rule, a));
             a.holds.cmp(&b.holds).then(nearness.unwrap_or(Equal))
@@ -87,42 +83,93 @@ impl<'a> Judge<'a> {
         Ok(findings)
     }
 
-    fn of_whole_profile(&self, rule: &Rule) -> Result<Finding<'a>, String> {
-        let name = rule.figure.name();
-        let read = |whole: Whole<'_>| {
-            whole.read(rule.figure).map_err(|absence| match absence {
-            Absence::Unknown(cause) => cause.to_owned(),
-            _ => format!(
+    fn of_probes(
+        &self,
+        rule: &Rule,
+        figure: Figure,
+        pattern: &str,
+    ) -> Result<Vec<Finding<'a>>, String> {
+        let matched = self.probes.matching(pattern)?;
+        let (mut findings, mut unjudged): (Vec<Finding<'a>>, _) = (Vec::new(), None);
+        for &sides in &matched {
+            match of_probe(rule, figure, sides) {
+                Ok(finding) => findings.extend(finding),
+                Err(cause) => unjudged = unjudged.or(Some(cause)),
+            }
+        }
+        match unjudged {
+            // One probe that fails settles the rule, whatever the others might have done.
+            Some(cause) if findings.iter().all(|finding| finding.holds) => Err(cause),
+            _ if findings.is_empty() => Err(why_none(figure, &matched)),
+            _ => Ok(findings),
+        }
+    }
+
+    fn of_whole_profile(&self, rule: &Rule, figure: Figure) -> Result<Finding<'a>, String> {
+        let name = figure.name();
+        let read = |whole: Whole<'_>| match whole.read(figure) {
+            Ok(reading) => Ok(Evidence { reading, omission: whole.omission(figure) }),
+            Err(Absence::Unknown(cause)) => Err(cause.to_owned()),
+            Err(_) => Err(format!(
                 "{name} is a figure of one probe, not of the whole profile; name a probe, or write \
                  {name}(*) for each"
-            ),
-        })
+            )),
         };
         let old = self.probes.old.filter(|_| matches!(rule.bound, Bound::Change(_)));
         let [was, is] = Whole::comparable([old.unwrap_or(self.probes.new), self.probes.new]);
         let new = read(is)?;
         let old = old.map(|_| read(was)).transpose().map_err(|cause| format!("in OLD, {cause}"))?;
-        Ok(Finding { probe: None, old, new: Ok(new), holds: holds(rule, old, new)? })
+        let holds = holds(rule, old.as_ref(), &new)?;
+        let (old, new) = (old.map(|old| old.reading), Ok(new.reading));
+        Ok(Finding { probe: None, figure, exponent: None, old, new, holds })
+    }
+
+    fn of_growth(&self, rule: &Rule) -> Result<Vec<Finding<'a>>, String> {
+        let (old, scale) = self.probes.old.zip(self.scale).ok_or(
+            "growth needs the profile of a smaller input; give --against SMALL and --scale FACTOR",
+        )?;
+        let of_sides = |sides: Sides<'a>| Some((sides.new, scale.of_probe(sides.old?, sides.new?)));
+        let grown: Vec<(Option<&Entry>, Vec<Growth>)> = match &rule.pattern {
+            Some(pattern) => {
+                self.probes.matching(pattern)?.into_iter().filter_map(of_sides).collect()
+            }
+            None => vec![(None, scale.of_whole([old, self.probes.new]))],
+        };
+        let mut findings = Vec::new();
+        for (probe, figures) in grown {
+            let fastest = figures.into_iter().max_by(|a, b| a.exponent.total_cmp(&b.exponent));
+            let Some(Growth { figure, old, new, exponent, .. }) = fastest else { continue };
+            let holds = holds(rule, None, &Reading::plain(exponent).into())?;
+            let (exponent, old, new) = (Some(exponent), Some(old), Ok(new));
+            findings.push(Finding { probe, figure, exponent, old, new, holds });
+        }
+        let too_small = "all its counts are too small to show their growth; use larger inputs";
+        if findings.is_empty() { Err(too_small.to_owned()) } else { Ok(findings) }
     }
 }
 
-/// The `figure` of `entry`, unless it cannot decide a rule.
-fn read(figure: Figure, entry: &Entry) -> Result<Reading, Absence> {
-    figure.leaves_out(entry).map_or_else(|| figure.read(entry), |why| Err(Absence::Unknown(why)))
+fn read(figure: Figure, entry: &Entry) -> Result<Evidence, Absence> {
+    match (figure.read(entry), figure.omission(entry)) {
+        (Err(_), Some(_)) => Err(Absence::Unknown("every value was NaN or infinite")),
+        (reading, omission) => Ok(Evidence { reading: reading?, omission }),
+    }
 }
 
 /// What `rule` finds of one probe. It is `None` where the rule passes over the probe.
-fn of_probe<'a>(rule: &Rule, sides: Sides<'a>) -> Result<Option<Finding<'a>>, String> {
+fn of_probe<'a>(
+    rule: &Rule,
+    figure: Figure,
+    sides: Sides<'a>,
+) -> Result<Option<Finding<'a>>, String> {
     let name = || listing::label(sides.latest(), None);
-    let read_in = |entry: Option<&Entry>, side: &str| match entry.map(|it| read(rule.figure, it)) {
+    let read_in = |entry: Option<&Entry>, side: &str| match entry.map(|it| read(figure, it)) {
         Some(Err(Absence::Unknown(cause))) => Err(format!("for {} in {side}, {cause}", name())),
-        reading => Ok(reading),
+        evidence => Ok(evidence),
     };
-    let new = read_in(sides.new, "NEW")?;
-    let (old, new) = match (rule.bound, new) {
+    let (old, new) = match (rule.bound, read_in(sides.new, "NEW")?) {
         (Bound::Change(_), new) => match (read_in(sides.old, "OLD")?, new) {
             (Some(Ok(old)), Some(Ok(new))) => (Some(old), Ok(new)),
-            (_, Some(Ok(new))) => (Some(Reading::exact(0, new.measure)), Ok(new)),
+            (_, Some(Ok(new))) => (Some(Reading::exact(0, new.reading.measure).into()), Ok(new)),
             (Some(Ok(old)), Some(Err(Absence::NeverHit))) => (Some(old), Err("never hit")),
             // Only its first hit shows whether a key probe has values to sum.
             (Some(Ok(_)), Some(_)) if sides.old.is_some_and(|old| old.count() == 0) => {
@@ -133,82 +180,16 @@ fn of_probe<'a>(rule: &Rule, sides: Sides<'a>) -> Result<Option<Finding<'a>>, St
         },
         // The sum of no values is zero in any unit.
         (Bound::Time(_), Some(Ok(new))) if sides.latest().count() == 0 => (None, Ok(new)),
-        (Bound::Time(_), Some(Ok(new))) if new.measure != Measure::Nanos => return Ok(None),
+        (Bound::Time(_), Some(Ok(new))) if new.reading.measure != Measure::Nanos => {
+            return Ok(None);
+        }
         (_, Some(Ok(new))) => (None, Ok(new)),
         _ => return Ok(None),
     };
-    let holds = new.map_or(Ok(false), |new| holds(rule, old, new));
+    let holds = new.as_ref().map_or(Ok(false), |new| holds(rule, old.as_ref(), new));
     let holds = holds.map_err(|cause| format!("for {}, {cause}", name()))?;
-    Ok(Some(Finding { probe: Some(sides.latest()), old, new, holds }))
-}
-
-fn holds(rule: &Rule, old: Option<Reading>, new: Reading) -> Result<bool, String> {
-    if old.iter().chain([&new]).any(|reading| !reading.value.as_f64().is_finite()) {
-        return Err("the figure is beyond the range of f64".to_owned());
-    }
-    let ordering = match (rule.bound, old) {
-        (Bound::Change(percent), Some(old)) => {
-            if old.measure != new.measure && old.value != 0 && new.value != 0 {
-                return Err("the values have another unit now".to_owned());
-            }
-            compare_change(old.value, new.value, percent)
-        }
-        (Bound::Limit(limit) | Bound::Time(limit), _) => compare_with_limit(new.value, limit),
-        (Bound::Change(_), None) => None,
-    };
-    let ordering = ordering.ok_or("the figures cannot be compared")?;
-    // How far the figure is from the bound, and how far chance may have moved it.
-    let (gap, margin) = match (rule.bound, old) {
-        (Bound::Change(percent), Some(old)) => {
-            let allowed = old.value.as_f64() + old.value.as_f64().abs() * percent / 100.0;
-            (new.value.as_f64() - allowed, difference::margin(old, new, percent))
-        }
-        (Bound::Limit(limit) | Bound::Time(limit), _) => {
-            (new.value.as_f64() - limit.as_f64(), new.accuracy.margin())
-        }
-        (Bound::Change(_), None) => (0.0, 0.0),
-    };
-    if margin > 0.0 && gap.abs() <= margin {
-        let margin = Reading::exact(margin, new.measure).with_digits(1);
-        return Err(format!(
-            "the samples cannot decide: the {} is {new}, within their error of {margin} from the \
-             limit; profile a longer run, or leave more room",
-            rule.figure.name()
-        ));
-    }
-    // A bound decides a limit only if every figure beyond it would fare alike.
-    let possible: &[Ordering] = match (old.map(|old| old.accuracy), new.accuracy, ordering) {
-        (old, new, _) if old.is_none_or(Accuracy::is_close) && new.is_close() => &[ordering],
-        (None, Accuracy::AtMost, Less) => &[Less],
-        (None, Accuracy::AtMost, Equal) => &[Less, Equal],
-        (None, Accuracy::Over, Equal | Greater) => &[Greater],
-        _ => &[Less, Equal, Greater],
-    };
-    let holds = rule.operator.accepts(possible[0]);
-    if possible.iter().all(|&ordering| rule.operator.accepts(ordering) == holds) {
-        return Ok(holds);
-    }
-    let bound = old.filter(|old| !old.accuracy.is_close()).unwrap_or(new);
-    Err(format!("the {} is only known to be {bound}", rule.figure.name()))
-}
-
-/// The last bits of a float, as a part of it, which rounding in a few operations can change.
-const LAST_BITS: f64 = 4.0 * f64::EPSILON;
-
-/// How the change from `old` to `new` compares with `limit`, in percent. A rate that goes from 90%
-/// to 88.2% must equal -2%, which in floats it just misses.
-fn compare_change(old: Number, new: Number, limit: f64) -> Option<Ordering> {
-    let percent = difference::percent(old, new);
-    let of_integers = difference::between(old, new).as_i128().is_some();
-    let rounding = LAST_BITS * limit.abs() + if of_integers { 0.0 } else { 100.0 * ROUNDING };
-    if (percent - limit).abs() <= rounding { Some(Equal) } else { percent.partial_cmp(&limit) }
-}
-
-/// Integers compare exactly, and a float to its last bits, so that 0.1 + 0.2 is at most 0.3.
-fn compare_with_limit(value: Number, limit: Number) -> Option<Ordering> {
-    let gap = (value.as_f64() - limit.as_f64()).abs();
-    let is_rounding = value.as_i128().is_none() && gap <= LAST_BITS * limit.as_f64().abs();
-    if is_rounding { Some(Equal) } else { value.partial_cmp(&limit) }
+    let (old, new) = (old.map(|old| old.reading), new.map(|new| new.reading));
+    Ok(Some(Finding { probe: Some(sides.latest()), figure, exponent: None, old, new, holds }))
 }
 
 /// A number that is greater the nearer `finding` is to failing, or the further past it.
@@ -218,7 +199,9 @@ fn nearness(rule: &Rule, finding: &Finding<'_>) -> f64 {
         Bound::Change(limit) => {
             finding.old.map_or(0.0, |old| difference::percent(old.value, new.value) - limit)
         }
-        Bound::Limit(limit) | Bound::Time(limit) => difference::between(limit, new.value).as_f64(),
+        Bound::Limit(limit) | Bound::Time(limit) => {
+            difference::between(limit, finding.exponent.map_or(new.value, Into::into)).as_f64()
+        }
     };
     match rule.operator {
         Operator::Less | Operator::AtMost => excess,
@@ -228,10 +211,10 @@ fn nearness(rule: &Rule, finding: &Finding<'_>) -> f64 {
     }
 }
 
-/// Why `rule` passed over all the probes that it `matched`.
-fn why_none(rule: &Rule, matched: &[Sides<'_>]) -> String {
-    let figure = rule.figure.name();
-    let latest = |sides: &Sides<'_>| read(rule.figure, sides.latest());
+/// Why a rule on the figure `wanted` passed over all the probes that it `matched`.
+fn why_none(wanted: Figure, matched: &[Sides<'_>]) -> String {
+    let figure = wanted.name();
+    let latest = |sides: &Sides<'_>| read(wanted, sides.latest());
     // A probe of a kind that has the figure is the likeliest to have been meant.
     let meant = matched.iter().find(|sides| latest(sides).err() != Some(Absence::Lacking));
     let sides = meant.unwrap_or(&matched[0]);
@@ -242,12 +225,12 @@ fn why_none(rule: &Rule, matched: &[Sides<'_>]) -> String {
         Err(Absence::NeverHit) => format!(
             "{name} was never hit, so it has no {figure}; to allow no hits, write count({name}) <= 0"
         ),
-        Err(_) if rule.figure == Figure::Rate => {
+        Err(_) if wanted == Figure::Rate => {
             format!("no probe that it matches has a rate: {name} records no bool")
         }
         Err(_) => {
-            let kind = __cli::kind_word(entry.kind());
-            let advice = match (entry.kind(), rule.figure) {
+            let kind = listing::kind(entry);
+            let advice = match (entry.kind(), wanted) {
                 (Kind::Time, Figure::Quantile(_) | Figure::Sd | Figure::Min | Figure::Max) => {
                     "; #[vprof::time(quantiles)] would record it"
                 }
@@ -257,23 +240,5 @@ fn why_none(rule: &Rule, matched: &[Sides<'_>]) -> String {
                 "no probe that it matches has the figure {figure}: {name} is a {kind} probe{advice}"
             )
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_rule_that_the_samples_cannot_decide_is_no_pass() {
-        let sampled = |nanos: u64| Reading::nanos(nanos).sampled(30.0);
-        let judged = |line, old: Option<u64>, new| {
-            holds(&rule::parse(line).unwrap(), old.map(sampled), sampled(new)).ok()
-        };
-        let by_limit = [960, 980, 1020, 1040].map(|new| judged("self(f) <= 1us", None, new));
-        assert_eq!(by_limit, [Some(true), None, None, Some(false)]);
-        let by_change = [1050, 1060, 1140, 1150].map(|it| judged("self(f) < +10%", Some(1000), it));
-        assert_eq!(by_change, [Some(true), None, None, Some(false)]);
-        assert_eq!(judged("self(f) <= +10%", Some(0), 0), None);
     }
 }

@@ -1,5 +1,6 @@
 //! `vprof check`: judging a profile by rules, alone or against an older one.
 
+mod comparison;
 mod judge;
 mod matching;
 mod report;
@@ -10,6 +11,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::compare::growth::Scale;
 use crate::compare::listing::Verdict;
 use crate::compare::{self, Destination, Input};
 use crate::output::warn;
@@ -22,6 +24,7 @@ Rules:
   max(depth) <= 64              any other number: a limit on NEW alone
   rate(slow path) < 0.1%
   p99(request) < 20ms
+  growth(app::*) <= 1.2         with --scale: no count grows faster than n^1.2
 
 The usual figures are count, sum, mean, rate, min, max, sd, any quantile such as p99.9, r, slope,
 calls, self, allocs, bytes, allocs/call and bytes/call. A rule must hold for each probe that its
@@ -31,6 +34,7 @@ Examples:
   vprof check new.json 'max(depth) <= 64' 'count(slow path) <= 0'
   vprof check new.json --against old.json 'allocs/call(app::parser::*) <= +5%'
   vprof check new.json --against old.json --rules vprof.rules -o comment.md
+  vprof check large.json --against small.json --scale 10 'growth(app::*) <= 1.2'
 
 Exit status: 0 if every rule holds, 1 if one fails, and 2 if one cannot be judged.";
 
@@ -47,6 +51,10 @@ pub struct Arguments {
     /// The profile, or folder of profiles, that changes are measured from
     #[arg(long, value_name = "OLD")]
     against: Option<PathBuf>,
+    /// For rules on growth: how many times as large NEW's input was as OLD's, or a probe whose sum is
+    /// the input's size
+    #[arg(long, value_name = "FACTOR|PROBE", requires = "against", allow_hyphen_values = true)]
+    scale: Option<String>,
     /// A file with one rule on each line, where # starts a comment
     #[arg(long = "rules", value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -67,7 +75,9 @@ pub fn check(arguments: &Arguments) -> Result<ExitCode, String> {
     let rules = typed_rules(arguments)?;
     let (new, old) = (Input::load(new)?, against.as_deref().map(Input::load).transpose()?);
     let notes = compare::notes(&Vec::from_iter(old.iter().chain([&new])));
-    let judge = Judge::new(old.as_ref().map(|old| &old.profile), &new.profile);
+    let (old, new) = (old.as_ref().map(|old| &old.profile), &new.profile);
+    let scale = arguments.scale.as_ref().zip(old).map(|(typed, old)| Scale::new(typed, [old, new]));
+    let judge = Judge::new(old, new, scale.transpose()?);
     let judgements: Vec<Judgement<'_>> = rules.iter().map(|rule| judge.judge(&rule.text)).collect();
     destination.write(&notes, || report::listing(&judgements), || report::csv(&judgements))?;
 

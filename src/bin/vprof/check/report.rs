@@ -2,17 +2,19 @@
 
 use vprof::__cli::grid::Column;
 use vprof::__cli::page::{Cell, Style};
-use vprof::__cli::{self, figure, remarks, text};
+use vprof::__cli::{figure, text};
 
 use super::judge::{Finding, Judgement};
 use super::rule::{Bound, Rule};
-use crate::compare::difference;
-use crate::compare::listing::{self, List, Listing, Row, Sentence, Verdict};
+use crate::compare::listing::{self, List, ListRow, Listing, Prominence, Sentence, Verdict};
+use crate::compare::{difference, growth};
 
 /// The failing probes of one rule that get a row. The csv has them all.
 const FAILURES: usize = 10;
 /// With more rules than this, markdown folds those that hold.
 const UNFOLDED: usize = 10;
+/// This and the room of `diff` leave some of a comment's 65,536 characters for a few more lines.
+const MARKDOWN_ROOM: usize = 40_000;
 const WHOLE_PROFILE: &str = "(whole profile)";
 
 pub fn listing(judgements: &[Judgement<'_>]) -> Listing {
@@ -30,10 +32,17 @@ pub fn listing(judgements: &[Judgement<'_>]) -> Listing {
             format!("{} could not be judged, and {failed} failed", of_all(unjudged)),
         ),
     };
-    let mut all_rows: Vec<Row> = Vec::new();
+    let mut all_rows: Vec<ListRow> = Vec::new();
     for judgement in judgements {
-        let is_folded = judgement.verdict() == Verdict::Pass && judgements.len() > UNFOLDED;
-        all_rows.extend(rows(judgement).into_iter().map(|row| Row { is_folded, ..row }));
+        all_rows.extend(rows(judgement).into_iter().enumerate().map(|(at, row)| {
+            let prominence = match judgement.verdict() {
+                Verdict::Pass if judgements.len() > UNFOLDED => Prominence::Folded,
+                Verdict::Pass => Prominence::Plain,
+                _ if at == 0 => Prominence::Failure,
+                _ => Prominence::FurtherFailure,
+            };
+            ListRow { prominence, ..row }
+        }));
     }
     let columns = vec![
         ("", Column::Left),
@@ -51,17 +60,18 @@ pub fn listing(judgements: &[Judgement<'_>]) -> Listing {
         verdict: Some((verdict, Sentence::new(reason))),
         summary: Vec::new(),
         lists: vec![list],
+        markdown_room: MARKDOWN_ROOM,
     }
 }
 
 /// A row with the rule and its worst probe, and then one for each other probe that fails.
-fn rows(judgement: &Judgement<'_>) -> Vec<Row> {
+fn rows(judgement: &Judgement<'_>) -> Vec<ListRow> {
     let verdict = judgement.verdict();
     let style = if verdict == Verdict::Pass { Style::Plain } else { Style::Warning };
     let lead = [Cell::new(verdict.word(), style), judgement.text.as_str().into()];
     let (rule, findings) = match &judgement.outcome {
         Ok(outcome) => outcome,
-        Err(cause) => return vec![Row { remark: Some(cause.clone()), ..Row::new(lead) }],
+        Err(cause) => return vec![ListRow { remark: Some(cause.clone()), ..ListRow::new(lead) }],
     };
     let failures = findings.iter().filter(|finding| !finding.holds).count();
     let [held, all] =
@@ -76,13 +86,14 @@ fn rows(judgement: &Judgement<'_>) -> Vec<Row> {
             None => [Cell::from(WHOLE_PROFILE).phrase(), Cell::default()],
         };
         let figures = figures(rule, finding).map(Cell::from);
-        let row = Row::new(lead.into_iter().chain(figures).chain([tally]).chain(probe));
-        Row {
+        let row = ListRow::new(lead.into_iter().chain(figures).chain([tally]).chain(probe));
+        ListRow {
             remark: remarks_on(finding),
-            ..row.showing(rule.figure, [finding.old, finding.new.ok()])
+            ..row.showing(finding.figure, [finding.old, finding.new.ok()])
         }
     };
-    let mut rows: Vec<Row> = findings.iter().take(failures.clamp(1, FAILURES)).map(row).collect();
+    let mut rows: Vec<ListRow> =
+        findings.iter().take(failures.clamp(1, FAILURES)).map(row).collect();
     if let Some(last) = rows.last_mut().filter(|_| failures > FAILURES) {
         let more = figure::counted(failures - FAILURES, "more probe");
         last.remark = Some(format!("{more} failed; --format csv lists them all"));
@@ -92,12 +103,18 @@ fn rows(judgement: &Judgement<'_>) -> Vec<Row> {
 
 /// What the figures of the probe leave out, such as values that were NaN.
 fn remarks_on(finding: &Finding<'_>) -> Option<String> {
-    Some(remarks::of(__cli::data(finding.probe?)).join("; ")).filter(|it| !it.is_empty())
+    Some(listing::remarks(finding.probe?)).filter(|it| !it.is_empty())
 }
 
 /// The old figure, the new one and the change, with the digits that explain the verdict.
 fn figures(rule: &Rule, finding: &Finding<'_>) -> [String; 3] {
     match (finding.old, finding.new, rule.bound) {
+        (Some(old), Ok(new), Bound::Limit(limit)) => {
+            let exponent = finding.exponent.map(|it| growth::text(it, Some(limit.as_f64())));
+            let figure = finding.probe.map(|probe| listing::figure_name(finding.figure, probe));
+            let figure = figure.unwrap_or_else(|| finding.figure.name());
+            [old.to_string(), new.to_string(), format!("{figure} {}", exponent.unwrap_or_default())]
+        }
         (old, Err(loss), _) => {
             [old.map(|old| old.to_string()).unwrap_or_default(), loss.into(), String::new()]
         }
@@ -123,6 +140,9 @@ pub fn fault(judgement: &Judgement<'_>) -> Option<String> {
     let name = worst.probe.map_or("the whole profile".to_owned(), |it| listing::label(it, None));
     Some(match figures(rule, worst) {
         [old, new, _] if old.is_empty() => format!("failed for {name}, at {new}"),
+        [old, new, growth] if worst.exponent.is_some() => {
+            format!("failed for {name}, from {old} to {new} ({growth})")
+        }
         [old, new, _] => format!("failed for {name}, from {old} to {new}"),
     })
 }
@@ -130,7 +150,7 @@ pub fn fault(judgement: &Judgement<'_>) -> Option<String> {
 /// A header, and a row for each probe that each rule judged. A rule that judged none has one row.
 pub fn csv(judgements: &[Judgement<'_>]) -> Vec<Vec<String>> {
     let titles = ["verdict", "rule", "figure"].into_iter().chain(listing::CSV_TITLES);
-    let titles = titles.chain(difference::CSV_TITLES).chain(["note"]);
+    let titles = titles.chain(difference::CSV_TITLES).chain(["note", growth::CSV_TITLE]);
     let mut rows = vec![Vec::from_iter(titles.map(str::to_owned))];
     for judgement in judgements {
         let mut add =
@@ -140,14 +160,15 @@ pub fn csv(judgements: &[Judgement<'_>]) -> Vec<Vec<String>> {
                 let (old, new) =
                     (finding.and_then(|it| it.old), finding.and_then(|it| it.new.ok()));
                 let cells = lead.into_iter().chain(probe).chain(difference::csv_cells(old, new));
-                rows.push(cells.chain([text::csv_cell(&note)]).collect());
+                let exponent = growth::csv_cell(finding.and_then(|it| it.exponent));
+                rows.push(cells.chain([text::csv_cell(&note), exponent]).collect());
             };
         match &judgement.outcome {
             Err(cause) => add(Verdict::Error, String::new(), None, cause.clone()),
-            Ok((rule, findings)) => findings.iter().for_each(|finding| {
+            Ok((_, findings)) => findings.iter().for_each(|finding| {
                 let verdict = if finding.holds { Verdict::Pass } else { Verdict::Fail };
                 let note = finding.new.err().map(str::to_owned).or_else(|| remarks_on(finding));
-                add(verdict, rule.figure.name(), Some(finding), note.unwrap_or_default());
+                add(verdict, finding.figure.name(), Some(finding), note.unwrap_or_default());
             }),
         }
     }

@@ -16,11 +16,37 @@ const OPERATOR_LETTERS: [char; 6] = ['<', '>', '=', '!', '≤', '≥'];
 pub struct Rule {
     /// The rule as it was typed, without its comment.
     pub text: String,
-    pub figure: Figure,
+    pub subject: Subject,
     /// `None` stands for the whole profile.
     pub pattern: Option<String>,
     pub operator: Operator,
     pub bound: Bound,
+}
+
+/// What a rule bounds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    Figure(Figure),
+    /// The exponent by which counts grew with the input.
+    Growth,
+}
+
+impl Subject {
+    const GROWTH: &str = "growth";
+
+    fn parse(typed: &str) -> Result<Subject, String> {
+        match typed.trim().eq_ignore_ascii_case(Subject::GROWTH) {
+            true => Ok(Subject::Growth),
+            false => Figure::parse(typed).map(Subject::Figure),
+        }
+    }
+
+    pub fn name(self) -> String {
+        match self {
+            Subject::Figure(figure) => figure.name(),
+            Subject::Growth => Subject::GROWTH.to_owned(),
+        }
+    }
 }
 
 /// How a figure must compare with its bound.
@@ -96,7 +122,7 @@ pub fn parse(line: &str) -> Result<Rule, String> {
     }
     let ends_figure = |letter| matches!(letter, '(' | '#') || OPERATOR_LETTERS.contains(&letter);
     let (figure, rest) = line.split_at(line.find(ends_figure).unwrap_or(line.len()));
-    let figure = Figure::parse(figure)?;
+    let subject = Subject::parse(figure)?;
     let (pattern, rest) = match rest.strip_prefix('(') {
         Some(rest) => split_pattern(rest).map(|(pattern, rest)| (Some(pattern), rest))?,
         None => (None, rest),
@@ -105,10 +131,16 @@ pub fn parse(line: &str) -> Result<Rule, String> {
     let comment = rest.find('#').map_or(0, |start| rest.len() - start);
     Ok(Rule {
         text: line[..line.len() - comment].trim_end().to_owned(),
-        figure,
+        subject,
         pattern: pattern.map(str::to_owned),
         operator,
-        bound: amount.bound_on(figure)?,
+        bound: match subject {
+            Subject::Figure(figure) => amount.bound_on(figure)?,
+            Subject::Growth if amount.suffix == Suffix::None => Bound::Limit(amount.shifted(0)?),
+            Subject::Growth => {
+                return Err("growth is an exponent; write a limit such as 1.2".into());
+            }
+        },
     })
 }
 
@@ -187,6 +219,8 @@ impl Amount {
         if typed.is_empty() {
             return Err("expected a number after the comparison, such as 64 or +5%".to_owned());
         }
+        // An exponent may be pasted from a report.
+        let typed = typed.strip_prefix("n^").unwrap_or(typed);
         let unsigned = typed.strip_prefix(['+', '-', '−']).unwrap_or(typed);
         let digits = unsigned.trim_end_matches(|letter: char| !letter.is_ascii_digit());
         let suffix = Suffix::parse(unsigned[digits.len()..].trim());
@@ -290,6 +324,7 @@ mod tests {
             ("rate(a) < .5", Limit(0.5.into())),
             ("p99(a) < 1.1us", Time(1100.into())),
             ("mean(a) < 20 MS", Time(20_000_000.into())),
+            ("Growth(a) <= n^1.2", Limit(1.2.into())),
             ("bytes/call < 1.5 KiB", Limit(1536.into())),
         ] {
             assert_eq!(parse(line).map(|rule| rule.bound), Ok(bound), "{line}");
@@ -301,7 +336,7 @@ mod tests {
         for name in ["word.len()", "f(x) > 4", "c == ')'", "c == '#'", "<A as B>::c", "(a, b)"] {
             let rule = parse(&format!(" P99.9 ( {name} )< =3 # was max(x) <= 2")).unwrap();
             assert_eq!(rule.pattern.as_deref(), Some(name));
-            assert_eq!((&*rule.figure.name(), rule.operator), ("p99.9", Operator::AtMost));
+            assert_eq!((&*rule.subject.name(), rule.operator), ("p99.9", Operator::AtMost));
             assert!(rule.text.ends_with("=3"), "{rule:?}");
         }
     }
@@ -325,6 +360,7 @@ mod tests {
             ("max(a) < 1e999", "out of range"),
             ("max(a) < 5%", "write +5% or -5%"),
             ("rate(a) <= 5", "a limit such as 90%"),
+            ("growth(a) <= +5%", "growth is an exponent"),
             ("calls(a) < 5ms", "not a time"),
         ] {
             let fault = parse(line).unwrap_err();

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use vprof::__cli::figure::{Figure, Legend, Reading};
 use vprof::__cli::grid::{Column, Grid};
 use vprof::__cli::page::{Cell, GAP, Page, Style, WIDTH};
-use vprof::__cli::{self, Naming, file_path, text};
+use vprof::__cli::{self, Naming, file_path, remarks, text};
 use vprof::{Entry, Kind, Unit};
 
 use crate::{BAD_INPUT, FAILED_GATE};
@@ -74,6 +74,8 @@ pub struct Listing {
     /// What follows the verdict, before the lists.
     pub summary: Vec<Sentence>,
     pub lists: Vec<List>,
+    /// The bytes that the markdown may have.
+    pub markdown_room: usize,
 }
 
 /// Rows under titles. A column with nothing in it is left out, and so is a list with no rows.
@@ -84,7 +86,7 @@ pub struct List {
     pub columns: Vec<(&'static str, Column)>,
     /// The column that holds rules, which are the user's text too.
     pub rules: Option<usize>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<ListRow>,
     /// What follows the rows, such as how many were left out.
     pub footer: Option<String>,
 }
@@ -92,29 +94,43 @@ pub struct List {
 /// The columns that a page of the usual width has for rules.
 const USUAL_RULE: usize = 24;
 
-pub struct Row {
+pub struct ListRow {
     pub cells: Vec<Cell>,
     /// The readings among the cells, whose marks the legend explains.
     pub readings: Vec<(Figure, Reading)>,
     /// A sentence under the row, which may hold the user's text.
     pub remark: Option<String>,
-    /// Whether markdown hides it until the reader asks.
-    pub is_folded: bool,
+    pub prominence: Prominence,
 }
 
-impl Row {
-    pub fn new(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Row {
-        Row {
+/// How markdown treats a row. Where room runs out, the later ones go first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prominence {
+    /// It stands at the top of its list.
+    Failure,
+    /// It adds to the failure above it.
+    FurtherFailure,
+    Plain,
+    /// It is hidden until the reader asks.
+    Folded,
+}
+
+impl ListRow {
+    pub fn new(cells: impl IntoIterator<Item = impl Into<Cell>>) -> ListRow {
+        ListRow {
             cells: cells.into_iter().map(Into::into).collect(),
             readings: Vec::new(),
             remark: None,
-            is_folded: false,
+            prominence: Prominence::Plain,
         }
     }
 
     /// The same row, known to show these readings of `figure`.
-    pub fn showing(self, figure: Figure, readings: [Option<Reading>; 2]) -> Row {
-        Row { readings: readings.into_iter().flatten().map(|it| (figure, it)).collect(), ..self }
+    pub fn showing(self, figure: Figure, readings: [Option<Reading>; 2]) -> ListRow {
+        ListRow {
+            readings: readings.into_iter().flatten().map(|it| (figure, it)).collect(),
+            ..self
+        }
     }
 }
 
@@ -143,7 +159,7 @@ impl Listing {
         self.summary.iter().for_each(|sentence| page.sentence(0, Style::Plain, &sentence.text()));
         for list in self.lists.into_iter().filter(|list| !list.rows.is_empty()) {
             let mut grid = Grid::new(&list.columns);
-            for Row { cells, remark, .. } in list.rows {
+            for ListRow { cells, remark, .. } in list.rows {
                 grid.row(cells);
                 remark.into_iter().for_each(|remark| grid.sentence(Style::Warning, remark));
             }
@@ -188,6 +204,16 @@ pub fn figure_name(figure: Figure, entry: &Entry) -> String {
     }
 }
 
+/// The word for the kind of `entry`.
+pub fn kind(entry: &Entry) -> &'static str {
+    __cli::kind_word(entry.kind())
+}
+
+/// What the figures of `entry` leave out, on one line.
+pub fn remarks(entry: &Entry) -> String {
+    remarks::of(__cli::data(entry)).join("; ")
+}
+
 pub fn place_cell(entry: &Entry) -> Cell {
     Cell::new(format!("{}:{}", file_path::shown(entry.file()), entry.line()), Style::Faint)
 }
@@ -199,6 +225,6 @@ pub const CSV_TITLES: [&str; 4] = ["kind", "name", "file", "line"];
 pub fn csv_cells(entry: Option<&Entry>) -> [String; 4] {
     entry.map_or_else(Default::default, |entry| {
         let [name, file] = [entry.name(), entry.file()].map(text::csv_cell);
-        [__cli::kind_word(entry.kind()).to_owned(), name, file, entry.line().to_string()]
+        [kind(entry).to_owned(), name, file, entry.line().to_string()]
     })
 }

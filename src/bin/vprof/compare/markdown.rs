@@ -8,25 +8,54 @@ use vprof::__cli::grid::Column;
 use vprof::__cli::page::Cell;
 use vprof::__cli::{figure, text};
 
-use super::listing::{List, Listing, Piece, Row, Sentence};
+use super::listing::{List, ListRow, Listing, Piece, Prominence, Sentence};
 
-/// The columns of the longest name, so that a comment stays within GitHub's limit on its size.
+/// The columns of the longest name.
 const LONGEST_NAME: usize = 120;
 /// The same for text within a sentence, which may be one of the profile's notes.
 const LONGEST_QUOTE: usize = 500;
+/// The notes that come before any row but a failure, where not all fit.
+const FIRST_NOTES: usize = 5;
 
+/// The markdown, with as many rows and notes as the listing has room for.
 pub fn write(listing: &Listing, notes: &[Sentence]) -> String {
+    let rows = listing.lists.iter().flat_map(|list| &list.rows).map(|row| row.prominence);
+    let of_note = |at| if at < FIRST_NOTES { Prominence::Failure } else { Prominence::Plain };
+    let mut order = Vec::from_iter(rows.chain((0..notes.len()).map(of_note)).zip(0..));
+    order.sort();
+    let with = |count: usize| {
+        let mut kept = vec![false; order.len()];
+        order[..count].iter().for_each(|&(_, at): &(_, usize)| kept[at] = true);
+        write_part(listing, notes, &kept)
+    };
+    let whole = with(order.len());
+    if whole.len() <= listing.markdown_room {
+        return whole;
+    }
+    // No row or note is shorter than four bytes.
+    let counts = Vec::from_iter(1..order.len().min(listing.markdown_room / 4));
+    with(counts.partition_point(|&count| with(count).len() <= listing.markdown_room))
+}
+
+/// The markdown with those of all the rows, and then of the notes, that are `kept`.
+fn write_part(listing: &Listing, notes: &[Sentence], kept: &[bool]) -> String {
     let mut blocks: Vec<String> = Vec::new();
     if let Some((verdict, reason)) = &listing.verdict {
         blocks.push(format!("**{}**: {}", verdict.word(), sentence(reason)));
     }
     blocks.extend(listing.summary.iter().map(sentence));
-    let mut folded: Vec<String> = Vec::new();
+    let mut kept = kept.iter();
+    let (mut folded, mut left_out): (Vec<String>, Vec<&ListRow>) = Default::default();
     for list in &listing.lists {
-        let (rest, shown): (Vec<&Row>, Vec<&Row>) = list.rows.iter().partition(|row| row.is_folded);
+        let (rows, lost): (Vec<&ListRow>, Vec<_>) =
+            list.rows.iter().partition(|_| kept.next() == Some(&true));
+        left_out.extend(lost);
+        let (rest, mut shown): (Vec<&ListRow>, Vec<_>) =
+            rows.iter().partition(|row| row.prominence == Prominence::Folded);
+        shown.sort_by_key(|row| row.prominence == Prominence::Plain);
         blocks.extend((!shown.is_empty()).then(|| table(list, &shown)));
         if rest.is_empty() {
-            blocks.extend(list.footer.as_deref().map(words));
+            blocks.extend(list.footer.as_deref().filter(|_| !shown.is_empty()).map(words));
             continue;
         }
         let rows = figure::counted(rest.len(), if shown.is_empty() { "row" } else { "more row" });
@@ -35,15 +64,24 @@ pub fn write(listing: &Listing, notes: &[Sentence]) -> String {
         folded.extend(list.footer.as_deref().map(words));
         folded.push("</details>".to_owned());
     }
+    let (notes, lost): (Vec<_>, Vec<_>) = notes.iter().partition(|_| kept.next() == Some(&true));
+    let failures = left_out.iter().filter(|row| row.prominence < Prominence::Plain).count();
+    let lost =
+        [(failures, "failing row"), (left_out.len() - failures, "row"), (lost.len(), "note")];
+    let lost = lost.iter().filter(|it| it.0 > 0).map(|&(count, noun)| figure::counted(count, noun));
+    let lost = Vec::from_iter(lost).join(", ");
+    blocks.extend((!lost.is_empty()).then(|| {
+        format!("Left out to fit a comment: {lost}. `--format table` has no such limit.")
+    }));
     blocks.extend(notes.iter().map(|note| format!("Note: {}", sentence(note))));
     blocks.extend(folded);
     blocks.extend(listing.legend().as_deref().map(words));
     blocks.join("\n\n") + "\n"
 }
 
-fn table(list: &List, rows: &[&Row]) -> String {
+fn table(list: &List, rows: &[&ListRow]) -> String {
     let has_remarks = rows.iter().any(|row| row.remark.is_some());
-    let text = |row: &Row, at: usize| row.cells.get(at).map_or("", Cell::text).to_owned();
+    let text = |row: &ListRow, at: usize| row.cells.get(at).map_or("", Cell::text).to_owned();
     let mut columns: Vec<Vec<String>> = Vec::new();
     for (at, &(title, column)) in list.columns.iter().enumerate() {
         let is_quoted =
@@ -59,7 +97,7 @@ fn table(list: &List, rows: &[&Row]) -> String {
         }
     }
     if has_remarks {
-        let remarks = rows.iter().map(|row| code(row.remark.as_deref().unwrap_or_default()));
+        let remarks = rows.iter().map(|row| quote(row.remark.as_deref().unwrap_or_default()));
         columns.push(["note", "---"].map(str::to_owned).into_iter().chain(remarks).collect());
     }
     // A bar ends a cell even inside a code span, unless it is escaped.
@@ -73,9 +111,13 @@ fn table(list: &List, rows: &[&Row]) -> String {
 fn sentence(sentence: &Sentence) -> String {
     let piece = |piece: &Piece| match piece {
         Piece::Words(text) => words(text),
-        Piece::Quoted(text) => code(&text::shorten(&text::safe(text), LONGEST_QUOTE)),
+        Piece::Quoted(text) => quote(text),
     };
     sentence.0.iter().map(piece).collect()
+}
+
+fn quote(text: &str) -> String {
+    code(&text::shorten(&text::safe(text), LONGEST_QUOTE))
 }
 
 /// Our own words and figures. Two of the tildes that mark estimates would strike out what is between.

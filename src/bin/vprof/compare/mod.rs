@@ -2,6 +2,7 @@
 //! figures, and writing the result as a table, markdown or csv.
 
 pub mod difference;
+pub mod growth;
 pub mod listing;
 mod markdown;
 pub mod pairing;
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use vprof::__cli::extension::FileType;
 use vprof::__cli::figure::Whole;
-use vprof::__cli::{self, remarks};
+use vprof::__cli::{self, builds, remarks};
 use vprof::{Format, Profile};
 
 use crate::input;
@@ -98,7 +99,7 @@ impl<'a> Input<'a> {
 
 /// What qualifies the figures of `inputs`, each by itself and side by side.
 pub fn notes(inputs: &[&Input<'_>]) -> Vec<Sentence> {
-    let any_has_outside = inputs.iter().any(|it| __cli::model(&it.profile).outside().is_some());
+    let any_has_outside = inputs.iter().any(|it| Whole::of(&it.profile).outside().is_some());
     let mut notes: Vec<Sentence> = Vec::new();
     for Input { path, profile } in inputs {
         let model = __cli::model(profile);
@@ -115,6 +116,15 @@ pub fn notes(inputs: &[&Input<'_>]) -> Vec<Sentence> {
         });
         let own = [window, remarks::partial_allocations(model), timed_only];
         notes.extend(own.into_iter().flatten().map(|note| about().words(note)));
+    }
+    if let [old, new] = inputs
+        && let Some([was, is]) = builds::unlike([old, new].map(|it| __cli::model(&it.profile)))
+    {
+        let path = |input: &Input<'_>| input.path.display().to_string();
+        let note =
+            Sentence::new("the builds differ, which alone can change times and allocations: ");
+        let note = note.quoted(path(old)).words(" was built ").quoted(was).words(", and ");
+        notes.insert(0, note.quoted(path(new)).words(" ").quoted(is));
     }
     notes
 }

@@ -1,8 +1,10 @@
 //! Finding each probe of one profile in another, whose lines may have moved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use vprof::{__cli, Entry, Profile};
+use vprof::__cli::figure::Item;
+use vprof::__cli::{self, KeyRow};
+use vprof::{Entry, Profile};
 
 /// The probes of two profiles.
 #[derive(Default)]
@@ -24,6 +26,29 @@ pub fn pair<'a>(old: &'a Profile, new: &'a Profile) -> Pairing<'a> {
     rest.pair_by(at_home, |_, _| true);
     rest.pair_by(|probe| at_home(probe).anywhere(), |_, _| true);
     Pairing { pairs: rest.pairs, single: rest.sides }
+}
+
+/// One key of a probe, in the old profile and in the new.
+pub struct KeyPair<'a> {
+    pub text: &'a str,
+    pub sides: [Option<Item<'a>>; 2],
+    /// Whether both sides have the key, with all of its hits.
+    pub is_exact: bool,
+}
+
+/// Pairs the keys of one probe by their values. Those that are gone come last.
+pub fn keys([old, new]: [&Entry; 2]) -> Vec<KeyPair<'_>> {
+    let [old, new] = [old, new].map(|entry| entry.keys().iter().map(__cli::key_row));
+    let mut gone: HashMap<_, &KeyRow> = old.clone().map(|row| (row.identity(), row)).collect();
+    let mut rows = Vec::from_iter(new.map(|row| (row, [gone.remove(&row.identity()), Some(row)])));
+    let gone = old.filter(|row| gone.contains_key(&row.identity()));
+    rows.extend(gone.map(|row| (row, [Some(row), None])));
+    let is_whole = |row: &KeyRow| row.key.is_some() && row.slack == 0;
+    Vec::from_iter(rows.into_iter().map(|(row, sides)| KeyPair {
+        text: &row.text,
+        sides: sides.map(|side| side.map(Item::from)),
+        is_exact: sides.iter().all(|side| side.is_some_and(is_whole)),
+    }))
 }
 
 /// The probes that have no partner yet, and the pairs so far.

@@ -4,14 +4,11 @@
 //! over all the counts of its sort. That of any other figure is its relative change, times the share
 //! that its probe or key has of all hits, or of all time if it is a time.
 
-use std::collections::HashMap;
-
 use vprof::__cli::figure::{self, Figure, Item, Measure, Quantity, Reading};
-use vprof::__cli::{self, KeyRow};
 use vprof::{Entry, Kind, Unit};
 
-use super::scales::Scales;
-use crate::compare::{difference, listing};
+use super::weights::Weights;
+use crate::compare::{difference, listing, pairing};
 
 /// What a quantile or a deviation weighs beside a mean. They often move with it, and the several of
 /// one probe should not crowd out the mean of the next.
@@ -65,9 +62,9 @@ pub fn units(entry: &Entry) -> Option<[Unit; 2]> {
 }
 
 /// What differs between `old` and `new`.
-pub fn changes<'a>(old: &'a Entry, new: &'a Entry, scales: &Scales) -> Vec<Change<'a>> {
+pub fn changes<'a>(old: &'a Entry, new: &'a Entry, weights: &Weights) -> Vec<Change<'a>> {
     let same_units = units(old).zip(units(new)).is_none_or(|(old, new)| old == new);
-    let mut found = Comparison { entries: [old, new], same_units, scales, changes: Vec::new() };
+    let mut found = Comparison { entries: [old, new], same_units, weights, changes: Vec::new() };
     found.figures(None, [old, new].map(|entry| Some(entry.into())), Nature::Gated);
     found.keys();
     found.buckets();
@@ -79,7 +76,7 @@ struct Comparison<'a, 'b> {
     entries: [&'a Entry; 2],
     /// Whether the values of the two sides can be compared.
     same_units: bool,
-    scales: &'b Scales,
+    weights: &'b Weights,
     changes: Vec<Change<'a>>,
 }
 
@@ -97,7 +94,7 @@ impl<'a> Comparison<'a, '_> {
             // held across an `.await` has nothing else.
             Sum => (larger(SelfTime, items) == 0.0).then_some(1.0),
             Mean => (self.entries[1].kind() != Kind::Time).then_some(1.0),
-            Count | SelfTime | Allocs | Bytes | R => Some(1.0),
+            Count | NonFinite | Clamped | SelfTime | Allocs | Bytes | R => Some(1.0),
             Quantile(_) | Sd => varies.then_some(SPREAD),
             Min | Max => varies.then_some(EXTREME),
             Slope | MeanX | SdX | MeanY | SdY => Some(SPREAD),
@@ -132,23 +129,23 @@ impl<'a> Comparison<'a, '_> {
 
     /// The part of the whole profile that it is, if `figure` changes `by` so much.
     fn weigh(&self, figure: Figure, items: Items<'_>, measure: Measure, by: f64) -> f64 {
-        let (kind, scales) = (self.entries[1].kind(), self.scales);
-        let share_of_hits = |items| larger(Figure::Count, items) / scales.of(Figure::Count, kind);
+        let (kind, weights) = (self.entries[1].kind(), self.weights);
+        let share_of_hits = |items| larger(Figure::Count, items) / weights.of(Figure::Count, kind);
         let is_rate = items.iter().flatten().any(Item::is_rate);
         match figure {
-            Figure::Sum if measure == Measure::Nanos => by / scales.nanos,
-            Figure::Sum if is_rate => by / scales.of(Figure::Count, kind),
+            Figure::Sum if measure == Measure::Nanos => by / weights.nanos,
+            Figure::Sum if is_rate => by / weights.of(Figure::Count, kind),
             Figure::Sum => {
                 let probes = self.entries.map(|entry| Some(entry.into()));
                 (by / larger(Figure::Sum, probes) * share_of_hits(probes)).min(1.0)
             }
-            _ if figure.adds_up() => by / scales.of(figure, kind),
+            _ if figure.adds_up() => by / weights.of(figure, kind),
             // The change of a fraction is already a part of its whole range.
             _ if is_rate || figure.quantity() == Quantity::Fraction => {
                 by.min(1.0) * share_of_hits(items)
             }
             _ if measure == Measure::Nanos && Figure::Sum.is_of(kind) => {
-                (by / larger(figure, items)).min(1.0) * larger(Figure::Sum, items) / scales.nanos
+                (by / larger(figure, items)).min(1.0) * larger(Figure::Sum, items) / weights.nanos
             }
             _ => (by / larger(figure, items)).min(1.0) * share_of_hits(items),
         }
@@ -171,19 +168,9 @@ impl<'a> Comparison<'a, '_> {
     }
 
     fn keys(&mut self) {
-        let [old, new] = self.entries;
-        let rows = |entry: &'a Entry| entry.keys().iter().map(__cli::key_row);
-        let exact = |row: &KeyRow| row.key.is_some() && row.slack == 0;
-        let mut unmatched: HashMap<_, &KeyRow> =
-            rows(old).map(|row| (row.identity(), row)).collect();
-        for row in rows(new) {
-            let was = unmatched.remove(&row.identity());
-            let gated = exact(row) && was.is_some_and(exact);
-            let nature = if gated { Nature::Gated } else { Nature::LooseKey };
-            self.figures(Some(&row.text), [was.map(Item::from), Some(row.into())], nature);
-        }
-        for row in rows(old).filter(|row| unmatched.contains_key(&row.identity())) {
-            self.figures(Some(&row.text), [Some(row.into()), None], Nature::LooseKey);
+        for pair in pairing::keys(self.entries) {
+            let nature = if pair.is_exact { Nature::Gated } else { Nature::LooseKey };
+            self.figures(Some(pair.text), pair.sides, nature);
         }
     }
 
@@ -198,7 +185,7 @@ impl<'a> Comparison<'a, '_> {
             return;
         }
         let share =
-            self.scales.share(Figure::Count, old).max(self.scales.share(Figure::Count, new));
+            self.weights.share(Figure::Count, old).max(self.weights.share(Figure::Count, new));
         for (at, (&was, &is)) in was.iter().zip(is).enumerate() {
             let moved = (is as f64 / new.count() as f64 - was as f64 / old.count() as f64).abs();
             if moved > 0.0 {
@@ -214,10 +201,12 @@ impl<'a> Comparison<'a, '_> {
 /// The `figure` of both sides, if they know it. A missing key has none of what adds up.
 fn readings(figure: Figure, items: Items<'_>) -> Option<[Reading; 2]> {
     let [old, new] = items.map(|item| match item {
-        Some(item) => figure.shown(item).filter(|reading| reading.accuracy.is_close()),
+        Some(item) if figure.adds_up() => figure.of(item),
+        Some(item) => figure.shown(item),
         None => figure.adds_up().then(|| Reading::plain(0)),
     });
-    let (mut old, mut new) = old.zip(new)?;
+    let (mut old, mut new) =
+        old.zip(new).filter(|it| it.0.accuracy.is_close() && it.1.accuracy.is_close())?;
     // The sum of no values has no measure of its own.
     if old.value == 0 && old.measure == Measure::Plain {
         old.measure = new.measure;

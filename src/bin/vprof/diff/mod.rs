@@ -3,15 +3,16 @@
 mod change;
 mod gate;
 mod report;
-mod scales;
+mod scaled;
+mod weights;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use vprof::__cli;
-use vprof::__cli::figure::{Figure, Item, Reading, Whole};
+use vprof::__cli::figure::{Figure, Reading, Whole, counted};
 use vprof::{Entry, Profile};
 
+use crate::compare::growth::Scale;
 use crate::compare::listing::{Sentence, Verdict};
 use crate::compare::{self, Destination, Input, pairing};
 use crate::filter::Filter;
@@ -19,13 +20,15 @@ use crate::output::warn;
 use crate::show;
 use change::Change;
 use gate::Gate;
-use scales::Scales;
+use scaled::Scaled;
+use weights::Weights;
 
 pub const EXAMPLES: &str = "\
 Examples:
   vprof diff before.json after.json
   vprof diff before.json after.json --top 5 -o comment.md
   vprof diff baseline.json profiles/ --filter 'app::parser::*' --fail-above 5
+  vprof diff small.json large.json --scale 10
 
 For a gate on rates, quantiles, new functions or the whole profile, see vprof check --help.";
 
@@ -47,6 +50,15 @@ pub struct Arguments {
     /// there was nothing to compare. Times never count
     #[arg(long, value_name = "PERCENT", value_parser = percent, allow_hyphen_values = true)]
     fail_above: Option<f64>,
+    /// List what grew faster than the input. Give how many times as large the new input was, or a
+    /// probe whose sum is the input's size
+    #[arg(
+        long,
+        value_name = "FACTOR|PROBE",
+        conflicts_with = "fail_above",
+        allow_hyphen_values = true
+    )]
+    scale: Option<String>,
     #[command(flatten)]
     destination: Destination,
 }
@@ -64,7 +76,14 @@ pub fn diff(arguments: &Arguments) -> Result<ExitCode, String> {
     let mut notes = compare::notes(&[&old, &new]);
     let unmatched = filter.unmatched(&[&old.profile, &new.profile]);
     notes.extend(unmatched.map(|advice| Sentence::default().quoted(advice)));
+    // The probe that has the input's size need not pass the filter.
+    let scale = arguments.scale.as_ref().map(|it| Scale::new(it, [&old.profile, &new.profile]));
     let [old, new] = [old, new].map(|input| filter.apply(input.profile));
+    if let Some(scale) = scale {
+        let scaled = Scaled::of(&old, &new, scale?);
+        destination.write(&notes, || scaled.listing(*top), || scaled.csv(*top))?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let diff = Diff::of(&old, &new, &mut notes);
     let gate = arguments.fail_above.map(|limit| Gate { limit });
     let listing = || report::listing(&diff, gate, *top);
@@ -104,17 +123,17 @@ impl<'a> Diff<'a> {
     /// Compares two profiles, and adds to `notes` what could not be compared.
     fn of(old: &'a Profile, new: &'a Profile, notes: &mut Vec<Sentence>) -> Diff<'a> {
         let pairing::Pairing { pairs, single: [mut gone, mut came] } = pairing::pair(old, new);
-        let scales = Scales::new([old, new]);
+        let weights = Weights::new([old, new]);
         let (mut changes, mut changed) = (Vec::new(), 0);
         for &[old, new] in &pairs {
-            let found = change::changes(old, new, &scales);
+            let found = change::changes(old, new, &weights);
             changed += usize::from(found.iter().any(Change::is_count));
             changes.extend(found);
-            notes.extend(incomparable(old, new));
         }
+        notes.extend(incomparable(&pairs));
         changes.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let weigh =
-            |entry| AMOUNTS.map(|it| scales.share(it, entry)).into_iter().fold(0.0, f64::max);
+            |entry| AMOUNTS.map(|it| weights.share(it, entry)).into_iter().fold(0.0, f64::max);
         for probes in [&mut came, &mut gone] {
             probes.sort_by(|a, b| weigh(b).total_cmp(&weigh(a)));
         }
@@ -131,16 +150,27 @@ impl<'a> Diff<'a> {
     }
 }
 
-/// Why some figures of a probe are not compared, if so.
-fn incomparable(old: &Entry, new: &Entry) -> Option<Sentence> {
-    let why = if change::units(old).zip(change::units(new)).is_some_and(|(old, new)| old != new) {
-        " has another unit now, so its values are not compared"
-    } else if old.buckets().and(new.buckets()).is_some() && old.bounds() != new.bounds() {
-        " has other bounds now, so its buckets are not compared"
-    } else {
-        return None;
+/// A note for each reason why some figures of these `pairs` are not compared.
+fn incomparable(pairs: &[[&Entry; 2]]) -> impl Iterator<Item = Sentence> {
+    let (other_units, same_units): (Vec<&[&Entry; 2]>, Vec<_>) =
+        pairs.iter().partition(|[old, new]| {
+            change::units(old).zip(change::units(new)).is_some_and(|(old, new)| old != new)
+        });
+    let other_bounds = same_units.into_iter().filter(|[old, new]| {
+        old.buckets().and(new.buckets()).is_some() && old.bounds() != new.bounds()
+    });
+    let note = |pairs: Vec<&[&Entry; 2]>, what: &str, lost: &str| {
+        let name = Sentence::default().quoted(pairs.first()?[1].name());
+        Some(name.words(match pairs.len() - 1 {
+            0 => format!(" has {what} now, so its {lost} are not compared"),
+            more => format!(
+                " and {} have {what} now, so their {lost} are not compared",
+                counted(more, "more probe")
+            ),
+        }))
     };
-    Some(Sentence::default().quoted(new.name()).words(why))
+    let bounds = note(other_bounds.collect(), "other bounds", "buckets");
+    note(other_units, "another unit", "values").into_iter().chain(bounds)
 }
 
 /// Each total that either profile has.
@@ -148,7 +178,7 @@ fn totals(profiles: [&Profile; 2]) -> Vec<Total> {
     let total = |name, [old, new]: [Option<Reading>; 2]| Total { name, old, new };
     let whole = |figure| Whole::comparable(profiles).map(|whole| whole.read(figure).ok());
     let outside = |figure: Figure| {
-        let readings = profiles.map(|profile| figure.of(Item::outside(__cli::model(profile))?));
+        let readings = profiles.map(|profile| figure.of(Whole::of(profile).outside()?));
         total(format!("{} outside", figure.name()), readings)
     };
     let counts = [Figure::Calls, Figure::Blocks, Figure::Hits, Figure::Allocs, Figure::Bytes];

@@ -3,21 +3,23 @@
 use vprof::__cli::figure::{self, Reading};
 use vprof::__cli::grid::Column;
 use vprof::__cli::page::{Cell, Style};
-use vprof::__cli::{self, text};
+use vprof::__cli::text;
 use vprof::Entry;
 
 use super::change::{Change, Nature};
 use super::gate::Gate;
 use super::{AMOUNTS, Diff};
-use crate::compare::difference;
-use crate::compare::listing::{self, List, Listing, Row, Sentence, Verdict};
+use crate::compare::listing::{self, List, ListRow, Listing, Prominence, Sentence, Verdict};
+use crate::compare::{difference, growth};
 
 /// The rows of a list, unless `--top` is given.
-const ROWS: usize = 20;
+pub const ROWS: usize = 20;
 /// The same for times, of which every one differs between two runs.
 const TIMES: usize = 8;
 /// The changed counts and sums, and the new probes, that markdown shows without folding.
 const UNFOLDED: usize = 5;
+/// This and the room of `check` leave some of a comment's 65,536 characters for a few more lines.
+pub const MARKDOWN_ROOM: usize = 24_000;
 
 /// One list of changes.
 struct Changes<'a> {
@@ -58,7 +60,10 @@ pub fn listing(diff: &Diff<'_>, gate: Option<Gate>, top: Option<usize>) -> Listi
     let [counts, values, times] = lists(diff, gate);
     let room = top.unwrap_or(ROWS);
     let unfolded = |mut list: List| {
-        list.rows.iter_mut().take(UNFOLDED).for_each(|row| row.is_folded = false);
+        list.rows
+            .iter_mut()
+            .take(UNFOLDED)
+            .for_each(|row| row.prominence = row.prominence.min(Prominence::Plain));
         list
     };
     let lists = vec![
@@ -69,7 +74,7 @@ pub fn listing(diff: &Diff<'_>, gate: Option<Gate>, top: Option<usize>) -> Listi
         probes(("GONE", "Probes that are gone"), &diff.gone, room),
         changes(times, top.unwrap_or(TIMES), gate),
     ];
-    Listing { verdict, summary, lists }
+    Listing { verdict, summary, lists, markdown_room: MARKDOWN_ROOM }
 }
 
 /// The old figure, the new one and the change. `-` marks a side that has none.
@@ -85,7 +90,7 @@ fn figures(old: Option<Reading>, new: Option<Reading>, limit: Option<f64>) -> [S
 
 fn totals(diff: &Diff<'_>) -> List {
     let rows = diff.totals.iter().map(|total| {
-        Row::new([total.name.clone()].into_iter().chain(figures(total.old, total.new, None)))
+        ListRow::new([total.name.clone()].into_iter().chain(figures(total.old, total.new, None)))
     });
     let columns = vec![
         ("TOTALS", Column::Left),
@@ -102,9 +107,9 @@ fn changes(list: Changes<'_>, room: usize, gate: Option<Gate>) -> List {
         let figures = figures(Some(change.old), Some(change.new), gate.map(|gate| gate.limit));
         let verdict = Cell::new(if fails(gate, change) { "FAIL" } else { "" }, Style::Warning);
         let cells = [name, change.figure_name().into()].into_iter().chain(figures.map(Cell::from));
-        Row {
-            is_folded: true,
-            ..Row::new(cells.chain([verdict, listing::place_cell(change.entry)]))
+        ListRow {
+            prominence: if fails(gate, change) { Prominence::Failure } else { Prominence::Folded },
+            ..ListRow::new(cells.chain([verdict, listing::place_cell(change.entry)]))
                 .showing(change.figure, [Some(change.old), Some(change.new)])
         }
     };
@@ -129,10 +134,13 @@ fn changes(list: Changes<'_>, room: usize, gate: Option<Gate>) -> List {
 
 fn probes((title, caption): (&'static str, &'static str), probes: &[&Entry], room: usize) -> List {
     let row = |entry: &&Entry| {
-        let kind = __cli::kind_word(entry.kind()).into();
+        let kind = listing::kind(entry).into();
         let amounts = AMOUNTS.map(|figure| figure.text(*entry).into());
         let cells = [listing::name_cell(entry, None), kind].into_iter().chain(amounts);
-        Row { is_folded: true, ..Row::new(cells.chain([listing::place_cell(entry)])) }
+        ListRow {
+            prominence: Prominence::Folded,
+            ..ListRow::new(cells.chain([listing::place_cell(entry)]))
+        }
     };
     let columns = vec![
         (title, Column::Function),
@@ -146,22 +154,35 @@ fn probes((title, caption): (&'static str, &'static str), probes: &[&Entry], roo
     List { caption, columns, rules: None, rows, footer: footer(probes.len(), room, "probe") }
 }
 
-fn footer(all: usize, room: usize, noun: &str) -> Option<String> {
+pub fn footer(all: usize, room: usize, noun: &str) -> Option<String> {
     let rest = figure::counted(all.saturating_sub(room), &format!("smaller {noun}"));
     (all > room).then(|| format!("{rest} left out; --top {all} lists them all"))
 }
 
+pub fn csv_titles() -> Vec<String> {
+    let titles = ["list"].into_iter().chain(listing::CSV_TITLES).chain(["key", "figure"]);
+    let titles = titles.chain(difference::CSV_TITLES).chain(["verdict", growth::CSV_TITLE]);
+    titles.map(str::to_owned).collect()
+}
+
+pub fn csv_row(
+    list: &str,
+    entry: Option<&Entry>,
+    [key, figure, verdict]: [&str; 3],
+    [old, new]: [Option<Reading>; 2],
+    exponent: Option<f64>,
+) -> Vec<String> {
+    let cells = [list.to_lowercase()].into_iter().chain(listing::csv_cells(entry));
+    let cells = cells.chain([key_cell(key), figure.to_owned()]);
+    let last = [verdict.to_owned(), growth::csv_cell(exponent)];
+    cells.chain(difference::csv_cells(old, new)).chain(last).collect()
+}
+
 /// A header, and a row for each figure of each list. Only `--top` cuts a list short.
 pub fn csv(diff: &Diff<'_>, gate: Option<Gate>, top: Option<usize>) -> Vec<Vec<String>> {
-    let titles = ["list"].into_iter().chain(listing::CSV_TITLES).chain(["key", "figure"]);
-    let titles = titles.chain(difference::CSV_TITLES).chain(["verdict"]);
-    let mut rows = vec![Vec::from_iter(titles.map(str::to_owned))];
-    let mut add = |list: &str, entry, [key, figure, verdict]: [&str; 3], old, new| {
-        let cells = [list.to_lowercase()].into_iter().chain(listing::csv_cells(entry));
-        let cells = cells.chain([key_cell(key), figure.to_owned()]);
-        rows.push(
-            cells.chain(difference::csv_cells(old, new)).chain([verdict.to_owned()]).collect(),
-        );
+    let mut rows = vec![csv_titles()];
+    let mut add = |list: &str, entry, words: [&str; 3], old, new| {
+        rows.push(csv_row(list, entry, words, [old, new], None));
     };
     for total in &diff.totals {
         add("totals", None, ["", &total.name, ""], total.old, total.new);

@@ -4,19 +4,19 @@ use vprof::__cli::figure::{Figure, Measure, Quantity, Whole};
 use vprof::{Entry, Kind, Profile};
 
 /// The wholes that changes are weighed against: for each figure, the larger of two profiles' totals.
-pub struct Scales {
+pub struct Weights {
     totals: Vec<(Figure, f64)>,
     /// The time of all timed functions and all probes of `Duration`s.
     pub nanos: f64,
 }
 
-impl Scales {
+impl Weights {
     /// A smaller whole counts as this much, so that 3 to 4 hits does not lead even where they are
     /// the only hits.
     const LEAST: f64 = 1000.0;
-    const LEAST_BYTES: f64 = 64.0 * Scales::LEAST;
+    const LEAST_BYTES: f64 = 64.0 * Weights::LEAST;
 
-    pub fn new(profiles: [&Profile; 2]) -> Scales {
+    pub fn new(profiles: [&Profile; 2]) -> Weights {
         let larger = |[old, new]: [f64; 2]| old.max(new);
         let total = |figure| larger(Whole::comparable(profiles).map(|it| it.count(figure) as f64));
         let durations = |profile: &Profile| {
@@ -25,7 +25,7 @@ impl Scales {
             sums.filter(|sum| sum.measure == Measure::Nanos).map(|sum| sum.value.as_f64()).sum()
         };
         let amounts = Figure::ALL.iter().filter(|figure| figure.adds_up());
-        Scales {
+        Weights {
             totals: amounts.map(|&figure| (figure, total(figure))).collect(),
             nanos: (total(Figure::SelfTime) + larger(profiles.map(durations))).max(1.0),
         }
@@ -37,8 +37,8 @@ impl Scales {
         let total = self.totals.iter().find(|it| it.0 == figure).map_or(0.0, |it| it.1);
         match figure.quantity() {
             Quantity::Time => self.nanos,
-            Quantity::Bytes => total.max(Scales::LEAST_BYTES),
-            _ => total.max(Scales::LEAST),
+            Quantity::Bytes => total.max(Weights::LEAST_BYTES),
+            _ => total.max(Weights::LEAST),
         }
     }
 
