@@ -67,7 +67,10 @@ fn readings(probe: &Entry) -> impl Iterator<Item = (Figure, Reading)> {
 fn has(text: &str, anchor: &str, reading: Reading) -> bool {
     let words = |line: &str| format!(" {} ", line.replace(['[', ']', '*'], " "));
     // Figures that are too wide for their columns follow on a line of their own.
-    let text = text.replace("\n    avg ", " ");
+    let text = text
+        .replace("\n    avg ", " ")
+        .replace("\n    sd ", " ")
+        .replace(&format!("{anchor}   src/a.rs:{}\n", &anchor[1..]), anchor);
     let mut lines = text.lines().map(words).filter(|line| line.contains(&format!(" {anchor} ")));
     lines.any(|line| line.contains(&format!(" {reading} ")))
 }

@@ -18,12 +18,12 @@ const RUNS: usize = 5;
 impl Table<'_> {
     pub(super) fn runs(&mut self) {
         let model = &self.profile.model;
-        if let Some(sentence) = builds::unoptimised(model) {
-            self.page.sentence(0, Style::Warning, &sentence);
-        }
         let taken = || remarks::taken(model).filter(|_| self.options.dated);
         if let Some(sentence) = remarks::window(model).or_else(taken) {
             self.page.sentence(0, Style::Heading, &sentence);
+        }
+        if let Some(sentence) = builds::unoptimised(model) {
+            self.page.sentence(0, Style::Warning, &sentence);
         }
         let runs = &self.profile.model.runs;
         let processes = self.profile.model.processes();
