@@ -110,6 +110,21 @@ pub fn literal_hash(pattern: &str) -> Option<u64> {
     globs.next().is_none().then(|| text_hash(glob))
 }
 
+/// Whether `wide` is sure to choose every subject that `narrow` does.
+#[cfg(feature = "enabled")]
+pub fn covers(wide: &str, narrow: &str) -> bool {
+    // Other globs mean one thing for a name and another for a path.
+    let is_plain = |glob: &str| !glob.contains('\\') && !glob.starts_with("./");
+    let is_covered = |text: &str| {
+        let within =
+            |glob| is_plain(glob) && is_plain(text) && glob_matches(glob, text, Text::Name);
+        globs(wide).any(|glob| glob == "*" || within(glob))
+    };
+    let mut including = globs(narrow).filter(|glob| !glob.starts_with('-')).peekable();
+    !globs(wide).any(|glob| glob.starts_with('-'))
+        && if including.peek().is_some() { including.all(is_covered) } else { is_covered("*") }
+}
+
 /// The globs of `pattern`, each with its leading `-` if it has one.
 pub fn globs(pattern: &str) -> impl Iterator<Item = &str> {
     let mut escaped = false;

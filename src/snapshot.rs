@@ -24,6 +24,9 @@ pub fn everything() -> Model {
         let sites = reported_sites();
         let mut model = freeze(&sites, &Vec::from_iter(thread::shelves()), trees);
         add_registers(&mut model, &sites);
+        for (frozen, site) in model.sites.iter_mut().zip(&sites) {
+            read::add_dropped(site, &mut frozen.recorded);
+        }
         let run = &mut model.runs[0];
         run.panic_frames = tree::panic_frames().map(|site| site.name().to_owned()).collect();
         run.outside = allocations::is_outside_reported().then(allocations::outside);

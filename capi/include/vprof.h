@@ -53,33 +53,37 @@ extern "C" {
 #define _MAX (VPROF_HIT->figure(VPROF_HIT, vprof_max))
 
 /* Registers, which keep what a hook assigns. They start at 0, and are reported unless they are 0. */
-#define _IVAR0 (VPROF_HIT->ivar[0])
-#define _IVAR1 (VPROF_HIT->ivar[1])
-#define _IVAR2 (VPROF_HIT->ivar[2])
-#define _IVAR3 (VPROF_HIT->ivar[3])
-#define _I64VAR0 (VPROF_HIT->i64var[0])
-#define _I64VAR1 (VPROF_HIT->i64var[1])
-#define _I64VAR2 (VPROF_HIT->i64var[2])
-#define _I64VAR3 (VPROF_HIT->i64var[3])
-#define _DVAR0 (VPROF_HIT->dvar[0])
-#define _DVAR1 (VPROF_HIT->dvar[1])
-#define _DVAR2 (VPROF_HIT->dvar[2])
-#define _DVAR3 (VPROF_HIT->dvar[3])
+#define _IVAR0 (VPROF_HIT->registers[0].ivar)
+#define _IVAR1 (VPROF_HIT->registers[1].ivar)
+#define _IVAR2 (VPROF_HIT->registers[2].ivar)
+#define _IVAR3 (VPROF_HIT->registers[3].ivar)
+#define _I64VAR0 (VPROF_HIT->registers[0].i64var)
+#define _I64VAR1 (VPROF_HIT->registers[1].i64var)
+#define _I64VAR2 (VPROF_HIT->registers[2].i64var)
+#define _I64VAR3 (VPROF_HIT->registers[3].i64var)
+#define _DVAR0 (VPROF_HIT->registers[0].dvar)
+#define _DVAR1 (VPROF_HIT->registers[1].dvar)
+#define _DVAR2 (VPROF_HIT->registers[2].dvar)
+#define _DVAR3 (VPROF_HIT->registers[3].dvar)
 
 /* A pointer that the probe keeps for its hook. It starts as null, and is not reported. */
-#define _GENPTR (VPROF_HIT->genptr)
+#define _GENPTR (*VPROF_HIT->genptr)
 
 #define VPROF_HIT ((struct vprof_hit *)vprofID)
 
 enum { vprof_count, vprof_sum, vprof_min, vprof_max };
 
+struct vprof_register {
+    int32_t ivar;
+    int64_t i64var;
+    double dvar;
+};
+
 /* What vprofID points to until the hook returns. The library's Hit starts with these fields. */
 struct vprof_hit {
     int64_t value;
-    int64_t i64var[4];
-    double dvar[4];
-    int32_t ivar[4];
-    void *genptr;
+    struct vprof_register *registers;
+    void **genptr;
     int64_t (*figure)(const struct vprof_hit *hit, int which);
 };
 
@@ -107,11 +111,11 @@ struct vprof_hit {
 /* A value probe without a hook has an entry of its own, which need not look at what it was given. */
 #define _vprof(...)                                                                              \
     VPROF_SITE(VPROF_MAKE_VALUE(#__VA_ARGS__, 0, NULL, VPROF_SECOND(__VA_ARGS__, NULL, ~)),      \
-               VPROF_THIRD(__VA_ARGS__, vprof_record, vprof_record_value, ~)(                    \
-                   vprof_probe, (int64_t)(VPROF_FIRST(__VA_ARGS__, ~))))
+               VPROF_RECORD(VPROF_THIRD(__VA_ARGS__, vprof_record, vprof_record_value, ~),       \
+                            vprof_probe, VPROF_FIRST(__VA_ARGS__, ~)))
 
 #define _nvprof(name, v)                                                                         \
-    VPROF_SITE(VPROF_MAKE_VALUE(#v, 1, name, NULL), vprof_record_value(vprof_probe, (int64_t)(v)))
+    VPROF_SITE(VPROF_MAKE_VALUE(#v, 1, name, NULL), VPROF_RECORD(vprof_record_value, vprof_probe, v))
 
 #define _hprof(v, ...)                                                                           \
     VPROF_SITE(VPROF_MAKE_HISTOGRAM(#v, 0, NULL, __VA_ARGS__),                                   \
@@ -135,7 +139,7 @@ struct vprof_hit {
 #define _jhprof_init(id, ...) VPROF_INIT(id, VPROF_MAKE_HISTOGRAM(#id, 0, NULL, __VA_ARGS__))
 #define _jnhprof_init(id, name, ...) VPROF_INIT(id, VPROF_MAKE_HISTOGRAM(#id, 1, name, __VA_ARGS__))
 
-#define _jvprof(id, v) vprof_record((id), (int64_t)(v))
+#define _jvprof(id, v) VPROF_RECORD(vprof_record, id, v)
 #define _jhprof(id, v) vprof_record_histogram((id), (int64_t)(v))
 
 /* ---- What the probes are made of ---- */
@@ -151,6 +155,15 @@ struct vprof_hit {
             vprof_probe = VPROF_LOAD(vprof_id);                                                  \
         }                                                                                        \
         record;                                                                                  \
+    } while (0)
+
+/* The library keeps its way to the thread's figures in a thread-local of the site's. */
+#define VPROF_RECORD(entry, id, ...)                                                             \
+    do {                                                                                         \
+        static VPROF_THREAD_LOCAL void *vprof_thread;                                            \
+        void *const vprof_target = (id);                                                         \
+        const int64_t vprof_value = (int64_t)(__VA_ARGS__);                                      \
+        entry(vprof_target, vprof_value, &vprof_thread);                                         \
     } while (0)
 
 #define VPROF_INIT(id, make)                                                                     \
@@ -188,9 +201,11 @@ struct vprof_hit {
 #ifdef __GNUC__
 #define VPROF_LOAD(id) __atomic_load_n(id, __ATOMIC_ACQUIRE)
 #define VPROF_RARELY(condition) __builtin_expect(condition, 0)
+#define VPROF_THREAD_LOCAL __thread
 #else
 #define VPROF_LOAD(id) (*(void *volatile *)(id))
 #define VPROF_RARELY(condition) (condition)
+#define VPROF_THREAD_LOCAL __declspec(thread)
 #endif
 
 /* An int64_t that any number converts to. In C++, braces would refuse a size_t or a double. */
@@ -214,8 +229,8 @@ void vprof_make_histogram(void **id, const char *file, int line, const char *tex
                           const char *name, const vprof_number *list, size_t length);
 void vprof_make_timer(void **id, const char *file, int line, int is_end, const char *name);
 
-void vprof_record(void *id, int64_t value);
-void vprof_record_value(void *id, int64_t value);
+void vprof_record(void *id, int64_t value, void **thread);
+void vprof_record_value(void *id, int64_t value, void **thread);
 void vprof_record_histogram(void *id, int64_t value);
 void vprof_begin(void *id);
 void vprof_end(void *id);

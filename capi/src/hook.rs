@@ -1,9 +1,9 @@
-//! Running a C hook on the registers and state of a Rust [`Hook`].
+//! Running a C hook, which works on its probe's registers in place.
 
-use std::ffi::{c_int, c_void};
-use std::ptr;
+use std::ffi::c_int;
 
-use vprof::{Hook, Number};
+use vprof::__private::foreign::{self, HookGuard, REGISTERS, Register};
+use vprof::{Number, Probe};
 
 /// `void hook(void *vprofID)`, which must not keep `vprofID`.
 ///
@@ -15,46 +15,29 @@ pub type CHook = extern "C-unwind" fn(*mut Hit<'_>);
 #[repr(C)]
 pub struct Hit<'a> {
     value: i64,
-    i64var: [i64; 4],
-    dvar: [f64; 4],
-    ivar: [i32; 4],
-    genptr: *mut c_void,
+    registers: *mut [Register; REGISTERS],
+    genptr: *mut usize,
     /// A pointer, so that a hook which is compiled without `DOPROF` has nothing to link.
     figure: extern "C" fn(&Hit<'_>, c_int) -> i64,
-    hook: &'a Hook<i64>,
+    guard: &'a HookGuard,
 }
 
-/// The hook state that holds `_GENPTR`, as an address so that it can go from thread to thread.
-#[derive(Default)]
-struct GenericPointer(usize);
-
-/// Calls `c_hook`, and keeps what it assigned.
-pub fn run(c_hook: CHook, hook: &mut Hook<i64>) {
-    let address = hook.with_state(|kept: &mut GenericPointer, _| kept.0);
-    let mut hit = Hit {
-        value: hook.value(),
-        i64var: hook.i64var,
-        dvar: hook.dvar,
-        ivar: hook.ivar,
-        genptr: ptr::with_exposed_provenance_mut(address),
-        figure,
-        hook,
-    };
-    c_hook(&raw mut hit);
-    let Hit { i64var, dvar, ivar, genptr, .. } = hit;
-    (hook.i64var, hook.dvar, hook.ivar) = (i64var, dvar, ivar);
-    if genptr.addr() != address {
-        hook.with_state(|kept: &mut GenericPointer, _| kept.0 = genptr.expose_provenance());
-    }
+/// Records `value`, and calls `c_hook` if that is to run.
+#[inline(always)]
+pub fn record(probe: Probe, value: i64, c_hook: CHook) {
+    let Some(mut guard) = foreign::record_for_hook(probe, value) else { return };
+    let (registers, genptr) = guard.state.in_place();
+    c_hook(&mut Hit { value, registers, genptr, figure, guard: &guard });
+    guard.state.copy_registers::<REGISTERS>();
 }
 
 /// `_COUNT`, `_SUM`, `_MIN` or `_MAX`, in the order of the header's `enum`. A sum wraps at 64 bits.
 extern "C" fn figure(hit: &Hit<'_>, which: c_int) -> i64 {
-    let integer = |number: Number| number.as_i128().unwrap_or_default() as i64;
+    let integer = |number: Option<Number>| number.and_then(Number::as_i128).unwrap_or(0) as i64;
     match which {
-        0 => hit.hook.count() as i64,
-        1 => integer(hit.hook.sum()),
-        2 => integer(hit.hook.min()),
-        _ => integer(hit.hook.max()),
+        0 => hit.guard.count() as i64,
+        1 => integer(hit.guard.totals().sum()),
+        2 => integer(hit.guard.totals().min()),
+        _ => integer(hit.guard.totals().max()),
     }
 }

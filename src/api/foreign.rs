@@ -1,12 +1,19 @@
 //! What the package `vprof-c` calls: probes made at run time whose place is in another language.
 
 use super::probe::{BoundsError, Probe, checked_bounds};
+use crate::record::hit;
+use crate::record::run_time;
 use crate::record::site::registry;
-use crate::record::{hit, run_time};
 use crate::stats::bound::Bound;
 use crate::stats::sample::Value;
 
+pub use crate::record::hit::HookGuard;
+pub use crate::record::site::Register;
+pub use crate::record::thread::ThisThread;
 pub use crate::report::note;
+
+/// The registers of each type that a hook has.
+pub const REGISTERS: usize = 4;
 
 /// Where a probe stands, and what it records.
 #[derive(Clone, Copy)]
@@ -46,7 +53,13 @@ pub fn has_bounds(probe: Probe) -> bool {
 }
 
 // PERF: `Probe::record` tests for bounds, and shares its code for them among all types of value. These
-// two are each compiled for one case.
+// are each compiled for one case.
+
+/// [`record_value`] in the common case, which takes no call. It says whether this was one.
+#[inline(always)]
+pub fn try_record_value(thread: &ThisThread, probe: Probe, value: i64) -> bool {
+    hit::try_signed(thread, probe.0, value)
+}
 
 /// [`Probe::record`] for a probe without bounds.
 #[inline(always)]
@@ -58,6 +71,12 @@ pub fn record_value(probe: Probe, value: i64) {
 #[inline(always)]
 pub fn record_bounded(probe: Probe, value: i64) {
     hit::bounded(probe.0, probe.0.declared.bounds, value.sample());
+}
+
+/// Records `value` at a probe without bounds, and gives the right to run its hook if that is to run.
+#[inline(always)]
+pub fn record_for_hook(probe: Probe, value: i64) -> Option<HookGuard> {
+    HookGuard::take(probe.0, value.sample(), REGISTERS, || record_value(probe, value))
 }
 
 /// As `ntprof_begin!`, at a named probe from [`value`].
@@ -75,6 +94,7 @@ pub fn end(timer: Probe) {
 /// Has the report list `probe` even if it is never hit.
 fn listed(probe: Probe) -> Probe {
     registry::register(probe.0);
+    crate::report::claim_file();
     probe
 }
 

@@ -137,12 +137,12 @@ pub fn hooked<T: Value, const N: usize, const INLINED: bool>(
 #[cfg(feature = "enabled")]
 #[inline(always)]
 fn run<T, const N: usize>(guard: HookGuard, value: T, hook: impl FnOnce(&mut Hook<T, N>)) -> T {
-    use core::array::from_fn;
+    use crate::record::site::Register;
 
     /// Stores the registers that differ from `before`, also when the hook panics.
     struct Running<'a, T, const N: usize> {
         hook: &'a mut Hook<T, N>,
-        before: [[u64; 3]; N],
+        before: [Register; N],
     }
 
     impl<T, const N: usize> Drop for Running<'_, T, N> {
@@ -150,26 +150,17 @@ fn run<T, const N: usize>(guard: HookGuard, value: T, hook: impl FnOnce(&mut Hoo
         fn drop(&mut self) {
             let Hook { ivar, i64var, dvar, guard, .. } = &mut *self.hook;
             for at in 0..N {
-                // PERF: for a register that the hook never names, this folds to nothing.
-                let [int, long, float] = self.before[at];
-                if ivar[at] != int as i32 {
-                    guard.state.set_register(at, 0, ivar[at] as u64);
-                }
-                if i64var[at] != long as i64 {
-                    guard.state.set_register(at, 1, i64var[at] as u64);
-                }
-                if dvar[at].to_bits() != float {
-                    guard.state.set_register(at, 2, dvar[at].to_bits());
-                }
+                let now = Register { int: ivar[at], long: i64var[at], float: dvar[at] };
+                guard.state.update_register(at, self.before[at], now);
             }
         }
     }
 
-    let before: [[u64; 3]; N] = guard.state.registers();
+    let before: [Register; N] = guard.state.registers();
     let mut state = Hook {
-        ivar: from_fn(|at| before[at][0] as i32),
-        i64var: from_fn(|at| before[at][1] as i64),
-        dvar: from_fn(|at| f64::from_bits(before[at][2])),
+        ivar: core::array::from_fn(|at| before[at].int),
+        i64var: core::array::from_fn(|at| before[at].long),
+        dvar: core::array::from_fn(|at| before[at].float),
         value,
         guard,
         local: PhantomData,

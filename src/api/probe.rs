@@ -59,6 +59,7 @@ impl Probe {
     #[track_caller]
     #[inline(always)]
     fn made(name: &str, bounds: impl ExactSizeIterator<Item = Bound> + Clone) -> Probe {
+        when_enabled!({ crate::report::claim_file() } else ());
         when_enabled!({ Probe(run_time::site(name, bounds, core::panic::Location::caller())) } else (name, bounds) { Probe(&()) })
     }
 

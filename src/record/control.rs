@@ -44,6 +44,7 @@ pub fn apply(action: Action, choice: Choice<'_>) -> usize {
         if action.zeroes() {
             site.set_stopped(action == Action::Stop);
             site.zeroed.set(epoch, time);
+            site.dropped.clear();
             site.hook_group.load().inspect(|group| group.zero());
         }
         is_timed_marked |= site.declared.kind == Kind::Time && (is_halted_now || action.zeroes());

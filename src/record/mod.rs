@@ -40,7 +40,10 @@ pub mod control;
 
 pub mod run_time;
 
-/// In a forked child: lets go of all that the parent recorded. It takes constant time.
+pub use memory::FOREBEARS;
+pub use thread::adopt;
+
+/// In a forked child: lets go of all that the parent recorded. It frees nothing.
 pub fn forget_parent() {
     site::epoch::forget_parent();
     tree::forget_parent();

@@ -4,7 +4,7 @@ use super::memory::sync::Ordering::Acquire;
 use super::memory::sync::fence;
 use super::site::Site;
 use super::thread;
-use crate::stats::recorded::Recorded;
+use crate::stats::recorded::{AuxCounter, Recorded};
 use crate::stats::series::Unit;
 use crate::stats::summary::Summary;
 
@@ -34,6 +34,11 @@ pub fn recorded(site: &Site, shelves: &[&SharedShelf]) -> Recorded {
         recorded
     });
     Recorded { zeroings, ..recorded }
+}
+
+/// Adds to `recorded` the hits of `site` that all threads have dropped.
+pub fn add_dropped(site: &Site, recorded: &mut Recorded) {
+    recorded.auxiliary.0[AuxCounter::Dropped as usize] += site.dropped.get();
 }
 
 /// For a hook: the number of values of `unit` at `site`, over all threads. It allocates nothing.

@@ -1,7 +1,8 @@
 //! What each thread has: its shelf, its call tree, and the captures that are open on it.
 //!
-//! This state has no destructor, so it can be used at any time in a thread's life. A second thread-local
-//! gives the shelf and the tree back when the thread ends. A hit after that borrows a shelf for itself.
+//! This state has no destructor, so it can be used at any time in a thread's life. The shelf and the
+//! tree are given back when the thread ends. A hit after that borrows a shelf for itself, and so does one
+//! in a signal handler that has interrupted the slow path.
 //!
 //! # Invariant
 //!
@@ -12,13 +13,16 @@
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::ptr;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::compiler_fence;
 
 use super::memory::sync::thread_local;
-use super::memory::{AtomicRef, BlockHandle, Entry, Lease, Lookup, Pool, Pooled, Slot};
+use super::memory::{AtomicRef, BlockHandle, Critical, Entry, Lease, Lookup, Pool, Pooled, Slot};
 use super::shard::{Shard, ShardMemory, SharedShelf, Shelf};
 use super::site::epoch::ZEROED;
 use super::site::{Site, registry};
 use super::tree::{Meter, SharedTree, Tree};
+use crate::sys::thread_exit;
 
 static SHELVES: Pool<Shelf> = Pool::new();
 static TREES: Pool<Tree> = Pool::new();
@@ -41,7 +45,7 @@ struct Local {
     has_ended: Cell<bool>,
 }
 
-/// Gives back the thread's shelf and tree when the thread ends.
+/// Calls [`end_thread`] where [`thread_exit`] is not enough.
 struct ThreadExitGuard;
 
 thread_local! {
@@ -70,24 +74,39 @@ fn with_local<R>(work: impl FnOnce(&Local) -> R) -> R {
 
 impl Drop for ThreadExitGuard {
     fn drop(&mut self) {
-        with_local(|local| {
-            local.has_ended.set(true);
-            local.handle.detach();
-            drop(local.shelf.try_borrow_mut().map(|mut shelf| shelf.take()));
-            local.give_back_tree();
-        });
+        thread_exit::cancel();
+        end_thread();
     }
 }
 
+/// Gives back this thread's shelf and tree.
+fn end_thread() {
+    with_local(|local| {
+        local.has_ended.set(true);
+        local.handle.detach();
+        compiler_fence(SeqCst);
+        drop(local.shelf.try_borrow_mut().map(|mut shelf| shelf.take()));
+        local.give_back_tree();
+    });
+}
+
 fn lease<T: Pooled>(pool: &Pool<T>) -> Lease<T> {
-    AT_NEXT_FIRST_HIT.take().inspect(|callback| callback());
+    if let Some(callback) = AT_NEXT_FIRST_HIT.take() {
+        let _in_allocator = Critical::enter();
+        callback();
+    }
     pool.lease()
 }
 
 impl Local {
-    /// Arranges for the guard to run, and says whether that is still possible.
+    /// Arranges for [`end_thread`] to run, and says whether that is still possible.
     fn arm_exit_guard(&self) -> bool {
-        if !self.has_ended.get() && EXIT_GUARD.try_with(|_| ()).is_err() {
+        // Elsewhere std may call the global allocator, whose probes must still record.
+        let _in_allocator = thread_exit::IS_SUPPORTED.then(Critical::enter);
+        if !self.has_ended.get()
+            && !thread_exit::call(end_thread)
+            && EXIT_GUARD.try_with(|_| ()).is_err()
+        {
             self.has_ended.set(true);
         }
         !self.has_ended.get()
@@ -128,20 +147,53 @@ pub fn trees() -> impl Iterator<Item = &'static SharedTree> {
     TREES.iter()
 }
 
-/// Lets `work` see what the gate of this thread's shelf makes of `slot`.
+/// A thread's way to its shards. Its address holds for as long as the thread runs, so C can keep it.
+#[repr(transparent)]
+pub struct ThisThread(BlockHandle);
+
+impl ThisThread {
+    /// That of the calling thread, which alone may follow the pointer.
+    #[inline(always)]
+    pub fn address() -> *const ThisThread {
+        with_local(|local| ptr::from_ref(&local.handle).cast())
+    }
+
+    /// Lets `work` see what the gate of this thread's shelf makes of `slot`.
+    #[inline(always)]
+    pub(super) fn look_up<S: Shard, R>(
+        &self,
+        slot: &Slot<S>,
+        work: impl FnOnce(Lookup<S>) -> R,
+    ) -> R {
+        self.0.with_entry(slot, work)
+    }
+}
+
+/// Gives `work` this thread's way to its shards.
 #[inline(always)]
-pub(super) fn look_up<S: Shard, R>(slot: &Slot<S>, work: impl FnOnce(Lookup<S>) -> R) -> R {
-    with_local(
-        #[inline(always)]
-        |local| local.handle.with_entry(slot, work),
-    )
+pub(super) fn with_this<R>(work: impl FnOnce(&ThisThread) -> R) -> R {
+    // SAFETY: the thread-local has no destructor, so it lasts for as long as this thread runs.
+    work(unsafe { &*ThisThread::address() })
 }
 
 /// Registers `site`, and says whether a hit of it on this thread is to be recorded.
 #[inline]
 pub(super) fn records(site: &'static Site) -> bool {
+    if is_dropped(site) {
+        return false;
+    }
     registry::register(site);
     site.is_running() && !is_muted()
+}
+
+/// Whether a hit of `site` has interrupted a critical section, in which case this counts it as dropped.
+#[inline(always)]
+pub(super) fn is_dropped(site: &Site) -> bool {
+    let has_interrupted = Critical::is_entered();
+    if has_interrupted && site.is_running() {
+        site.dropped.add_one();
+    }
+    has_interrupted
 }
 
 /// Gives `write` this thread's shard for `slot`, and then that of each open capture.
@@ -158,6 +210,8 @@ fn for_each_shelf(write: &dyn Fn(&mut Shelf)) {
     with_local(|local| {
         let Ok(mut own) = local.shelf.try_borrow_mut() else { return write(&mut lease(&SHELVES)) };
         local.handle.detach();
+        // A signal handler must find the shelf out of its reach by now.
+        compiler_fence(SeqCst);
         if own.is_none() && local.arm_exit_guard() {
             *own = Some(lease(&SHELVES));
         }
@@ -237,6 +291,9 @@ pub fn with_existing_tree<R>(work: impl FnOnce(&mut Tree) -> R) -> Option<R> {
 
 /// Lets `work` use this thread's call tree, unless this is a signal handler that has interrupted a use.
 pub fn with_tree<R>(work: impl FnOnce(&mut Tree) -> R) -> Option<R> {
+    if Critical::is_entered() {
+        return None;
+    }
     with_local(|local| {
         if local.tree.try_borrow().is_ok_and(|tree| tree.is_none()) && !cfg!(miri) {
             local.arm_exit_guard();
@@ -343,8 +400,13 @@ pub(super) fn forget_parent() {
     TREES.forget();
     with_local(|local| {
         local.handle.detach();
-        local.meter.set(None);
         drop(local.shelf.try_borrow_mut().map(|mut shelf| shelf.take()));
-        drop(local.tree.try_borrow_mut().map(|mut tree| tree.take()));
+        local.give_back_tree();
     });
+}
+
+/// Takes over what the process at this `fork::depth` had recorded when it forked, and says whether it
+/// had recorded anything. The trees of its other threads are left out, since their calls never end.
+pub fn adopt(depth: usize) -> bool {
+    SHELVES.adopt(depth, true) | TREES.adopt(depth, false)
 }

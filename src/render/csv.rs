@@ -28,7 +28,9 @@ fn columns() -> Vec<(String, Content)> {
     let titled = |title: &str, content| vec![(title.to_owned(), content)];
     let other = |title, cell| titled(title, Content::Other(cell));
     let counter = |counter: AuxCounter| (counter.word().to_owned(), Content::Counter(counter));
-    const _: () = assert!(AuxCounter::ALL.len() == 15, "a new counter's column must go last");
+    // All but the last of these have their columns in the middle.
+    let [first_counters @ .., dropped] = AuxCounter::ALL;
+    const _: () = assert!(AuxCounter::ALL.len() == 16, "a new counter's column must go last");
     [
         other("kind", |it| Some(it.entry.kind().word().to_owned())),
         other("name", |it| Some(text::csv_cell(it.entry.name()))),
@@ -54,7 +56,7 @@ fn columns() -> Vec<(String, Content)> {
         }),
         other("slack", |it| Some(it.key?.slack.to_string())),
         other("profile_note", |it| Some(text::csv_cell(&it.profile_note))),
-        AuxCounter::ALL.map(counter).into(),
+        first_counters.map(counter).into(),
         figures(&[Figure::Sd]),
         titled("sd_estimated", Content::Estimated(&[Figure::Sd])),
         figures(&[Figure::R, Figure::Slope]),
@@ -64,6 +66,7 @@ fn columns() -> Vec<(String, Content)> {
         titled("y_mean", Content::Figure(Figure::MeanY)),
         titled("y_sd", Content::Figure(Figure::SdY)),
         other("y_unit", |it| Some(it.entry.correlation()?.units()[1].word().to_owned())),
+        vec![counter(dropped)],
     ]
     .concat()
 }

@@ -53,7 +53,7 @@ pub fn render(profile: &Profile, format: Format, options: &Options) -> String {
         Format::Classic => classic::render(profile, options),
         Format::Csv => csv::render(profile, options),
         Format::Json => save::to_json(profile.whole()),
-        Format::Prometheus => prometheus::render(profile),
+        Format::Prometheus => prometheus::render(profile, options.copy),
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Options {
     pub requester: Requester,
     /// Whether the table says when it was taken, as one of a series must. A window always does.
     pub dated: bool,
+    /// A number for this copy of vprof, if another in its process writes Prometheus series too.
+    pub copy: Option<u64>,
 }
 
 /// Who asked for a report.

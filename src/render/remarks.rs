@@ -314,6 +314,7 @@ fn of_auxiliary(counter: AuxCounter, auxiliary: &AuxCounts) -> Option<Remark> {
              wrongly, so use timer! in async code",
         ),
         AuxCounter::Untimed => of("call", "too short to time, whose time is in the callers"),
+        AuxCounter::Dropped => of("hit", "dropped in signal handlers that interrupted vprof"),
         // These have columns of their own.
         AuxCounter::Created | AuxCounter::Started | AuxCounter::Finished | AuxCounter::Waiting => {
             return None;

@@ -1,7 +1,7 @@
 //! The file that a report goes to when `VPROF_OUT` is a path, and the format that its name implies.
 //!
-//! Reports that must add up never share a file. Those are the reports of a parent and its forked
-//! child, and those of several copies of vprof in one process.
+//! Reports that must add up never share a file. Those are the reports of a process and its
+//! descendants, and those of several copies of vprof in one process.
 
 use std::ffi::{CString, OsString};
 use std::path::{self, Path, PathBuf};
@@ -30,10 +30,10 @@ pub fn choose(base: &Path, asked: &Path, format: Option<Format>, serial: u64) ->
 
     let extension = path.extension().unwrap_or_default().to_owned();
     let implied = extension::format(&path);
-    let infix = if claim(base, asked) {
-        (fork::generation() != fork::FIRST_GENERATION && with_pid.is_none()).then_some(pid)
-    } else {
-        Some(format!("{pid}-{serial:016x}"))
+    let infix = match claim(base, asked) {
+        Owner::OtherCopy => Some(format!("{pid}-{serial:016x}")),
+        Owner::This if fork::generation() == fork::FIRST_GENERATION => None,
+        Owner::This | Owner::Ancestor => with_pid.is_none().then_some(pid),
     };
     if let Some(infix) = infix
         && matches!(file::replaceable(&path), Ok(Some(_)))
@@ -43,21 +43,34 @@ pub fn choose(base: &Path, asked: &Path, format: Option<Format>, serial: u64) ->
     (path, format.or(implied).unwrap_or(Format::Table))
 }
 
-/// Claims the path for this copy of vprof, at the first call, and says whether it is this copy's.
-pub fn claim(base: &Path, asked: &Path) -> bool {
-    const UNKNOWN: u8 = 0;
-    const OURS: u8 = 1;
-    const TAKEN: u8 = 2;
-    // Not a `OnceLock`, for which a forked child could wait for ever.
-    static CLAIM: AtomicU8 = AtomicU8::new(UNKNOWN);
+/// Who has claimed a path.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    /// This copy of vprof, though it may have been forked since.
+    This,
+    /// A process that started this one, directly or through others.
+    Ancestor,
+    /// Another copy of vprof in this process.
+    OtherCopy,
+}
 
-    if CLAIM.load(Relaxed) == UNKNOWN {
+/// Claims the path for this copy of vprof, at the first call, and says whose it is.
+pub fn claim(base: &Path, asked: &Path) -> Owner {
+    const UNKNOWN: u8 = u8::MAX;
+    // Not a `OnceLock`, for which a forked child could wait for ever.
+    static OWNER: AtomicU8 = AtomicU8::new(UNKNOWN);
+
+    if OWNER.load(Relaxed) == UNKNOWN {
         let path = base.join(asked);
-        let is_ours = is_folder(&path) || sys::claim::is_first(&name_of_claim(path.into()));
-        let _ =
-            CLAIM.compare_exchange(UNKNOWN, if is_ours { OURS } else { TAKEN }, Relaxed, Relaxed);
+        let owner = match (is_folder(&path), name_of_claim(path.into())) {
+            (true, _) => Owner::This,
+            (_, name) if !sys::claim::is_first(&name) => Owner::OtherCopy,
+            (_, name) if sys::claim::is_inherited(&name) => Owner::Ancestor,
+            _ => Owner::This,
+        };
+        let _ = OWNER.compare_exchange(UNKNOWN, owner as u8, Relaxed, Relaxed);
     }
-    CLAIM.load(Relaxed) == OURS
+    [Owner::This, Owner::Ancestor, Owner::OtherCopy][usize::from(OWNER.load(Relaxed))]
 }
 
 /// Copies of every release must give one path the same name.

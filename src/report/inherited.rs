@@ -23,17 +23,13 @@ fn of_ancestor(name: &str) -> Option<OsString> {
         let value = variables.find_map(|it| it.strip_prefix(name.as_bytes())?.strip_prefix(b"="));
         value.map(|value| OsString::from_vec(value.to_vec()))
     }
-    fn parent_of(pid: &u32) -> Option<u32> {
-        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
-    }
 
     fn of_command() -> Option<Vec<u8>> {
         // A process that was given a destination of its own has left the command's report.
         if [MARK, "VPROF_OUT"].iter().any(|name| std::env::var_os(name).is_some()) {
             return None;
         }
-        let ancestors = std::iter::successors(Some(std::os::unix::process::parent_id()), parent_of);
+        let ancestors = crate::sys::process::ancestors();
         let mut all = ancestors.flat_map(|pid| std::fs::read(format!("/proc/{pid}/environ")));
         all.find(|environment| value_in(environment, MARK).is_some())
     }

@@ -4,6 +4,7 @@
 //! signal. All call [`finish`], where the first writes the report and the others wait for it.
 
 mod file_name;
+mod forebears;
 mod inherited;
 mod memory;
 mod notes;
@@ -54,18 +55,26 @@ fn start() {
     if settings.every.is_some() || matches!(settings.destination, Destination::Path { .. }) {
         process::remember_program();
     }
-    fork::in_each_child(forked);
+    if registry::sites().next().is_some() {
+        claim_file();
+    }
+    fork::around_each(forebears::prepare, forked);
     if cfg!(panic = "abort") {
         report_at_panics();
     }
     watcher::start();
 }
 
-/// For a site's constructor. Of the copies of vprof in a process, the first that is loaded with any
-/// probes gets the file that `VPROF_OUT` names.
+/// For each new site. The file that `VPROF_OUT` names goes to the first copy of vprof that has any probes,
+/// of those in a process and its descendants.
 pub fn claim_file() {
-    if let Some(Settings { destination: Destination::Path { base, path }, .. }) = SETTINGS.get() {
-        file_name::claim(base, path);
+    // Claiming allocates, and the allocator may make a probe.
+    static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+    if let Some(Settings { destination: Destination::Path { base, path }, .. }) = SETTINGS.get()
+        && !HAS_BEGUN.load(Relaxed)
+        && !HAS_BEGUN.swap(true, Relaxed)
+    {
+        thread::unmetered(|| file_name::claim(base, path));
     }
 }
 
@@ -94,6 +103,7 @@ extern "C" fn forked() {
     uptime::mark_start();
     record::forget_parent();
     signal::forget_parent();
+    forebears::forget_parent();
     IDLE_CHILD.store(true, Relaxed);
     thread::at_next_first_hit(&(first_hit as fn()));
 }
@@ -104,9 +114,13 @@ fn finish() {
 }
 
 fn report(write: fn(&mut Writer, &Settings)) {
+    if forebears::adopt() {
+        IDLE_CHILD.store(false, Relaxed);
+    }
     let has_probes = registry::sites().next().is_some() && !IDLE_CHILD.load(Relaxed);
     // A thread that is muted already is inside a report, and has panicked or exited there.
     if has_probes && !thread::set_muted(true) {
+        forebears::note_report();
         let _blocked = signal::Blocked::for_writing();
         let _ = catch_unwind(|| {
             if let Some(mut writer) = WRITER.hold_within(PATIENCE) {

@@ -4,13 +4,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::Path;
 
+use super::file_name::Owner;
 use super::settings::{Destination, Settings};
-use super::{file_name, memory, notes, sources, watcher};
+use super::{file_name, memory, notes, sources};
 use crate::profile::Profile;
 use crate::profile::grouping::Grouping;
 use crate::record::site::registry;
 use crate::render::{self, Format, Options, Requester, extension, text};
-use crate::sys::stream::{self, Stream};
+use crate::sys::stream::{self, Patience, Stream};
 use crate::sys::{file, fork, process};
 use crate::{pattern, snapshot};
 
@@ -69,7 +70,7 @@ impl Writer {
         }
 
         let mut problems: Vec<String> =
-            settings.problems.iter().cloned().chain(watcher::problem()).collect();
+            settings.problems.iter().cloned().chain(settings.thread_problem()).collect();
         let to_stderr = settings.destination == Destination::Stream(Stream::Err);
         let all_stopped = profile.model.sites.is_empty() && profile.model.notes.is_empty();
         let needless = to_stderr && (all_stopped || !problems.is_empty());
@@ -79,17 +80,22 @@ impl Writer {
         if !problems.is_empty() {
             self.complain(&format!("vprof: {}\n", text::safe(&problems.join("; "))));
             if last {
-                let table = rendered(&profile, Format::Table, settings, Some(Stream::Err));
-                let _ = Stream::Err.write(table.as_bytes());
+                let table = self.rendered(&profile, Format::Table, settings, Some(Stream::Err));
+                let _ = Stream::Err.write(table.as_bytes(), self.patience());
             }
         }
+    }
+
+    /// The last report waits for a pager. The others must not hold up the exit for long.
+    fn patience(&self) -> Patience {
+        if self.finished { Patience::Unbounded } else { Patience::Bounded }
     }
 
     /// Writes `line` to stderr, unless it is the same as the last. It allocates nothing.
     fn complain(&mut self, line: &str) {
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(line);
         if self.complaint.replace(hash) != Some(hash) {
-            let _ = Stream::Err.write(line.as_bytes());
+            let _ = Stream::Err.write(line.as_bytes(), self.patience());
         }
     }
 
@@ -98,12 +104,13 @@ impl Writer {
             if format == Format::Json {
                 sources::fingerprint(profile.model_mut());
             }
-            rendered(profile, format, settings, stream)
+            self.rendered(profile, format, settings, stream)
         };
         match &settings.destination {
             Destination::Stream(stream) => {
                 let written = stream.write(
                     text(settings.format.unwrap_or(Format::Table), Some(*stream)).as_bytes(),
+                    self.patience(),
                 );
                 // There is nowhere to say that stderr has failed.
                 written.or_else(|error| {
@@ -116,39 +123,51 @@ impl Writer {
             }
             Destination::Path { base, path } => {
                 let (path, format) = file_name::choose(base, path, settings.format, self.serial);
-                write_file(&path, text(format, None).as_bytes())
+                write_file(&path, text(format, None).as_bytes(), self.patience())
                     .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
                 // Only the last report warns, so that periodic ones do not repeat it.
                 if self.finished
                     && settings.format.is_none()
                     && let Some(advice) = extension::misleading(&path)
                 {
-                    let _ =
-                        Stream::Err.write(format!("vprof: {}\n", text::safe(&advice)).as_bytes());
+                    let _ = Stream::Err.write(
+                        format!("vprof: {}\n", text::safe(&advice)).as_bytes(),
+                        self.patience(),
+                    );
                 }
                 Ok(())
             }
         }
     }
+
+    fn rendered(
+        &self,
+        profile: &Profile,
+        format: Format,
+        settings: &Settings,
+        stream: Option<Stream>,
+    ) -> String {
+        let terminal = stream.filter(|stream| stream.is_terminal());
+        let (colour, width) =
+            (settings.colour && terminal.is_some(), terminal.and_then(Stream::width));
+        let is_later_copy = matches!(&settings.destination,
+            Destination::Path { base, path } if file_name::claim(base, path) == Owner::OtherCopy);
+        let (dated, copy) = (settings.every.is_some(), is_later_copy.then_some(self.serial));
+        let options = Options {
+            colour,
+            width,
+            dated,
+            copy,
+            requester: Requester::Program,
+            ..Options::default()
+        };
+        render::render(profile, format, &options)
+    }
 }
 
-fn rendered(
-    profile: &Profile,
-    format: Format,
-    settings: &Settings,
-    stream: Option<Stream>,
-) -> String {
-    let terminal = stream.filter(|stream| stream.is_terminal());
-    let (colour, width) = (settings.colour && terminal.is_some(), terminal.and_then(Stream::width));
-    let dated = settings.every.is_some();
-    let options =
-        Options { colour, width, dated, requester: Requester::Program, ..Options::default() };
-    render::render(profile, format, &options)
-}
-
-fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn write_file(path: &Path, bytes: &[u8], patience: Patience) -> io::Result<()> {
     match file::replaceable(path)? {
         Some(regular) => file::replace(&regular, bytes),
-        None => stream::write_device(path, bytes),
+        None => stream::write_device(path, bytes, patience),
     }
 }

@@ -1,11 +1,12 @@
 //! The `VPROF_` variables. They are read once, before `main`.
 
-use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
+use std::{env, io};
 
 use super::inherited;
 use crate::render::Format;
+use crate::sys::lock::Lock;
 use crate::sys::period;
 use crate::sys::stream::Stream;
 
@@ -21,7 +22,6 @@ pub enum Destination {
 }
 
 /// What the environment asks for.
-#[derive(Clone, Debug)]
 pub struct Settings {
     /// `None` leaves the format to the destination.
     pub format: Option<Format>,
@@ -30,10 +30,14 @@ pub struct Settings {
     pub destination: Destination,
     pub filter: Option<String>,
     pub signals: bool,
+    /// How long the host has to install signal handlers of its own before ours are.
+    pub signals_delay: Option<Duration>,
     pub every: Option<Duration>,
     pub colour: bool,
     /// What was wrong with the variables that were ignored.
     pub problems: Vec<String>,
+    /// Why the thread that `signals` and `every` need could not be started in this process.
+    pub thread_failure: Lock<Option<io::Error>>,
 }
 
 impl Settings {
@@ -47,22 +51,28 @@ impl Settings {
             &mut problems,
         );
         let signals = parsed("VPROF_SIGNALS", switch, "1 or 0", &mut problems);
-        let every = parsed(
-            "VPROF_EVERY",
-            period,
-            "a time of 1ms or more with its unit, such as 500ms, 5s or 2m",
-            &mut problems,
-        );
+        let [signals_delay, every] = ["VPROF_SIGNALS_DELAY", "VPROF_EVERY"].map(|name| {
+            let wanted = "a time of 1ms or more with its unit, such as 500ms, 5s or 2m";
+            parsed(name, period, wanted, &mut problems).flatten()
+        });
         Settings {
             format: format.flatten(),
             silent: format == Some(None),
             destination: destination(),
             filter: text("VPROF_FILTER"),
             signals: signals == Some(true),
-            every: every.flatten(),
+            signals_delay,
+            every,
             colour: env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
             problems,
+            thread_failure: Lock::new(None),
         }
+    }
+
+    /// Why the settings that need a thread are not in force.
+    pub fn thread_problem(&self) -> Option<String> {
+        let described = |error| format!("VPROF_SIGNALS or VPROF_EVERY cannot be followed: {error}");
+        self.thread_failure.hold().as_ref().map(described)
     }
 }
 

@@ -16,6 +16,7 @@ use super::distribution::Distribution;
 use super::key_text::KeyText;
 use super::number::Number;
 use super::series::{Series, Spread, Unit};
+use super::signed_sum::SignedSum;
 use super::summary::Summary;
 
 /// Distinct keys up to which every count is exact.
@@ -35,12 +36,33 @@ pub struct KeyCount {
     pub weight_slack: f64,
     /// How the values are spread. Either every key of a probe has this, or none has.
     pub distribution: Option<Distribution>,
+    /// The sum of the values by sign. Integers have it only if some are negative.
+    pub by_sign: Option<SignedSum>,
+    /// For a key with slack: whether each thread has had more of it, in hits and in weight, than that
+    /// thread can have dropped. Then no earlier reading had greater figures.
+    pub has_recovered: bool,
 }
 
 impl KeyCount {
+    /// Whether the count and the weight are sure to be no less than in any earlier reading.
+    pub fn has_never_fallen(&self) -> bool {
+        self.slack == 0 || self.has_recovered
+    }
+
+    /// The sum of the values by sign, as far as that is known.
+    pub fn signed_sum(&self) -> SignedSum {
+        let balance = || SignedSum::of(self.summary.sum().map_or(0.0, Number::as_f64)).finite();
+        self.by_sign.unwrap_or_else(balance)
+    }
+
     fn merge(&mut self, other: &KeyCount) {
+        if self.by_sign.or(other.by_sign).is_some() {
+            self.by_sign = Some(self.signed_sum().plus(other.signed_sum()).finite());
+        }
+        let has_never_fallen = self.has_never_fallen() && other.has_never_fallen();
         self.summary.merge(&other.summary);
         self.add_slack(other.slack, other.weight_slack);
+        self.has_recovered = has_never_fallen && self.slack > 0;
         match (&mut self.distribution, &other.distribution) {
             (Some(ours), Some(theirs)) => ours.merge(theirs),
             _ => self.distribution = None,
@@ -48,6 +70,7 @@ impl KeyCount {
     }
 
     fn add_slack(&mut self, hits: u64, weight: f64) {
+        self.has_recovered &= hits == 0;
         self.slack = self.slack.saturating_add(hits);
         self.weight_slack = add_weights(self.weight_slack, weight);
     }
@@ -65,9 +88,29 @@ pub struct KeyCounts {
     pub floor: u64,
     /// The greatest weight that a key missing from `keys` can have had.
     pub weight_floor: f64,
+    /// Whether each listed key has all the hits that any thread still has under it. A merge can fold a
+    /// key of one part that the next part lists again. This is set only if `floor` is above 0.
+    pub is_first_hand: bool,
 }
 
 impl KeyCounts {
+    /// The sum of the keys of a site's `threads`, which have values of this `unit`.
+    ///
+    /// It folds keys only once, at the end, unless they would take too much memory until then.
+    pub fn of_threads(unit: Option<Unit>, threads: impl Iterator<Item = KeyCounts>) -> KeyCounts {
+        const MOST_AT_ONCE: usize = 16 * KEY_LIMIT;
+        let (mut all, mut is_first_hand) = (KeyCounts { unit, ..KeyCounts::default() }, true);
+        for thread in threads {
+            if all.keys.len() > MOST_AT_ONCE {
+                all.drop_excess_keys();
+                is_first_hand = false;
+            }
+            all.add(&thread);
+        }
+        all.drop_excess_keys();
+        KeyCounts { is_first_hand: is_first_hand && all.floor > 0, ..all }
+    }
+
     /// Adds `count` to the figures of `key`, which this same source may have listed already.
     pub fn add_key(&mut self, key: KeyText, count: KeyCount) {
         self.keys.entry(key).and_modify(|known| known.merge(&count)).or_insert(count);
@@ -75,6 +118,16 @@ impl KeyCounts {
 
     /// Adds `other`, which has the same unit.
     pub fn merge(&mut self, other: &KeyCounts) {
+        self.add(other);
+        self.drop_excess_keys();
+        self.is_first_hand = false;
+        if !self.has_distributions() {
+            self.keys.values_mut().for_each(|key| key.distribution = None);
+        }
+    }
+
+    /// Adds `other`, however many keys that makes.
+    fn add(&mut self, other: &KeyCounts) {
         if other.floor > 0 {
             for (_, ours) in self.keys.iter_mut().filter(|(key, _)| !other.keys.contains_key(key)) {
                 ours.add_slack(other.floor, other.weight_floor);
@@ -92,10 +145,6 @@ impl KeyCounts {
         self.other.merge(&other.other);
         self.floor = self.floor.saturating_add(other.floor);
         self.weight_floor = add_weights(self.weight_floor, other.weight_floor);
-        self.drop_excess_keys();
-        if !self.has_distributions() {
-            self.keys.values_mut().for_each(|key| key.distribution = None);
-        }
     }
 
     /// The figures of all hits, listed or not.

@@ -37,6 +37,8 @@ pub mod recorded;
 #[cfg(feature = "std")]
 pub mod series;
 #[cfg(feature = "std")]
+pub mod signed_sum;
+#[cfg(feature = "std")]
 pub mod sorting;
 #[cfg(feature = "std")]
 pub mod summary;

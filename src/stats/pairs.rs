@@ -6,6 +6,7 @@
 
 use super::number::Number;
 use super::series::Unit;
+use super::signed_sum::SignedSum;
 
 /// The first or the second values of some pairs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +48,12 @@ pub struct Pairs {
     pub y: PairSide,
     /// The sum of the products of each pair's two distances from the means.
     pub products: f64,
+    /// The plain sums of the [`TERMS`], unless only the moments were saved.
+    pub sums: Option<[SignedSum; 5]>,
 }
+
+/// What [`Pairs::sums`] adds up.
+pub const TERMS: [&str; 5] = ["x", "y", "xx", "yy", "xy"];
 
 impl Pairs {
     /// The pairs whose distances from the two origins are `offsets`, of which there is at least one.
@@ -71,7 +77,31 @@ impl Pairs {
             offset: finite(means[side]),
             squares: finite(squares[side] - sums[side] * means[side]).max(0.0),
         });
-        Pairs { count, x, y, products: finite(products - sums[0] * means[1]) }
+        Pairs { count, x, y, products: finite(products - sums[0] * means[1]), sums: None }
+    }
+
+    /// The sums of the [`TERMS`] of `pairs`, in the order given.
+    #[inline]
+    pub fn sums_of(pairs: impl IntoIterator<Item = [f64; 2]>) -> [SignedSum; 5] {
+        let (mut signed, mut squares) = ([SignedSum::default(); 3], [0.0; 2]);
+        for [x, y] in pairs {
+            let terms = [x, y, x * y];
+            signed = [0, 1, 2].map(|at| signed[at].plus(SignedSum::of(terms[at])));
+            squares = [squares[0] + x * x, squares[1] + y * y];
+        }
+        let ([x, y, xy], [xx, yy]) = (signed, squares.map(SignedSum::of));
+        [x, y, xx, yy, xy].map(SignedSum::finite)
+    }
+
+    /// The sums of the [`TERMS`]. Where they were not kept, their balances follow from the moments.
+    pub fn plain_sums(&self) -> [SignedSum; 5] {
+        self.sums.unwrap_or_else(|| {
+            let (count, x, y) = (self.count as f64, self.x.mean(), self.y.mean());
+            let [xx, yy] =
+                [(self.x, x), (self.y, y)].map(|(side, it)| side.squares + count * it * it);
+            let sums = [count * x, count * y, xx, yy, self.products + count * x * y];
+            sums.map(|sum| SignedSum::of(finite(sum)))
+        })
     }
 
     /// Whether the spread of a side is not known.
@@ -86,6 +116,10 @@ impl Pairs {
 
     /// Adds `other`, which has the same units.
     pub fn merge(&mut self, other: &Pairs) {
+        if self.sums.or(other.sums).is_some() {
+            let (ours, theirs) = (self.plain_sums(), other.plain_sums());
+            self.sums = Some(std::array::from_fn(|at| ours[at].plus(theirs[at]).finite()));
+        }
         let (ours, theirs) = (self.count as f64, other.count as f64);
         let their_share = theirs / (ours + theirs);
         let weight = ours * their_share;

@@ -41,6 +41,8 @@ pub enum AuxCounter {
     /// Calls that were too short to time, and whose time went to their callers. The site's count
     /// includes them.
     Untimed,
+    /// Hits in signal handlers that interrupted vprof where it could not record. They are in no figure.
+    Dropped,
 }
 
 impl AuxCounter {
@@ -53,7 +55,7 @@ impl AuxCounter {
         [AuxCounter::Created, AuxCounter::Started, AuxCounter::Finished, AuxCounter::Waiting];
 
     /// Every variant, in order.
-    pub const ALL: [AuxCounter; 15] = [
+    pub const ALL: [AuxCounter; 16] = [
         AuxCounter::Clamped,
         AuxCounter::Nan,
         AuxCounter::Infinity,
@@ -69,6 +71,7 @@ impl AuxCounter {
         AuxCounter::SuspendedTime,
         AuxCounter::Overlapped,
         AuxCounter::Untimed,
+        AuxCounter::Dropped,
     ];
 
     /// The word for this count in json.
@@ -89,6 +92,7 @@ impl AuxCounter {
             AuxCounter::SuspendedTime => "suspended_ns",
             AuxCounter::Overlapped => "overlapped",
             AuxCounter::Untimed => "untimed",
+            AuxCounter::Dropped => "dropped",
         }
     }
 }

@@ -4,6 +4,11 @@
 #![allow(unsafe_code)]
 
 use std::io;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The threads that [`spawn`] has started.
+static SPAWNED: AtomicUsize = AtomicUsize::new(0);
 
 /// The name of the thread. Copies of vprof in one process know each other's threads by it, so every
 /// release must keep it.
@@ -59,6 +64,7 @@ pub fn spawn(work: fn()) -> io::Result<()> {
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
         code
     };
+    SPAWNED.fetch_add(usize::from(code == 0), Relaxed);
     if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code)) }
 }
 
@@ -68,6 +74,15 @@ pub fn spawn(work: fn()) -> io::Result<()> {
     #[cfg(windows)]
     super::windows::keep_loaded(work);
     std::thread::Builder::new().name("vprof".to_owned()).spawn(work).map(drop)
+}
+
+/// Whether the calling thread is known to be the only one, but for those of [`spawn`].
+pub fn host_has_one_thread() -> bool {
+    // A forked child lacks the threads that were counted.
+    cfg!(target_os = "linux")
+        && super::fork::generation() == super::fork::FIRST_GENERATION
+        && std::fs::read_dir("/proc/self/task")
+            .is_ok_and(|threads| threads.count() == 1 + SPAWNED.load(Relaxed))
 }
 
 /// Whether every thread of the host has ended, which can happen after `pthread_exit` in `main`.

@@ -22,6 +22,8 @@ pub mod stack;
 #[cfg(feature = "enabled")]
 pub mod stream;
 #[cfg(feature = "enabled")]
+pub mod thread_exit;
+#[cfg(feature = "enabled")]
 pub mod uptime;
 #[cfg(feature = "enabled")]
 pub mod wait;

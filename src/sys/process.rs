@@ -44,6 +44,16 @@ pub fn id() -> u32 {
     if cfg!(target_family = "wasm") { 0 } else { std::process::id() }
 }
 
+/// The ids of this process's parent, of that one's parent, and so on.
+#[cfg(target_os = "linux")]
+pub fn ancestors() -> impl Iterator<Item = u32> {
+    fn parent_of(pid: &u32) -> Option<u32> {
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
+    }
+    std::iter::successors(Some(std::os::unix::process::parent_id()), parent_of)
+}
+
 /// Fixes what [`program`] gives, whatever happens to the executable later. Call it before `main`.
 pub fn remember_program() {
     PROGRAM.get_or_init(present_program);

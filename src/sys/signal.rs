@@ -21,7 +21,7 @@
 
 use std::time::Duration;
 
-pub use platform::{Blocked, catch, die_if_caught, forget_parent, is_caught};
+pub use platform::{Blocked, catch, die_if_caught, forget_parent, is_caught, listen};
 
 /// How often a thread should ask [`is_caught`].
 pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -32,12 +32,11 @@ mod platform {
     use std::mem::{MaybeUninit, zeroed};
     use std::ptr::{null, null_mut};
     use std::sync::atomic::Ordering::SeqCst;
-    use std::sync::atomic::{AtomicI32, AtomicI64, AtomicUsize};
+    use std::sync::atomic::{AtomicBool, AtomicI32, AtomicI64, AtomicUsize};
 
     use libc::{SIG_DFL, c_int, sighandler_t};
 
     use super::POLL_INTERVAL;
-    use crate::sys::fork;
 
     /// A second signal this many seconds after the first kills at once, in case the report is
     /// stuck. An earlier one is ignored, since `timeout` and others send theirs twice.
@@ -64,20 +63,34 @@ mod platform {
         &REPLACED[usize::from(signal == libc::SIGTERM)]
     }
 
-    /// Catches SIGINT and SIGTERM, unless the host handles or ignores them. Call it once in each
-    /// process, after starting the thread that asks [`is_caught`].
-    pub fn catch() -> io::Result<()> {
+    /// Says that this process now has a thread that asks [`is_caught`].
+    pub fn listen() -> io::Result<()> {
         CATCHER.store(std::process::id() as c_int, SeqCst);
+        Ok(())
+    }
+
+    /// Catches SIGINT and SIGTERM, unless the host handles or ignores them. Call [`listen`] first.
+    pub fn catch() {
+        static HAS_JOINED: AtomicBool = AtomicBool::new(false);
         // A forked child inherits its place in the chain, and a second place would make a loop.
-        let joins_chain = fork::generation() == fork::FIRST_GENERATION;
+        let joins_chain = !HAS_JOINED.swap(true, SeqCst);
+        let is_free = |action: &libc::sigaction| {
+            action.sa_sigaction == SIG_DFL || (joins_chain && is_of_a_copy(action))
+        };
         for signal in [libc::SIGINT, libc::SIGTERM] {
             let found = action_of(signal);
-            if found.sa_sigaction == SIG_DFL || (joins_chain && is_of_a_copy(&found)) {
+            if is_free(&found) {
                 replaced(signal).store(found.sa_sigaction, SeqCst);
-                set_handler(signal, our_handler());
+                // Another thread may have installed a handler since.
+                let before = set_handler(signal, our_handler());
+                if is_free(&before) {
+                    replaced(signal).store(before.sa_sigaction, SeqCst);
+                } else {
+                    // SAFETY: this action was in place a moment ago.
+                    unsafe { libc::sigaction(signal, &before, null_mut()) };
+                }
             }
         }
-        Ok(())
     }
 
     /// In a forked child: drops a signal that the parent had caught.
@@ -169,7 +182,8 @@ mod platform {
             && !MARK_ABSENT.into_iter().any(is_masked)
     }
 
-    fn set_handler(signal: c_int, handler: sighandler_t) {
+    /// Installs `handler`, and gives the action that it replaced.
+    fn set_handler(signal: c_int, handler: sighandler_t) -> libc::sigaction {
         // SAFETY: all zeros is a valid `sigaction`. `handler` is `SIG_DFL`, or `handle` of a copy of
         // vprof, which stays loaded because it has a thread.
         unsafe {
@@ -181,7 +195,9 @@ mod platform {
             for absent in MARK_ABSENT {
                 libc::sigdelset(&mut action.sa_mask, absent);
             }
-            libc::sigaction(signal, &action, null_mut());
+            let mut before: libc::sigaction = zeroed();
+            libc::sigaction(signal, &action, &mut before);
+            before
         }
     }
 
@@ -245,9 +261,11 @@ mod platform {
 mod platform {
     use std::io;
 
-    pub fn catch() -> io::Result<()> {
+    pub fn listen() -> io::Result<()> {
         Err(io::Error::new(io::ErrorKind::Unsupported, "this platform has no signals"))
     }
+
+    pub fn catch() {}
 
     pub fn forget_parent() {}
 

@@ -19,18 +19,33 @@ thread_local! {
 pub fn holds(address: usize) -> bool {
     let local: u8 = 0;
     let here = (&raw const local).addr();
-    // Threads keep their thread-locals just above their stacks, and a heap may be mapped above those.
-    let thread_locals = BOUNDS.with(|bounds| bounds.as_ptr().addr());
     let distance = address.wrapping_sub(here);
-    distance < thread_locals.wrapping_sub(here)
+    distance < ceiling(here).wrapping_sub(here)
         && (distance < NEAR || (address > here && is_within_bounds(here, address)))
+}
+
+/// An address that the stack which holds `here` does not reach. A heap may be mapped just above it.
+#[inline(always)]
+fn ceiling(here: usize) -> usize {
+    // Asking for the bounds allocates on Linux. But there a thread's locals lie just above its stack.
+    if cfg!(any(target_os = "linux", target_os = "android")) {
+        return BOUNDS.with(|bounds| bounds.as_ptr().addr());
+    }
+    let (start, end) = known_bounds();
+    if (start..end).contains(&here) { end } else { usize::MAX }
 }
 
 #[cold]
 fn is_within_bounds(here: usize, address: usize) -> bool {
-    let (start, end) = BOUNDS.get().or_else(bounds).unwrap_or_default();
-    BOUNDS.set(Some((start, end)));
+    let (start, end) = known_bounds();
     start <= here && address < end
+}
+
+#[inline]
+fn known_bounds() -> (usize, usize) {
+    let known = BOUNDS.get().or_else(bounds).unwrap_or_default();
+    BOUNDS.set(Some(known));
+    known
 }
 
 #[cfg(any(target_os = "linux", target_os = "android"))]

@@ -1,4 +1,4 @@
-//! Writing to stderr, stdout and pipes without std's locks, and without waiting for ever.
+//! Writing to stderr, stdout and pipes without std's locks.
 //!
 //! Unsafe code: calls of the C library on descriptors that are only borrowed.
 #![allow(unsafe_code)]
@@ -11,6 +11,15 @@ use std::path::Path;
 pub enum Stream {
     Out,
     Err,
+}
+
+/// How long a write waits for the reader of a full pipe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    /// It gives up after a while, on the platforms that allow it.
+    Bounded,
+    /// It waits as `eprintln!` does, unless a signal has been caught that is to end the process.
+    Unbounded,
 }
 
 impl Stream {
@@ -31,8 +40,8 @@ impl Stream {
     }
 
     /// Writes all of `bytes`, even while another thread holds std's lock.
-    pub fn write(self, bytes: &[u8]) -> io::Result<()> {
-        platform::write_stream(self, bytes)
+    pub fn write(self, bytes: &[u8], patience: Patience) -> io::Result<()> {
+        platform::write_stream(self, bytes, patience)
     }
 }
 
@@ -59,8 +68,8 @@ pub fn flush_c_stdout() {
 }
 
 /// Writes all of `bytes` to the device or pipe at `path`.
-pub fn write_device(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    platform::write_device(path, bytes)
+pub fn write_device(path: &Path, bytes: &[u8], patience: Patience) -> io::Result<()> {
+    platform::write_device(path, bytes, patience)
 }
 
 #[cfg(unix)]
@@ -72,15 +81,16 @@ mod platform {
     use std::path::Path;
     use std::time::Duration;
 
-    use super::Stream;
+    use super::{Patience, Stream};
+    use crate::sys::signal;
 
-    /// How long a full pipe may go unread before the rest of the text is given up.
+    /// How long a full pipe may go unread before a bounded write is given up.
     const STALL_MS: libc::c_int = 10_000;
     /// How long a named pipe may go without a reader, in tries of 10 ms.
     const OPEN_TRIES: u32 = 200;
 
-    pub fn write_stream(stream: Stream, bytes: &[u8]) -> io::Result<()> {
-        write(descriptor(stream), bytes)
+    pub fn write_stream(stream: Stream, bytes: &[u8], patience: Patience) -> io::Result<()> {
+        write(descriptor(stream), bytes, patience)
     }
 
     pub fn width(stream: Stream) -> Option<usize> {
@@ -94,7 +104,7 @@ mod platform {
         if stream == Stream::Out { libc::STDOUT_FILENO } else { libc::STDERR_FILENO }
     }
 
-    pub fn write_device(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    pub fn write_device(path: &Path, bytes: &[u8], patience: Patience) -> io::Result<()> {
         for _ in 0..OPEN_TRIES {
             match File::options()
                 .append(true)
@@ -104,17 +114,52 @@ mod platform {
                 Err(error) if error.raw_os_error() == Some(libc::ENXIO) => {
                     std::thread::sleep(Duration::from_millis(10))
                 }
-                opened => return write(opened?.as_raw_fd(), bytes),
+                opened => return write(opened?.as_raw_fd(), bytes, patience),
             }
         }
         Err(io::Error::other("nothing reads from it"))
     }
 
-    fn write(fd: RawFd, mut bytes: &[u8]) -> io::Result<()> {
+    /// Keeps a broken pipe from raising SIGPIPE. Apple's systems send that to the process and not to
+    /// the thread, so it is not enough to block it here.
+    #[cfg(target_vendor = "apple")]
+    struct WithoutSigpipe {
+        fd: RawFd,
+        before: libc::c_int,
+    }
+
+    #[cfg(target_vendor = "apple")]
+    impl WithoutSigpipe {
+        /// From `<sys/fcntl.h>`.
+        const F_SETNOSIGPIPE: libc::c_int = 73;
+        const F_GETNOSIGPIPE: libc::c_int = 74;
+
+        fn new(fd: RawFd) -> WithoutSigpipe {
+            // SAFETY: neither command takes a pointer.
+            unsafe {
+                let before = libc::fcntl(fd, Self::F_GETNOSIGPIPE);
+                libc::fcntl(fd, Self::F_SETNOSIGPIPE, 1);
+                WithoutSigpipe { fd, before }
+            }
+        }
+    }
+
+    #[cfg(target_vendor = "apple")]
+    impl Drop for WithoutSigpipe {
+        fn drop(&mut self) {
+            // SAFETY: the command takes no pointer.
+            unsafe { libc::fcntl(self.fd, Self::F_SETNOSIGPIPE, self.before.max(0)) };
+        }
+    }
+
+    fn write(fd: RawFd, mut bytes: &[u8], patience: Patience) -> io::Result<()> {
+        #[cfg(target_vendor = "apple")]
+        let _quiet = WithoutSigpipe::new(fd);
         while !bytes.is_empty() {
             let mut wanted = libc::pollfd { fd, events: libc::POLLOUT, revents: 0 };
             // SAFETY: the pointer is to one `pollfd`.
             let done = match unsafe { libc::poll(&mut wanted, 1, STALL_MS) } {
+                0 if patience == Patience::Unbounded && !signal::is_caught() => continue,
                 0 => {
                     return Err(io::Error::new(
                         ErrorKind::TimedOut,
@@ -146,17 +191,19 @@ mod platform {
     use std::io;
     use std::path::Path;
 
+    use super::{Patience, Stream};
+
     #[cfg(windows)]
-    pub fn write_stream(stream: super::Stream, bytes: &[u8]) -> io::Result<()> {
+    pub fn write_stream(stream: Stream, bytes: &[u8], _: Patience) -> io::Result<()> {
         match stream {
-            super::Stream::Out => crate::sys::windows::write_stream(&io::stdout(), bytes),
-            super::Stream::Err => crate::sys::windows::write_stream(&io::stderr(), bytes),
+            Stream::Out => crate::sys::windows::write_stream(&io::stdout(), bytes),
+            Stream::Err => crate::sys::windows::write_stream(&io::stderr(), bytes),
         }
     }
 
     #[cfg(not(windows))]
-    pub fn write_stream(stream: super::Stream, bytes: &[u8]) -> io::Result<()> {
-        use {super::Stream, std::io::Write};
+    pub fn write_stream(stream: Stream, bytes: &[u8], _: Patience) -> io::Result<()> {
+        use std::io::Write;
 
         match stream {
             Stream::Out => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
@@ -164,7 +211,7 @@ mod platform {
         }
     }
 
-    pub fn write_device(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    pub fn write_device(path: &Path, bytes: &[u8], _: Patience) -> io::Result<()> {
         crate::sys::file::replace(path, bytes)
     }
 }

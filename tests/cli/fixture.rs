@@ -11,6 +11,8 @@ pub const VERSION_1: &str = include_str!("../fixtures/v1.json");
 pub const VERSION_2: &str = include_str!("../fixtures/v2.json");
 /// A profile with each member that version 3 has added.
 pub const VERSION_3: &str = include_str!("../fixtures/v3.json");
+/// The members of version 3 that keep totals from falling, in a profile far smaller than a real one with them.
+const SUMS: &str = include_str!("../fixtures/v3-sums.json");
 
 #[test]
 fn values_and_keys_are_those_that_the_program_recorded() {
@@ -138,6 +140,19 @@ fn saving_a_later_version_again_keeps_every_member() {
 }
 
 #[test]
+fn version_3_keeps_what_a_counter_needs_in_order_not_to_fall() {
+    let saved = Profile::from_json(SUMS).unwrap().render(Format::Json);
+    let text = Profile::from_json(&saved).unwrap().render(Format::Prometheus);
+    let value = |metric: &str, label: &str| {
+        let line = text.lines().find(|line| line.starts_with(metric) && line.contains(label))?;
+        line.rsplit(' ').next()?.parse::<f64>().ok()
+    };
+    assert_eq!(["late", "rare"].map(|key| value("vprof_key_hits", key)), [Some(9.0), None]);
+    assert_eq!(value("vprof_key_negative", "mixed"), Some(3.0));
+    assert_eq!(value("vprof_pair_negative", "xy"), Some(2.0));
+}
+
+#[test]
 fn every_member_is_in_the_manual_and_in_a_fixture() {
     let schema = [
         include_str!("../../src/profile/schema/mod.rs"),
@@ -154,7 +169,7 @@ fn every_member_is_in_the_manual_and_in_a_fixture() {
     assert_eq!(Vec::from_iter(members.iter().filter(|member| !words.contains(member))), [&""; 0]);
 
     let fixtures =
-        [VERSION_1, VERSION_2, VERSION_3, include_str!("../fixtures/release-0.1/saved.json")];
+        [VERSION_1, VERSION_2, VERSION_3, SUMS, include_str!("../fixtures/release-0.1/saved.json")];
     let is_shown =
         |member: &&str| fixtures.iter().any(|json| json.contains(&format!("\"{member}\":")));
     let unshown = Vec::from_iter(members.into_iter().filter(|member| !is_shown(member)));

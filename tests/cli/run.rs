@@ -59,6 +59,7 @@ fn ctrl_c_and_sigterm_still_give_a_report() {
         let scratch = Scratch::new();
         let mut command = run(&scratch, "VALUE=5 WAIT=1 exec $PROGRAM");
         command
+            .env("VPROF_SIGNALS_DELAY", "off")
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -127,4 +128,10 @@ fn a_signal_that_was_inherited_as_ignored_stays_ignored() {
 fn a_failing_command_is_an_ordinary_ending() {
     let output = run(&Scratch::new(), "VALUE=3 $PROGRAM; exit 101").output().unwrap();
     assert_eq!((output.status.code(), &*output.stderr), (Some(101), &b""[..]));
+}
+
+#[test]
+fn the_command_has_a_moment_to_set_its_own_handlers() {
+    let script = "echo $VPROF_SIGNALS $VPROF_SIGNALS_DELAY >&2; VALUE=3 $PROGRAM";
+    assert_eq!(run(&Scratch::new(), script).output().unwrap().stderr, b"1 200ms\n");
 }

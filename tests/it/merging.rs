@@ -35,7 +35,8 @@ fn exact_parts(profile: &Profile) -> Value {
         match value {
             Value::Array(items) => items.iter_mut().for_each(strip),
             Value::Object(members) => {
-                let loose = ["runs", "last_run", "float_sum", "self_ns", "total_ns"];
+                let loose =
+                    ["runs", "last_run", "float_sum", "by_sign", "sums", "self_ns", "total_ns"];
                 members.retain(|key, _| !loose.contains(&&**key));
                 members.values_mut().for_each(strip);
             }

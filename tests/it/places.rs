@@ -105,3 +105,21 @@ fn in_a_handler_that_interrupts_the_hits_of_another_site() {
         ["interrupted", "in handler"].map(|name| ended.report().count(name));
     ended.exited(0, &format!("{interrupted} {handled}\ndone"));
 }
+
+#[test]
+#[cfg(unix)]
+fn in_a_handler_that_interrupts_the_hits_of_its_own_sites() {
+    let ended = Host::scenario("signals-at-the-same-sites").run();
+    let report = ended.report();
+    let dropped: u64 = report.cell("apart", "dropped").parse().unwrap_or(0);
+    ended.exited(0, &format!("{}\ndone", report.count("apart") + dropped));
+}
+
+#[test]
+#[cfg(unix)]
+fn in_the_destructor_of_a_pthread_key_without_a_leak() {
+    let ended = Host::scenario("late-destructors").run();
+    ended.report().assert_every_kind(5000);
+    let growth: i64 = ended.stdout.lines().next().unwrap().parse().unwrap();
+    assert!(growth < 4000, "{growth} bytes for 500 threads");
+}

@@ -233,3 +233,89 @@ fn the_extension_prom_chooses_the_format_and_each_process_has_its_own_series() {
     }
     assert_eq!(Metrics(series).values("vprof_value_sum", "in a file"), [7.0, 7.0]);
 }
+
+/// Scrapes that fail if a counter is ever lower than it has been.
+#[derive(Default)]
+struct Scraper(BTreeMap<(String, Labels), f64>);
+
+impl Scraper {
+    fn scrape(&mut self, name: &str) -> Metrics {
+        let metrics = Metrics::parse(&vprof::snapshot().filter(name).render(Format::Prometheus));
+        for (series, &value) in metrics.0.iter().filter(|(series, _)| series.0.ends_with("_total"))
+        {
+            let before = self.0.insert(series.clone(), value).unwrap_or(0.0);
+            assert!(before <= value, "{series:?} fell from {before} to {value}");
+        }
+        metrics
+    }
+}
+
+#[test]
+fn the_sums_of_pairs_do_not_fall_by_rounding_or_by_negative_values() {
+    isolated(|| {
+        let mut scraper = Scraper::default();
+        for step in 0..300_i64 {
+            let large = (1_000_003 * (step + 1), 777_777 * (step + 2));
+            let (x, y) = if step < 10 { large } else { (-(step % 2), 0) };
+            vprof::nxyprof!("pairs", x, y);
+            scraper.scrape("pairs");
+        }
+        let last = scraper.scrape("pairs");
+        assert_eq!(last.values("vprof_pair_sums_total", "pairs")[0], 55.0 * 1_000_003.0);
+        assert_eq!(last.values("vprof_pair_negative_sums_total", "pairs"), [145.0]);
+    });
+}
+
+#[test]
+fn the_negative_values_of_a_key_have_a_counter_of_their_own() {
+    let metrics = Metrics::of(|| {
+        for value in [5000, -1003, 2, -700] {
+            nkprof!("integers", "key", value);
+            nkprof!("floats", "key", f64::from(value) / 4.0);
+        }
+    });
+    let parts = |name| {
+        ["vprof_key_values_total", "vprof_key_negative_values_total"]
+            .map(|it| metrics.values(it, name)[0])
+    };
+    assert_eq!([parts("integers"), parts("floats")], [[5002.0, 1703.0], [1250.5, 425.75]]);
+}
+
+#[test]
+fn past_the_limit_a_keys_counters_hold_or_its_series_end() {
+    isolated(|| {
+        let (workers, mut scraper) =
+            ([(); 2].map(|()| crate::support::worker()), Scraper::default());
+        for round in 0..10_u32 {
+            workers[round as usize % 2](Box::new(move || {
+                let hit = |key: u32| _ = nkprof!("churn", key, 2_u32);
+                // Each of the keys below 50 is frequent for a while, on one thread after the other.
+                (0..50).for_each(|key| (0..(key + round) % 4).for_each(|_| hit(key)));
+                (0..5000)
+                    .for_each(|key| (0..=round / 3).for_each(|_| hit(100 + round * 5000 + key)));
+                (0..if round < 5 { 0 } else { 1000 }).for_each(|_| hit(77));
+            }));
+            scraper.scrape("churn");
+        }
+        let last = scraper.scrape("churn");
+        for (metric, expected) in
+            [("vprof_key_hits_total", 5000.0), ("vprof_key_values_total", 10_000.0)]
+        {
+            let latecomer = last.all(metric, "churn").find(|(labels, _)| labels["key"] == "77");
+            assert_eq!(latecomer.map(|(_, value)| value), Some(expected));
+        }
+    });
+}
+
+#[test]
+fn a_keys_label_does_not_depend_on_the_other_keys() {
+    let metrics = Metrics::of(|| {
+        nkprof!("status", "ok");
+        nkprof!("status", "(other)");
+        nkprof!("status", "1");
+        nkprof!("status", 1);
+    });
+    let keys = metrics.all("vprof_key_hits_total", "status");
+    let keys = Vec::from_iter(keys.map(|(labels, hits)| (&*labels["key"], hits)));
+    assert_eq!(keys, [("(other)", 1.0), ("1", 2.0), ("ok", 1.0)]);
+}

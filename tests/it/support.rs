@@ -8,9 +8,15 @@ const CHILD: &str = "VPROF_TEST_CHILD";
 
 /// Takes every variable that the profiler reads out of a child's environment.
 pub fn scrub(command: &mut Command) -> &mut Command {
-    for name in
-        ["VPROF_FORMAT", "VPROF_OUT", "VPROF_FILTER", "VPROF_SIGNALS", "VPROF_EVERY", "NO_COLOR"]
-    {
+    for name in [
+        "VPROF_FORMAT",
+        "VPROF_OUT",
+        "VPROF_FILTER",
+        "VPROF_SIGNALS",
+        "VPROF_SIGNALS_DELAY",
+        "VPROF_EVERY",
+        "NO_COLOR",
+    ] {
         command.env_remove(name);
     }
     command
@@ -68,5 +74,21 @@ ctor::declarative::ctor! {
             // SAFETY: there is no other thread yet.
             unsafe { env::set_var("VPROF_FORMAT", "none") };
         }
+    }
+}
+
+/// A thread that lives until the result is dropped. That has it do some work, and waits for it.
+pub fn worker() -> impl Fn(Box<dyn FnOnce() + Send>) {
+    let (jobs, inbox) = std::sync::mpsc::channel::<Box<dyn FnOnce() + Send>>();
+    let (outbox, done) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        for job in inbox {
+            job();
+            outbox.send(()).unwrap();
+        }
+    });
+    move |job| {
+        jobs.send(job).unwrap();
+        done.recv().unwrap();
     }
 }

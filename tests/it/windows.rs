@@ -367,3 +367,32 @@ fn a_table_on_a_stream_says_when_it_was_taken_only_under_vprof_every() {
     let single = in_child(&variables[1..], || ()).unwrap();
     assert!(String::from_utf8(single.stderr).unwrap().starts_with("VALUES"));
 }
+
+#[test]
+fn no_key_gets_hits_that_it_did_not_have_in_the_window_on_any_thread() {
+    crate::support::isolated(|| {
+        let workers = [(); 3].map(|()| crate::support::worker());
+        let hit = |worker: usize, users: std::ops::Range<u32>| {
+            let hit = |user| (0..10).for_each(|_| vprof::nkprof!("user", user));
+            workers[worker](Box::new(move || users.for_each(hit)));
+        };
+        [(0, 0..5), (1, 10_000..14_096), (2, 0..2000)].into_iter().for_each(|(on, it)| hit(on, it));
+        let (mut random, mut earlier) = (fastrand::Rng::with_seed(22), snapshot());
+        for round in 0..12 {
+            let first = if round == 0 { 99_999 } else { random.u32(..15_000) };
+            let users = first..first + if round % 2 == 0 { 1 } else { 1500 };
+            hit((round + 1) % 3, users.clone());
+            let later = snapshot();
+            let window = later.since(&earlier);
+            let probe = window.get("user").unwrap();
+            assert_eq!(probe.count(), 10 * users.len() as u64);
+            for key in probe.keys().iter().filter(|key| key.text() != "(other)") {
+                assert!(
+                    users.contains(&key.text().parse().unwrap()) && key.count() <= 10,
+                    "{key:?}"
+                );
+            }
+            earlier = later;
+        }
+    });
+}

@@ -174,6 +174,7 @@ impl Options {
             warn("--sort and --top were left unused: they apply to table, classic and csv");
         }
         let options = __cli::Options {
+            copy: None,
             colour: output.has_colour(),
             width: output.width(),
             limit: self.limit,

@@ -14,6 +14,7 @@ use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
 use crate::stats::pairs::{PairSide, Pairs};
 use crate::stats::series::{Series, Spread, Unit};
+use crate::stats::signed_sum::SignedSum;
 use crate::stats::summary::{Summary, Totals};
 
 /// The summary of values of `unit`, or of keys without values if there is no unit.
@@ -140,6 +141,8 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
             slack: row.slack,
             weight_slack: weight(row.weight_slack)?,
             distribution: distribution(row.distribution, &summary)?,
+            by_sign: row.by_sign.map(signed_sum).transpose()?,
+            has_recovered: row.recovered,
         };
         Ok((key(row.key_type.ok_or("a key has no `type`")?, row.text)?, count))
     };
@@ -149,6 +152,7 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
         other: saved.other.map(|other| summary(&other, unit)).transpose()?.unwrap_or_default(),
         floor: saved.floor,
         weight_floor: weight(saved.weight_floor)?,
+        is_first_hand: saved.first_hand,
     };
     require(counts.keys.len() == listed, "a key is listed twice")?;
     require(listed > 0 || !counts.other.is_empty(), "a set of keys is empty")?;
@@ -162,6 +166,12 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
 fn weight(saved: f64) -> Checked<f64> {
     let rule = "a `weight_slack` or `weight_floor` is negative or not finite";
     require((0.0..=f64::MAX).contains(&saved), rule).map(|()| saved)
+}
+
+fn signed_sum(parts: [f64; 2]) -> Checked<SignedSum> {
+    let rule = "a part of `by_sign` or `sums` is negative or not finite";
+    require(parts.iter().all(|part| (0.0..=f64::MAX).contains(part)), rule)
+        .map(|()| SignedSum(parts))
 }
 
 fn key(key_type: KeyType, text: String) -> Checked<KeyText> {
@@ -180,7 +190,7 @@ fn key(key_type: KeyType, text: String) -> Checked<KeyText> {
 }
 
 /// The pairs that `saved` holds.
-pub fn pairs(SavedPairs { count, x, y, products }: SavedPairs) -> Checked<Pairs> {
+pub fn pairs(SavedPairs { count, x, y, products, sums }: SavedPairs) -> Checked<Pairs> {
     let side = |SavedSide { unit, origin, offset, squares }| {
         let (unit, origin) =
             unit.zip(origin).ok_or("a side of `pairs` lacks `unit` or `origin`")?;
@@ -190,5 +200,7 @@ pub fn pairs(SavedPairs { count, x, y, products }: SavedPairs) -> Checked<Pairs>
         Checked::Ok(PairSide { unit, origin, offset, squares })
     };
     require(count > 0, "a `count` of pairs is 0")?;
-    Ok(Pairs { count, x: side(x)?, y: side(y)?, products })
+    sums.iter().flatten().try_for_each(|&parts| signed_sum(parts).map(drop))?;
+    let sums = sums.map(|sums| sums.map(SignedSum));
+    Ok(Pairs { count, x: side(x)?, y: side(y)?, products, sums })
 }

@@ -105,6 +105,8 @@ pub struct SavedKey {
     pub distribution: SavedDistribution,
     pub slack: u64,
     pub weight_slack: f64,
+    pub by_sign: Option<[f64; 2]>,
+    pub recovered: bool,
 }
 
 members!(SavedKey {
@@ -114,6 +116,8 @@ members!(SavedKey {
     flatten => distribution,
     optional "slack" => slack,
     optional "weight_slack" => weight_slack,
+    optional "by_sign" => by_sign,
+    optional "recovered" => recovered,
 });
 
 impl From<(&KeyText, &KeyCount)> for SavedKey {
@@ -125,6 +129,8 @@ impl From<(&KeyText, &KeyCount)> for SavedKey {
             distribution: count.distribution.as_ref().map(Into::into).unwrap_or_default(),
             slack: count.slack,
             weight_slack: count.weight_slack,
+            by_sign: count.by_sign.map(|sum| sum.0),
+            recovered: count.has_recovered,
         }
     }
 }
@@ -137,6 +143,7 @@ pub struct SavedKeys {
     pub other: Option<SavedSummary>,
     pub floor: u64,
     pub weight_floor: f64,
+    pub first_hand: bool,
 }
 
 members!(SavedKeys {
@@ -145,6 +152,7 @@ members!(SavedKeys {
     optional "other" => other,
     optional "floor" => floor,
     optional "weight_floor" => weight_floor,
+    optional "first_hand" => first_hand,
 });
 
 impl From<&KeyCounts> for SavedKeys {
@@ -155,6 +163,7 @@ impl From<&KeyCounts> for SavedKeys {
             other: (!counts.other.is_empty()).then(|| (&counts.other).into()),
             floor: counts.floor,
             weight_floor: counts.weight_floor,
+            first_hand: counts.is_first_hand,
         }
     }
 }
@@ -188,6 +197,7 @@ pub struct SavedPairs {
     pub x: SavedSide,
     pub y: SavedSide,
     pub products: f64,
+    pub sums: Option<[[f64; 2]; 5]>,
 }
 
 members!(SavedPairs {
@@ -195,10 +205,12 @@ members!(SavedPairs {
     required "x" => x,
     required "y" => y,
     required "products" => products,
+    optional "sums" => sums,
 });
 
 impl From<&Pairs> for SavedPairs {
-    fn from(&Pairs { count, x, y, products }: &Pairs) -> SavedPairs {
-        SavedPairs { count, x: x.into(), y: y.into(), products }
+    fn from(&Pairs { count, x, y, products, sums }: &Pairs) -> SavedPairs {
+        let sums = sums.map(|sums| sums.map(|sum| sum.0));
+        SavedPairs { count, x: x.into(), y: y.into(), products, sums }
     }
 }

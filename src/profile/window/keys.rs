@@ -19,7 +19,7 @@ impl KeyCounts {
         let (mut floor, mut weight_floor) = (self.floor, self.weight_floor);
         for (key, later) in &self.keys {
             let count = match earlier.keys.get(key) {
-                Some(earlier) => later.since(earlier),
+                Some(then) => later.since(then, [self.is_first_hand, earlier.is_first_hand]),
                 None if earlier.floor == 0 => later.clone(),
                 None => later.clone().without_doubtful(earlier.floor),
             };
@@ -50,20 +50,30 @@ impl KeyCounts {
 }
 
 impl KeyCount {
-    /// The hits of a key that both readings list.
-    fn since(&self, earlier: &KeyCount) -> KeyCount {
+    /// The hits of a key that both readings list. `first_hand` is about the later and the earlier one.
+    fn since(&self, earlier: &KeyCount, first_hand: [bool; 2]) -> KeyCount {
+        let by_sign = self.by_sign.map(|sum| sum.since(earlier.signed_sum()));
         if let (Some(now), Some(then)) = (&self.distribution, &earlier.distribution) {
             let buckets = now.since(then);
             let summary = self.summary.since_with_buckets(&earlier.summary, &buckets);
-            return KeyCount { summary, distribution: Some(buckets), ..KeyCount::default() };
+            return KeyCount {
+                summary,
+                distribution: Some(buckets),
+                by_sign,
+                ..KeyCount::default()
+            };
         }
         let count = self.summary.count.saturating_sub(earlier.summary.count);
         let summary = self.summary.since(&earlier.summary, count);
-        // Slack grows whenever a key is dropped, so this one was listed throughout.
-        if self.slack == earlier.slack && self.summary.count >= earlier.summary.count {
-            return KeyCount { summary, ..KeyCount::default() };
+        // A thread's slack grows whenever it drops the key, but that of a merge can also shrink.
+        let was_never_dropped =
+            self.slack == earlier.slack && (self.slack == 0 || first_hand == [true; 2]);
+        if was_never_dropped && self.summary.count >= earlier.summary.count {
+            return KeyCount { summary, by_sign, ..KeyCount::default() };
         }
-        KeyCount { summary, distribution: None, ..*self }.without_doubtful(earlier.slack)
+        // Hits that a thread has dropped never come back. Those that a merge has folded can.
+        let doubtful = if first_hand[1] { 0 } else { earlier.slack };
+        KeyCount { summary, distribution: None, ..*self }.without_doubtful(doubtful)
     }
 
     /// Moves up to `hits` hits to the slack, because they may be from before the window.
@@ -74,7 +84,7 @@ impl KeyCount {
             summary: self.summary.part(sure),
             slack: self.slack.saturating_add(self.summary.count - sure),
             weight_slack: (self.weight_slack + if hits > 0 { weight } else { 0.0 }).min(f64::MAX),
-            distribution: None,
+            ..KeyCount::default()
         }
     }
 }

@@ -42,7 +42,9 @@ impl Pairs {
         let varies = |side: &PairSide| 0.0 < side.squares && side.squares < UNKNOWN;
         let products =
             if varies(&x) && varies(&y) && products.is_finite() { products } else { 0.0 };
-        Some(Pairs { count, x, y, products })
+        let sums = self.sums.zip(earlier.sums);
+        let sums = sums.map(|(now, then)| std::array::from_fn(|at| now[at].since(then[at])));
+        Some(Pairs { count, x, y, products, sums })
     }
 }
 

@@ -3,6 +3,8 @@
 //! Such a hit is counted while its group's lock is held, so successive hooks see the count rise by one.
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::compiler_fence;
 
 use super::counts::{auxiliary, hooked_value, is_finite};
 use crate::record::shard::ValueType;
@@ -19,8 +21,14 @@ pub struct HookGuard {
     site: &'static Site,
     unit: Unit,
     group: &'static HookGroup,
+    /// What the hook may change.
     pub state: Held<'static, HookState>,
+    /// It is dropped after `state`, or a signal handler's hook could wait for its own thread.
+    _in_hook: InHook,
 }
+
+/// The mark on a thread that is inside a hook.
+struct InHook;
 
 // As a `Hook` is in a build without probes.
 impl UnwindSafe for HookGuard {}
@@ -36,7 +44,7 @@ impl HookGuard {
         record: impl FnOnce(),
     ) -> Option<HookGuard> {
         // Joining the group registers the site, which may pause it.
-        let group = (!cfg!(miri)).then(|| HookGroup::of(site))?;
+        let group = (!cfg!(miri) && !thread::is_dropped(site)).then(|| HookGroup::of(site))?;
         if !site.is_running() || thread::is_muted() {
             return None;
         }
@@ -45,7 +53,8 @@ impl HookGuard {
             auxiliary(site, AuxCounter::HooksSkipped, 1);
             None
         } else {
-            Some(HookGuard { site, unit, group, state: group.hold() })
+            compiler_fence(SeqCst);
+            Some(HookGuard { site, unit, group, state: group.hold(), _in_hook: InHook })
         };
         record();
         if is_finite(sample.primitive) {
@@ -78,9 +87,10 @@ impl HookGuard {
     }
 }
 
-impl Drop for HookGuard {
+impl Drop for InHook {
     #[inline(always)]
     fn drop(&mut self) {
+        compiler_fence(SeqCst);
         thread::set_in_hook(false);
     }
 }

@@ -19,18 +19,31 @@ pub use keys::{key, key_and_value};
 pub use pairs::pair;
 pub use scope::{Polls, Scope};
 pub use timer::{begin, end};
-pub use values::{any_value, bounded, value};
+pub use values::{any_value, bounded, try_signed, value};
 
 use super::memory::{Entry, Lookup, Slot};
 use super::shard::{Shard, ShardMemory};
 use super::site::Site;
-use super::thread;
+use super::thread::{self, ThisThread};
 
 /// Gives `try_add` this thread's shard for `slot`, if the gate lets the slot through. Says whether the
 /// hit needs nothing more, because it was added or because the site is not running.
 #[inline(always)]
 fn try_hit<S: Shard>(slot: &Slot<S>, try_add: impl FnOnce(&S, &S::Cache) -> bool) -> bool {
-    thread::look_up(
+    thread::with_this(
+        #[inline(always)]
+        |thread| try_hit_on(thread, slot, try_add),
+    )
+}
+
+/// As [`try_hit`], for a caller that has found its thread's state.
+#[inline(always)]
+fn try_hit_on<S: Shard>(
+    thread: &ThisThread,
+    slot: &Slot<S>,
+    try_add: impl FnOnce(&S, &S::Cache) -> bool,
+) -> bool {
+    thread.look_up(
         slot,
         #[inline(always)]
         |lookup| match lookup {

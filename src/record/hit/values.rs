@@ -1,10 +1,11 @@
 //! Hits of value probes and histograms.
 
 use super::counts::{added, finite, primitive_of};
-use super::{hit_slowly, try_hit};
-use crate::record::memory::{Counter, Slot, out_of_line};
+use super::{hit_slowly, try_hit, try_hit_on};
+use crate::record::memory::{Counter, Critical, Slot, out_of_line};
 use crate::record::shard::{Integer, TallyShard, ValueType, Values};
 use crate::record::site::{Site, with_slot};
+use crate::record::thread::ThisThread;
 use crate::stats::bound::{Bound, bucket_of};
 use crate::stats::kind::Kind;
 use crate::stats::sample::{Primitive, Sample};
@@ -45,6 +46,17 @@ fn try_integer<V: Integer>(slot: &Slot<TallyShard<V>>, value: V) -> bool {
     )
 }
 
+/// The inlined part of [`value`] for an `i64`. It says whether the hit needs nothing more.
+#[inline(always)]
+pub fn try_signed(thread: &ThisThread, site: &'static Site, value: i64) -> bool {
+    try_hit_on(
+        thread,
+        &site.slots.signed,
+        #[inline(always)]
+        |shard, cache| shard.try_add(cache, value),
+    )
+}
+
 out_of_line! {
     fn value_slowly(site: &'static Site, value_type: ValueType, bits: u64) {
         let slots = &site.slots;
@@ -65,7 +77,7 @@ fn tally_slowly<const N: usize>(site: &'static Site, slot: &Slot<[Counter; N]>, 
 }
 
 fn integer_slowly<V: Integer>(site: &'static Site, slot: &Slot<TallyShard<V>>, value: V) {
-    if !try_hit(slot, |shard, cache| shard.try_extend(cache, value)) {
+    if !Critical::attempt(|| try_hit(slot, |shard, cache| shard.try_extend(cache, value))) {
         let may_tally = site.hook_group.load().is_none();
         hit_slowly(site, slot, |shard, cache, memory| shard.add(cache, value, may_tally, memory));
     }
@@ -73,7 +85,7 @@ fn integer_slowly<V: Integer>(site: &'static Site, slot: &Slot<TallyShard<V>>, v
 
 fn float_slowly(site: &'static Site, value: f64) {
     let slot = &site.slots.floats;
-    if !try_hit(slot, |shard, span| shard.try_extend(span, value)) {
+    if !Critical::attempt(|| try_hit(slot, |shard, span| shard.try_extend(span, value))) {
         hit_slowly(site, slot, |shard, span, memory| shard.add(span, value, &mut memory.arena));
     }
 }

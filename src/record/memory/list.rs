@@ -33,8 +33,9 @@ impl<T> AppendList<T> {
         std::iter::successors(self.0.load(), |node| node.older.load()).map(|node| &node.item)
     }
 
-    /// Empties the list. The items stay in memory.
-    pub fn forget(&self) {
+    /// Empties the list. Its items stay in memory, and replace those of `heir` if there is one.
+    pub fn forget(&self, heir: Option<&AppendList<T>>) {
+        heir.inspect(|heir| heir.0.store(self.0.load()));
         self.0.store(None);
     }
 }

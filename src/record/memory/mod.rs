@@ -6,6 +6,7 @@
 
 mod block;
 mod counter;
+mod critical;
 mod growing;
 mod list;
 mod list_index;
@@ -15,12 +16,15 @@ mod system_vec;
 
 pub use block::{Block, BlockHandle, Entry, Lookup, SharedBlock, Slot, Stored};
 pub use counter::Counter;
+pub use critical::{Critical, HeldCritically};
 pub use growing::{Element, GrowingArray, Segment};
 pub use list::AppendList;
 pub use list_index::ListIndex;
 pub(super) use permanent::zeroable;
-pub use permanent::{Arena, AtomicRef, SliceCell, Zeroable, leak, leak_slice, leak_text};
-pub use pool::{Lease, Pool, Pooled};
+pub use permanent::{
+    Arena, AtomicRef, OrderedCell, SliceCell, Zeroable, leak, leak_slice, leak_text,
+};
+pub use pool::{FOREBEARS, Lease, Pool, Pooled};
 pub use system_vec::SystemVec;
 
 /// What the engine uses to share data between threads. The model in `tests/loom` supplies its own.

@@ -5,7 +5,8 @@
 //! - Every allocation is zeroed, is handed out once, and lasts for the rest of the process. So a
 //!   reference to it is `'static`.
 //! - An [`AtomicRef`] holds null or a `&'static T`.
-//! - A [`SliceCell`] holds a length of zero, or the start and length of a `&'static [T]`.
+//! - A [`SliceCell`] holds a length of zero, or the start of a `&'static [T]` that is at least as long
+//!   as any length that the cell has had.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System, handle_alloc_error};
@@ -14,6 +15,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
+use super::Critical;
 use super::sync::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use super::sync::{AtomicPtr, AtomicU32, AtomicU64};
 
@@ -36,8 +38,10 @@ unsafe impl Zeroable for AtomicU32 {}
 unsafe impl Zeroable for AtomicU64 {}
 // SAFETY: any bits are an integer.
 unsafe impl Zeroable for Cell<u64> {}
+// SAFETY: any bits are an integer.
+unsafe impl Zeroable for OrderedCell<u64> {}
 // SAFETY: a raw pointer may be null, and may be copied.
-unsafe impl<T: 'static> Zeroable for Cell<*const T> {}
+unsafe impl<T: 'static> Zeroable for OrderedCell<*const T> {}
 // SAFETY: zero is `None`, and a shared reference may be copied.
 unsafe impl<T> Zeroable for Cell<Option<&'static T>> {}
 // SAFETY: zero is the reference to nothing, and a shared reference may be copied.
@@ -85,6 +89,7 @@ fn allocate(layout: Layout) -> &'static mut [MaybeUninit<u8>] {
     let len = layout.size() + layout.align().saturating_sub(HEADER.align());
     let whole = Layout::from_size_align(HEADER.size() + len, HEADER.align());
     let whole = whole.expect("the size is that of data in memory");
+    let _in_allocator = Critical::enter();
     // SAFETY: the layout is not empty, since it has the header.
     let start = unsafe { System.alloc_zeroed(whole) };
     if start.is_null() {
@@ -246,11 +251,33 @@ impl<T> Default for AtomicRef<T> {
     }
 }
 
-/// A `Cell<&'static [T]>` that is empty when it is zeroed.
+/// A `Cell` that is read and written in the order of the source, so that code can allow for a signal
+/// handler between any two steps. Unlike a fence, it leaves the compiler free with all other memory.
+#[repr(transparent)]
+pub struct OrderedCell<T>(Cell<T>);
+
+impl<T: Copy> OrderedCell<T> {
+    /// The value.
+    #[inline(always)]
+    pub fn get(&self) -> T {
+        // SAFETY: the cell belongs to one thread, and lends no reference to its value.
+        unsafe { self.0.as_ptr().read_volatile() }
+    }
+
+    /// Replaces the value.
+    #[inline(always)]
+    pub fn set(&self, value: T) {
+        // SAFETY: as for `get`.
+        unsafe { self.0.as_ptr().write_volatile(value) }
+    }
+}
+
+/// A `Cell<&'static [T]>` that is empty when it is zeroed, and whose slice never gets shorter. So it
+/// does no harm if a signal handler replaces the slice between the loads of its length and its start.
 #[repr(C)]
 pub struct SliceCell<T: 'static> {
-    len: Cell<usize>,
-    start: Cell<*const T>,
+    len: OrderedCell<usize>,
+    start: OrderedCell<*const T>,
 }
 
 impl<T> SliceCell<T> {
@@ -263,7 +290,7 @@ impl<T> SliceCell<T> {
     /// The item at `index`, if there is one.
     #[inline(always)]
     pub fn get(&self, index: u64) -> Option<&'static T> {
-        // SAFETY: the length is not zero, so these are the parts of a slice, which has this index.
+        // SAFETY: the start is read after the length, and so is that of a slice which has this index.
         (index < self.len.get() as u64).then(|| unsafe { &*self.start.get().add(index as usize) })
     }
 
@@ -271,13 +298,14 @@ impl<T> SliceCell<T> {
     pub fn items(&self) -> &'static [T] {
         match self.len.get() {
             0 => &[],
-            // SAFETY: the length is not zero, so these are the parts of a slice.
+            // SAFETY: the start is read after the length, and so is that of a slice this long.
             len => unsafe { slice::from_raw_parts(self.start.get(), len) },
         }
     }
 
-    /// Refers to `items` from now on.
+    /// Refers to `items` from now on, which must be no fewer than the present ones.
     pub fn set(&self, items: &'static [T]) {
+        assert!(items.len() >= self.len());
         self.start.set(items.as_ptr());
         self.len.set(items.len());
     }

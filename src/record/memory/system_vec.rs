@@ -10,6 +10,8 @@ use std::alloc::{GlobalAlloc, Layout, System, handle_alloc_error};
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
+use super::Critical;
+
 /// A growing list of `Copy` items that are not zero-sized.
 pub struct SystemVec<T: Copy> {
     start: NonNull<T>,
@@ -75,6 +77,7 @@ impl<T: Copy> SystemVec<T> {
         let capacity = (self.capacity * 2).max(16);
         let layout = Self::layout(capacity);
         const { assert!(size_of::<T>() > 0) };
+        let _in_allocator = Critical::enter();
         // SAFETY: the layout is not empty.
         let start = NonNull::new(unsafe { System.alloc(layout) }.cast::<T>());
         let start = start.unwrap_or_else(|| handle_alloc_error(layout));
@@ -125,6 +128,7 @@ impl<T: Copy> DerefMut for SystemVec<T> {
 impl<T: Copy> Drop for SystemVec<T> {
     fn drop(&mut self) {
         if self.capacity > 0 {
+            let _in_allocator = Critical::enter();
             // SAFETY: `grow` allocated this with the same layout.
             unsafe { System.dealloc(self.start.as_ptr().cast(), Self::layout(self.capacity)) };
         }

@@ -133,23 +133,24 @@ impl Buckets {
         self.octaves[sign].segment()
     }
 
-    /// Counts a hit at `id`, unless that may need more memory.
+    /// Calls `first` and then counts a hit at `id`, unless that may need more memory.
     #[inline(always)]
-    pub fn try_add(&self, id: BucketId) -> bool {
+    pub fn try_add(&self, id: BucketId, first: impl FnOnce()) -> bool {
         let logged = self.logged.load(Relaxed);
         if logged == REPLACED {
-            return self.counter(id).map(|counter| counter.add(1)).is_some();
+            return self.counter(id).inspect(|_| first()).map(|counter| counter.add(1)).is_some();
         }
         if self.full_log_len().is_some() {
             return false;
         }
+        first();
         self.append(id);
         true
     }
 
     /// Counts a hit at `id`.
     pub fn add(&self, id: BucketId, arena: &mut Arena) {
-        if self.try_add(id) {
+        if self.try_add(id, || ()) {
             return;
         }
         if self.needs_counters() {

@@ -54,11 +54,8 @@ impl Values for FloatShard {
         }
         let id = BucketId::of_float(value);
         let has_sum = self.significands[id.sign].get(id.octave()).is_some();
-        let is_added = (has_sum || !self.buckets.has_counters()) && self.buckets.try_add(id);
-        if is_added {
-            self.add_to_totals(span, value, id);
-        }
-        is_added
+        (has_sum || !self.buckets.has_counters())
+            && self.buckets.try_add(id, || self.add_to_totals(span, value, id))
     }
 
     fn add(&self, span: &FloatSpan, value: f64, arena: &mut Arena) {
@@ -66,6 +63,7 @@ impl Values for FloatShard {
             return;
         }
         let id = BucketId::of_float(value);
+        self.totals.widen(value);
         self.buckets.add(id, arena);
         if self.buckets.has_counters() {
             self.significands[id.sign].cover(id.octave()..=id.octave(), OCTAVES, arena);
@@ -98,7 +96,7 @@ out_of_line! {
 }
 
 impl FloatShard {
-    /// Adds `value`, which has been counted at `id`, to the totals, and fits the span to them.
+    /// Adds `value`, whose bucket is `id`, to the totals, and fits the span to them.
     #[inline]
     fn add_to_totals(&self, span: &FloatSpan, value: f64, id: BucketId) {
         let sums = self.significands[id.sign].segment().filter(|_| self.buckets.has_counters());

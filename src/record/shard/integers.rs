@@ -42,12 +42,13 @@ impl<V: Integer> Values for IntShard<V> {
     #[inline(always)]
     fn try_add(&self, spans: &IntSpans<V>, value: V) -> bool {
         let totals = &self.totals;
-        if let Some(counter) = spans.moderate.counter(value, || totals.set_max(value)) {
+        let (on_max, on_min) = (|| totals.raise_max(value), || totals.lower_min(value));
+        if let Some(counter) = spans.moderate.counter(value, on_max, on_min) {
             if !totals.sum.try_add(value.bits() as i64) {
                 return false;
             }
             counter.add(1);
-        } else if let Some(counter) = spans.huge.counter(value, || totals.set_max(value)) {
+        } else if let Some(counter) = spans.huge.counter(value, on_max, on_min) {
             if !totals.sum.try_add_huge(value.into()) {
                 return false;
             }
@@ -60,23 +61,16 @@ impl<V: Integer> Values for IntShard<V> {
 
     #[inline]
     fn try_extend(&self, spans: &IntSpans<V>, value: V) -> bool {
-        if self.try_add_minimum(spans, value) {
-            return true;
-        }
         let is_ready = !self.buckets.has_counters() || self.open_spans(spans, value);
-        let is_added = is_ready && self.buckets.try_add(BucketId::of_int(value));
-        if is_added {
-            self.totals.add(value);
-        }
-        is_added
+        is_ready && self.buckets.try_add(BucketId::of_int(value), || self.totals.add(value))
     }
 
     fn add(&self, spans: &IntSpans<V>, value: V, arena: &mut Arena) {
-        self.buckets.add(BucketId::of_int(value), arena);
         self.totals.add(value);
+        self.buckets.add(BucketId::of_int(value), arena);
         if self.buckets.has_counters() {
-            // Each extreme has a counter. So only a range with both signs can have a gap.
-            if self.range_with(value).contains(&-1) && self.range_with(value).contains(&0) {
+            // Each extreme has a counter. So there can be a gap only between the two signs.
+            if self.buckets.counters(0).and(self.buckets.counters(1)).is_some() {
                 self.buckets.cover(BucketId::of_int(0_i64), arena);
                 self.buckets.cover(BucketId::of_int(-1_i64), arena);
             }
@@ -98,15 +92,6 @@ impl<V: Integer> Values for IntShard<V> {
 }
 
 impl<V: Integer> IntShard<V> {
-    /// Adds `value`, if it is a new minimum to which a span can grow, as in a falling series.
-    #[inline(always)]
-    pub(super) fn try_add_minimum(&self, spans: &IntSpans<V>, value: V) -> bool {
-        (spans.moderate.try_lower(value) || spans.huge.try_lower(value)) && {
-            self.totals.widen(value);
-            self.try_add(spans, value)
-        }
-    }
-
     /// The range of the values so far and of `value`.
     pub(super) fn range_with(&self, value: V) -> RangeInclusive<i128> {
         let (min, max) = self.totals.range().unwrap_or((value, value));

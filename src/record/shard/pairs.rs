@@ -11,7 +11,7 @@ use super::{PATIENCE, Shard};
 use crate::record::memory::sync::AtomicU64;
 use crate::record::memory::sync::Ordering::{Acquire, Relaxed, Release};
 use crate::record::memory::{
-    Arena, AtomicRef, Counter, GrowingArray, SliceCell, Stored, cold_path, zeroable,
+    Arena, AtomicRef, Counter, Critical, GrowingArray, SliceCell, Stored, cold_path, zeroable,
 };
 use crate::stats::number::Number;
 use crate::stats::pairs::Pairs;
@@ -90,11 +90,11 @@ impl PairShard {
             let mut moments = group.moments.hold();
             *moments = merged(*moments, buffered);
             group.len.store(0, Relaxed);
-        } else {
-            group.buffer.reserve((len + 1).max(FIRST_BUFFER_LEN), arena);
         }
+        // The cache may hold the longer buffer of another group, and cannot take a shorter one.
+        let room = (len + 1).clamp(FIRST_BUFFER_LEN, BUFFER_LIMIT).max(cache.buffer.len());
         cache.signature.set(signature(types));
-        cache.buffer.set(group.buffer.items());
+        cache.buffer.set(group.buffer.reserve(room, arena));
         cache.group.set(Some(group));
         let is_added = self.try_add(cache, types, bits);
         debug_assert!(is_added);
@@ -110,12 +110,14 @@ impl Group {
     fn buffered(&self) -> Option<Pairs> {
         let len = self.len.load(Acquire) as usize;
         let pairs = self.buffer.items().get(..len).filter(|pairs| !pairs.is_empty())?;
-        let all = self.moments_of(pairs);
+        let mut all = self.moments_of(pairs);
         if all.lacks_squares() {
             // The sums may have overflowed too. Merging the pairs one by one keeps the means right.
-            return pairs.chunks(1).map(|pair| Some(self.moments_of(pair))).fold(None, merged);
+            all = pairs.chunks(1).map(|pair| Some(self.moments_of(pair))).fold(None, merged)?;
         }
-        Some(all)
+        let floats =
+            pairs.iter().map(|pair| [0, 1].map(|at| float(self.types[at], pair[at].get())));
+        Some(Pairs { sums: Some(Pairs::sums_of(floats)), ..all })
     }
 
     /// The moments of `pairs`, of which there is at least one.
@@ -139,6 +141,20 @@ impl Group {
             [false, true] => moments(origins, pairs, (int_offset(x), float_offset(y))),
             [true, false] => moments(origins, pairs, (float_offset(x), int_offset(y))),
             [true, true] => moments(origins, pairs, (float_offset(x), float_offset(y))),
+        }
+    }
+}
+
+/// The value with this type and these `bits`, rounded.
+#[inline(always)]
+fn float(value_type: ValueType, bits: u64) -> f64 {
+    match value_type {
+        ValueType::Float => f64::from_bits(bits),
+        // PERF: the processor has an instruction for signed integers alone.
+        _ if value_type == ValueType::Signed || bits as i64 >= 0 => bits as i64 as f64,
+        _ => {
+            cold_path();
+            bits as f64
         }
     }
 }
@@ -179,10 +195,11 @@ impl Shard for PairShard {
 
     fn read(shards: impl Iterator<Item = &'static Self>, _: Unit, recorded: &mut Recorded) {
         for group in shards.flat_map(PairShard::groups) {
+            let section = Critical::enter();
             let moments = group.moments.hold_within(PATIENCE);
             let pairs = merged(moments.as_deref().copied().flatten(), group.buffered());
             // Adding allocates, and the allocator may hit this very probe.
-            drop(moments);
+            drop((moments, section));
             pairs.inspect(|pairs| recorded.add_pairs(pairs));
         }
     }

@@ -2,6 +2,9 @@
 //!
 //! The counts are taken as they were read, and the totals are moved to the nearest that fit them. The
 //! figures of a thread at rest come back unchanged.
+//!
+//! A value widens the extremes before it is counted. So for values that are not negative, no sum is
+//! moved above what it will be or below what it was, and a later reading never gives a smaller one.
 
 use crate::stats::bucket;
 use crate::stats::distribution::Distribution;
@@ -18,7 +21,9 @@ pub fn with_count(count: u64, totals: Totals) -> Summary {
             return Summary::repeated(sum.clamp(min, max), 1);
         }
         Totals::Int { sum, min, max } => {
-            Totals::Int { sum: sum.clamp(max + others * min, min + others * max), min, max }
+            // The least value may not be counted yet, so it gives way and the sum does not.
+            let sum = sum.clamp(max + others * min, max + others * max);
+            Totals::Int { sum, min: min.max(sum - others * max), max }
         }
         Totals::Float { sum, min, max } => {
             let mean = sum.divided_by(count as f64);
@@ -93,4 +98,15 @@ fn float_totals(
     let mean = sum.divided_by(count as f64);
     let near = mean.max(least_mean - rounding).min(greatest_mean + rounding);
     Totals::Float { sum: if near == mean { sum } else { FloatSum::product(near, count) }, min, max }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_minimum_that_is_not_counted_yet_does_not_lower_the_sum() {
+        let summary = with_count(10, Totals::Int { sum: 1000, min: 0, max: 100 });
+        assert_eq!(summary.totals, Totals::Int { sum: 1000, min: 100, max: 100 });
+    }
 }

@@ -69,6 +69,9 @@ pub trait Scalar: Copy + 'static {
     /// The value of this rank, if it is finite.
     fn from_rank(rank: u64) -> Option<Self>;
 
+    /// The value as a float, if its type has negative values.
+    fn signed(self) -> Option<f64>;
+
     /// Adds this value, which is finite, to `sum`.
     fn add_to(self, sum: &Self::Sum);
 
@@ -133,6 +136,11 @@ impl<V: Integer> Scalar for V {
     }
 
     #[inline(always)]
+    fn signed(self) -> Option<f64> {
+        V::IS_SIGNED.then_some(self.bits() as i64 as f64)
+    }
+
+    #[inline(always)]
     fn add_to(self, sum: &IntSum) {
         sum.add(self.into());
     }
@@ -164,6 +172,11 @@ impl Scalar for f64 {
         let value = f64::from_bits(if rank >= TOP_BIT { rank ^ TOP_BIT } else { !rank });
         // Adding zero turns -0 into 0, which compares equal to it and so could come either way.
         value.is_finite().then_some(value + 0.0)
+    }
+
+    #[inline(always)]
+    fn signed(self) -> Option<f64> {
+        Some(self)
     }
 
     #[inline(always)]

@@ -3,15 +3,14 @@
 //! The sum, the extremes and the buckets follow from the counters. A `bool` and a `u8` always have a
 //! tally. Other integers get one while they are all small, and have been hit often enough to be worth it.
 
-use std::cell::Cell;
-
 use super::Shard;
 use super::buckets::DenseSums;
 use super::integers::{IntShard, IntSpans};
 use super::scalar::Integer;
 use super::shelf::ShardMemory;
+use super::span::TallySpan;
 use super::values::{ValueSum, Values, add_series};
-use crate::record::memory::{Counter, GrowingArray, SliceCell, Stored, out_of_line, zeroable};
+use crate::record::memory::{Counter, GrowingArray, Stored, zeroable};
 use crate::stats::bucket;
 use crate::stats::distribution::Distribution;
 use crate::stats::recorded::Recorded;
@@ -38,10 +37,8 @@ zeroable! {
 zeroable! {
     /// The cache of a [`TallyShard`].
     pub struct TallyCache<V: Integer> {
-        /// The tally, or nothing while it takes no hits.
-        counters: SliceCell<Counter>,
-        /// The value of the first counter.
-        first: Cell<u64>,
+        /// It is closed while the tally takes no hits.
+        tally: TallySpan<V>,
         spans: IntSpans<V>,
     }
 }
@@ -53,9 +50,7 @@ impl<V: Integer> Stored for TallyShard<V> {
 impl<V: Integer> TallyCache<V> {
     #[inline(always)]
     fn try_add(&self, value: V) -> bool {
-        // PERF: a hit is bound by its loads, and an unsigned tally is known to start at 0.
-        let first = if V::IS_SIGNED { self.first.get() } else { 0 };
-        self.counters.get(value.bits().wrapping_sub(first)).map(|counter| counter.add(1)).is_some()
+        self.tally.counter(value).map(|counter| counter.add(1)).is_some()
     }
 }
 
@@ -63,16 +58,7 @@ impl<V: Integer> TallyShard<V> {
     /// Adds `value`, if it is in the tally or if a span has it or can grow to it.
     #[inline(always)]
     pub fn try_add(&self, cache: &TallyCache<V>, value: V) -> bool {
-        out_of_line! {
-            /// PERF: every hit of a falling series comes here. Using no thread-local, it has few
-            /// registers to save.
-            fn try_add_minimum<V: Integer>(shard: &IntShard<V>, spans: &IntSpans<V>, value: V) -> bool {
-                shard.try_add_minimum(spans, value)
-            }
-        }
-        cache.try_add(value)
-            || self.others.try_add(&cache.spans, value)
-            || try_add_minimum(&self.others, &cache.spans, value)
+        cache.try_add(value) || self.others.try_add(&cache.spans, value)
     }
 
     /// Adds `value`, which is not in the tally, if that needs no more memory.
@@ -92,7 +78,7 @@ impl<V: Integer> TallyShard<V> {
         if !cache.try_add(value) {
             self.others.add(&cache.spans, value, &mut memory.arena);
             if self.others.buckets.has_counters() {
-                cache.counters.set(&[]);
+                cache.tally.close();
             }
         }
     }
@@ -118,8 +104,7 @@ impl<V: Integer> TallyShard<V> {
             memory.tally_counters += added;
         }
         let tally = self.tally.cover(values, -LIMIT as i64..=LIMIT as i64 - 1, &mut memory.arena);
-        cache.first.set(tally.first as u64);
-        cache.counters.set(tally.items);
+        cache.tally.open(tally);
     }
 
     fn tally_summary(&self) -> Summary {
@@ -129,7 +114,7 @@ impl<V: Integer> TallyShard<V> {
 
 impl<V: Integer> Shard for TallyShard<V> {
     fn clear(&self, cache: &TallyCache<V>) {
-        cache.counters.set(&[]);
+        cache.tally.close();
         self.tally.items().iter().for_each(Counter::clear);
         self.others.clear(&cache.spans);
     }

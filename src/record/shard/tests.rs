@@ -10,8 +10,9 @@ use crate::stats::float_sum::FloatSum;
 use crate::stats::series::{Series, Spread};
 use crate::stats::summary::Summary;
 
-/// Past the longest log, so that every shape reaches a tally or counters.
-const HITS: u64 = 12_000;
+/// Past the longest log, so that every shape reaches a tally or counters. Miri has time only for the
+/// narrow ones to get there.
+const HITS: u64 = if cfg!(miri) { 700 } else { 12_000 };
 
 /// Each gives the bits of a value from the step and a number that is fixed for the run.
 const SHAPES: [fn(&mut Rng, u64, u64) -> u64; 14] = [

@@ -33,14 +33,20 @@ impl<V: Scalar> RunningTotals<V> {
     /// Makes the extremes include `value`, which is finite.
     #[inline(always)]
     pub fn widen(&self, value: V) {
-        self.max.set(self.max.get().max(value.rank()));
-        self.inverted_min.set(self.inverted_min.get().max(!value.rank()));
+        self.raise_max(value);
+        self.lower_min(value);
     }
 
-    /// Replaces the maximum with `value`, which is greater.
+    /// Makes the maximum at least `value`, which is finite.
     #[inline(always)]
-    pub fn set_max(&self, value: V) {
-        self.max.set(value.rank());
+    pub fn raise_max(&self, value: V) {
+        self.max.set(self.max.get().max(value.rank()));
+    }
+
+    /// Makes the minimum at most `value`, which is finite.
+    #[inline(always)]
+    pub fn lower_min(&self, value: V) {
+        self.inverted_min.set(self.inverted_min.get().max(!value.rank()));
     }
 
     /// The least and the greatest value, if there are any.

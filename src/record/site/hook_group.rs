@@ -30,11 +30,32 @@ pub struct HookGroup {
 /// What a hook may change.
 #[derive(Default)]
 pub struct HookState {
-    /// The bits of `ivar`, `i64var` and `dvar` for each register.
-    registers: &'static mut [[u64; 3]],
+    registers: &'static mut [Register],
+    /// `_GENPTR` of hooks in C, as an address so that it can go from thread to thread.
+    pointer: usize,
     copies: &'static [[Counter; 3]],
     states: Option<&'static mut TypedState>,
     arena: Arena,
+}
+
+/// One register of each type. Hooks in C know this as `struct vprof_register`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Register {
+    /// An `ivar`.
+    pub int: i32,
+    /// An `i64var`.
+    pub long: i64,
+    /// A `dvar`.
+    pub float: f64,
+}
+
+impl Register {
+    /// The words of its copy.
+    #[inline(always)]
+    fn bits(self) -> [u64; 3] {
+        [u64::from(self.int as u32), self.long as u64, self.float.to_bits()]
+    }
 }
 
 /// The state of one type, for `with_state`.
@@ -108,7 +129,8 @@ impl HookGroup {
                 (typed.reset)(typed.value);
                 next = typed.next.as_deref_mut();
             }
-            state.registers.fill([0; 3]);
+            state.registers.fill(Register::default());
+            state.pointer = 0;
             self.registers.items().as_flattened().iter().for_each(Counter::clear);
             self.kept_version.store(version, Release);
         }
@@ -147,17 +169,45 @@ impl HookGroup {
 }
 
 impl HookState {
-    /// The bits of `ivar`, `i64var` and `dvar` for each of the first `N` registers.
+    /// The first `N` registers.
     #[inline(always)]
-    pub fn registers<const N: usize>(&self) -> [[u64; 3]; N] {
+    pub fn registers<const N: usize>(&self) -> [Register; N] {
         *self.registers.first_chunk().expect("the state has been prepared")
     }
 
-    /// Changes one of the words that [`HookState::registers`] gives.
+    /// Stores those parts of register `at` in which `now` differs from `before`.
     #[inline(always)]
-    pub fn set_register(&mut self, at: usize, column: usize, bits: u64) {
-        self.registers[at][column] = bits;
-        self.copies[at][column].set(bits);
+    pub fn update_register(&mut self, at: usize, before: Register, now: Register) {
+        // PERF: for a part that a hook in Rust never names, this folds to nothing.
+        let (old, new) = (before.bits(), now.bits());
+        if old[0] != new[0] {
+            self.registers[at].int = now.int;
+            self.copies[at][0].set(new[0]);
+        }
+        if old[1] != new[1] {
+            self.registers[at].long = now.long;
+            self.copies[at][1].set(new[1]);
+        }
+        if old[2] != new[2] {
+            self.registers[at].float = now.float;
+            self.copies[at][2].set(new[2]);
+        }
+    }
+
+    /// For a hook in C: its first `N` registers and its pointer, to change in place. Call
+    /// [`HookState::copy_registers`] afterwards.
+    #[inline(always)]
+    pub fn in_place<const N: usize>(&mut self) -> (*mut [Register; N], *mut usize) {
+        let registers = self.registers.first_chunk_mut().expect("the state has been prepared");
+        (registers, &mut self.pointer)
+    }
+
+    /// Lets readers see the first `N` registers as they are now.
+    #[inline(always)]
+    pub fn copy_registers<const N: usize>(&self) {
+        for (register, copy) in self.registers[..N].iter().zip(&self.copies[..N]) {
+            copy.iter().zip(register.bits()).for_each(|(word, bits)| word.set(bits));
+        }
     }
 
     /// The state of type `S`.

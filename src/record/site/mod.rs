@@ -3,12 +3,13 @@
 pub mod epoch;
 pub mod registry;
 
+mod dropped;
 mod function_name;
 mod hook_group;
 mod rules;
 mod slots;
 
-pub use hook_group::{HookGroup, HookState};
+pub use hook_group::{HookGroup, HookState, Register};
 pub use rules::{Action, Choice};
 pub use slots::SlotsByType;
 pub(super) use slots::with_slot;
@@ -20,6 +21,7 @@ use crate::pattern::Subject;
 use crate::stats::bound::Bound;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
+use dropped::DroppedHits;
 use epoch::Mark;
 use slots::Slots;
 
@@ -92,6 +94,7 @@ pub struct Site {
     pub(crate) zeroed: Mark,
     /// The last time that one paused or stopped it.
     pub(crate) halted: Mark,
+    pub(crate) dropped: DroppedHits,
     function_name: AtomicRef<&'static str>,
     first_namesake: AtomicRef<Site>,
 }
@@ -117,6 +120,7 @@ impl Site {
             is_stopped: AtomicBool::new(false),
             zeroed: Mark::NEVER,
             halted: Mark::NEVER,
+            dropped: DroppedHits::new(),
             function_name: AtomicRef::new(),
             first_namesake: AtomicRef::new(),
         }

@@ -4,8 +4,8 @@ use super::Site;
 use super::rules::{Choice, Rules};
 use crate::pattern;
 use crate::record::memory::sync::Ordering::Release;
-use crate::record::memory::{AppendList, ListIndex, SystemVec};
-use crate::sys::lock::{Held, Lock};
+use crate::record::memory::{AppendList, Critical, HeldCritically, ListIndex, SystemVec};
+use crate::sys::lock::Lock;
 
 static SITES: AppendList<&'static Site> = AppendList::new();
 static REGISTRY: Lock<Registry> =
@@ -19,8 +19,8 @@ pub struct Registry {
 }
 
 /// Waits for any registration or control function that is in progress.
-pub fn hold() -> Held<'static, Registry> {
-    REGISTRY.hold()
+pub fn hold() -> HeldCritically<'static, Registry> {
+    Critical::hold(&REGISTRY)
 }
 
 /// The registered sites, newest first. The newest may not have its id yet.

@@ -13,11 +13,21 @@ use crate::stats::number::Number;
 use crate::stats::series::Unit;
 use crate::stats::summary::Summary;
 
-/// A metric's name and its line of help.
+/// A metric's name, its type and its line of help.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Family {
     pub name: &'static str,
+    pub metric_type: MetricType,
     pub help: &'static str,
+}
+
+/// How a metric's series behave.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MetricType {
+    /// It must never fall, since Prometheus would take that for a restart.
+    Counter,
+    Gauge,
+    Histogram,
 }
 
 /// The labels of a series, as they stand between its braces.
@@ -55,7 +65,7 @@ enum Series {
 pub struct Exposition(BTreeMap<Family, BTreeMap<Labels, Series>>);
 
 impl Exposition {
-    /// Adds `value` to a counter, if the family's name ends in `_total`, or else to a gauge.
+    /// Adds `value` to a counter or a gauge.
     pub fn add(&mut self, family: Family, labels: &Labels, value: impl Into<Number>, unit: Unit) {
         let zero = Series::Scalar(Number::Int(0), unit);
         let series = self.0.entry(family).or_default().entry(labels.clone()).or_insert(zero);
@@ -94,11 +104,11 @@ impl Exposition {
     pub fn finish(self, notes: &[String]) -> String {
         let mut out = String::new();
         notes.iter().for_each(|note| out.extend(["# note: ", &text::safe(note), "\n"]));
-        for (Family { name, help }, all) in self.0 {
-            let kind = match all.values().next() {
-                Some(Series::Histogram { .. }) => "histogram",
-                _ if name.ends_with("_total") => "counter",
-                _ => "gauge",
+        for (Family { name, metric_type, help }, all) in self.0 {
+            let kind = match metric_type {
+                MetricType::Counter => "counter",
+                MetricType::Gauge => "gauge",
+                MetricType::Histogram => "histogram",
             };
             out.extend(["# HELP ", name, " ", help, "\n# TYPE ", name, " ", kind, "\n"]);
             for (Labels(labels), series) in all {

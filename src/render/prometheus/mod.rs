@@ -4,20 +4,25 @@ mod bounds;
 mod exposition;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
 use super::text;
 use crate::profile::Profile;
 use crate::profile::entry::EntryData;
 use crate::profile::grouping::Grouping;
 use crate::profile::model::Naming;
+use crate::stats::key_counts::KeyCount;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
+use crate::stats::pairs::TERMS;
 use crate::stats::recorded::AuxCounter;
 use crate::stats::series::{Series, Spread, Unit};
+use crate::stats::signed_sum::SignedSum;
+use crate::stats::sorting::SharedSort;
 use crate::stats::summary::Totals;
 use bounds::Bounds;
-use exposition::{Exposition, Family, Labels};
+use exposition::{Exposition, Family, Labels, MetricType};
 
 /// The most frequent keys of a probe, which get counters.
 const COUNTED_KEYS: usize = 256;
@@ -25,35 +30,38 @@ const COUNTED_KEYS: usize = 256;
 const HISTOGRAM_KEYS: usize = 32;
 
 macro_rules! families {
-    ($($constant:ident $name:literal $help:literal;)*) => {
-        $(const $constant: Family = Family { name: concat!("vprof_", $name), help: $help };)*
+    ($($constant:ident $type:ident $name:literal $help:literal;)*) => {
+        $(const $constant: Family =
+            Family { name: concat!("vprof_", $name), metric_type: MetricType::$type, help: $help };)*
     };
 }
 
 families! {
-    HITS "hits_total" "Hits of a value, histogram, key or pair probe.";
-    NON_FINITE "non_finite_total" "NaNs and infinities, which are in no other figure.";
-    VALUE "value" "The values of a probe.";
-    DURATION "duration_seconds" "The durations of a probe.";
-    KEY_HITS "key_hits_total" "Hits of one key.";
-    KEY_VALUE_TOTAL "key_values_total" "The sum of one key's values.";
-    KEY_SECONDS_TOTAL "key_seconds_total" "The sum of one key's durations.";
-    KEY_VALUE "key_value" "The values of one key.";
-    KEY_DURATION "key_duration_seconds" "The durations of one key.";
-    PAIR_SUMS "pair_sums_total" "The sum of x, y, or a product of two of them, over a probe's pairs.";
-    UNLISTED "unlisted_key_hits" "Hits of the keys that have no series of their own.";
-    CALLS "calls_total" "Calls of a counted or timed function or scope.";
-    TIME "time_seconds_total" "Time in a function or scope, with its callees.";
-    SELF_TIME "self_time_seconds_total" "Time in a function or scope, without its timed callees.";
-    ALLOCATIONS "allocations_total" "Allocations that a function or scope made itself.";
-    BYTES "allocated_bytes_total" "Bytes that a function or scope allocated itself.";
-    FINISHED "futures_finished_total" "Futures of a function that ran to their end.";
-    WAITING "futures_waiting_seconds_total" "Time that a function's futures spent between polls.";
-    BLOCKS "block_executions_total" "Executions of a block.";
+    HITS Counter "hits_total" "Hits of a value, histogram, key or pair probe.";
+    NON_FINITE Counter "non_finite_total" "NaNs and infinities, which are in no other figure.";
+    VALUE Histogram "value" "The values of a probe.";
+    DURATION Histogram "duration_seconds" "The durations of a probe.";
+    KEY_HITS Counter "key_hits_total" "Hits of one key.";
+    KEY_VALUE_TOTAL Counter "key_values_total" "The sum of one key's positive values.";
+    KEY_NEGATIVE_TOTAL Counter "key_negative_values_total" "The magnitude of the sum of one key's negative values.";
+    KEY_SECONDS_TOTAL Counter "key_seconds_total" "The sum of one key's durations.";
+    KEY_VALUE Histogram "key_value" "The values of one key.";
+    KEY_DURATION Histogram "key_duration_seconds" "The durations of one key.";
+    PAIR_SUMS Counter "pair_sums_total" "The sum of x, y, or a product of two of them, over the pairs where that is positive.";
+    PAIR_NEGATIVE_SUMS Counter "pair_negative_sums_total" "The magnitude of such a sum over the pairs where it is negative.";
+    UNLISTED Gauge "unlisted_key_hits" "Hits of the keys that have no series of their own.";
+    CALLS Counter "calls_total" "Calls of a counted or timed function or scope.";
+    TIME Counter "time_seconds_total" "Time in a function or scope, with its callees.";
+    SELF_TIME Counter "self_time_seconds_total" "Time in a function or scope, without its timed callees.";
+    ALLOCATIONS Counter "allocations_total" "Allocations that a function or scope made itself.";
+    BYTES Counter "allocated_bytes_total" "Bytes that a function or scope allocated itself.";
+    FINISHED Counter "futures_finished_total" "Futures of a function that ran to their end.";
+    WAITING Counter "futures_waiting_seconds_total" "Time that a function's futures spent between polls.";
+    BLOCKS Counter "block_executions_total" "Executions of a block.";
 }
 
-/// The series of all probes in `profile`.
-pub fn render(profile: &Profile) -> String {
+/// The series of all probes in `profile`. `copy` sets them apart from those of the process's other files.
+pub fn render(profile: &Profile, copy: Option<u64>) -> String {
     // node_exporter refuses a series that stands in two files, so each process needs its own.
     let process = match &profile.model.runs[..] {
         [run] if run.processes() == 1 => {
@@ -61,6 +69,8 @@ pub fn render(profile: &Profile) -> String {
         }
         _ => Labels::default(),
     };
+    let process =
+        copy.map_or(process.clone(), |copy| process.with("copy", &format!("{copy:016x}")));
     let counted = profile.iter().filter(|entry| entry.kind() == Kind::Calls);
     let counted: HashSet<&str> = counted.map(|entry| entry.name()).collect();
 
@@ -142,17 +152,42 @@ fn histogram(
 
 fn keys(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
     let Some(counts) = entry.key_counts() else { return };
-    let rows = entry.keys.iter().map(|key| &key.0).filter(|row| row.key.is_some());
+    // A label is its key's bare text, whatever other keys there are. Keys that share one are added up.
+    let mut by_label: BTreeMap<&str, Vec<&KeyCount>> = BTreeMap::new();
+    counts.keys.iter().for_each(|(key, it)| by_label.entry(&key.text).or_default().push(it));
+    let hits =
+        |keys: &[&KeyCount]| keys.iter().map(|it| it.summary.count).fold(0, u64::saturating_add);
+    let steady =
+        by_label.into_iter().filter(|(_, keys)| keys.iter().all(|it| it.has_never_fallen()));
+    let mut steady = Vec::from_iter(steady);
+    steady.shared_sort_by_key(|(_, keys)| Reverse(hits(keys)));
+
+    // What bounds the values that a thread has dropped is their balance, and not its two parts.
+    let has_negatives = entry.summary.range().is_some_and(|(min, _)| min < Number::Int(0));
     let mut unlisted = entry.summary.count;
-    for (rank, row) in rows.take(COUNTED_KEYS).enumerate() {
-        let labels = labels.with("key", &row.text);
-        unlisted = unlisted.saturating_sub(row.summary.count);
-        out.add(KEY_HITS, &labels, row.summary.count, Unit::Plain);
-        let Some((unit, sum)) = counts.unit.zip(row.summary.sum()) else { continue };
-        let total = if unit == Unit::Nanos { KEY_SECONDS_TOTAL } else { KEY_VALUE_TOTAL };
-        out.add(total, &labels, sum, unit);
-        if let Some(series) = row.series().filter(|_| rank < HISTOGRAM_KEYS) {
-            histogram(out, [KEY_VALUE, KEY_DURATION], &labels, series, &[]);
+    for (rank, (label, keys)) in steady.into_iter().take(COUNTED_KEYS).enumerate() {
+        let labels = labels.with("key", label);
+        unlisted = unlisted.saturating_sub(hits(&keys));
+        out.add(KEY_HITS, &labels, hits(&keys), Unit::Plain);
+        let has_sums = !has_negatives || keys.iter().all(|it| it.slack == 0);
+        let Some(unit) = counts.unit.filter(|_| has_sums) else { continue };
+        for key in keys {
+            match key.summary.sum().filter(|&sum| key.by_sign.is_none() && sum >= Number::Int(0)) {
+                Some(sum) if unit == Unit::Nanos => out.add(KEY_SECONDS_TOTAL, &labels, sum, unit),
+                Some(sum) => out.add(KEY_VALUE_TOTAL, &labels, sum, unit),
+                None => {
+                    by_sign(out, [KEY_VALUE_TOTAL, KEY_NEGATIVE_TOTAL], &labels, key.signed_sum())
+                }
+            }
+            if let Some(distribution) = key.distribution.as_ref().filter(|_| rank < HISTOGRAM_KEYS)
+            {
+                let series = Series {
+                    unit,
+                    summary: key.summary,
+                    spread: Spread::Auto(distribution.clone()),
+                };
+                histogram(out, [KEY_VALUE, KEY_DURATION], &labels, &series, &[]);
+            }
         }
     }
     // This is a gauge because it falls when a key joins the listed ones. Prometheus would take the
@@ -165,21 +200,21 @@ fn keys(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
 /// Plain sums add up across processes and subtract over time, which r and the means would not.
 fn pairs(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
     let Some(pairs) = entry.recorded.pairs.first() else { return };
-    let count = pairs.count as f64;
-    let [(x, per_x), (y, per_y)] = [pairs.x, pairs.y].map(|side| {
-        let per_unit = if side.unit == Unit::Nanos { 1e9 } else { 1.0 };
-        (side.mean() / per_unit, per_unit)
-    });
-    let mut sums = vec![("x", count * x), ("y", count * y)];
-    if pairs.sd(&pairs.x).and(pairs.sd(&pairs.y)).is_some() {
-        sums.extend([
-            ("xx", pairs.x.squares / (per_x * per_x) + count * x * x),
-            ("yy", pairs.y.squares / (per_y * per_y) + count * y * y),
-            ("xy", pairs.products / (per_x * per_y) + count * x * y),
-        ]);
+    let [per_x, per_y] = pairs.units().map(|unit| if unit == Unit::Nanos { 1e9 } else { 1.0 });
+    let scales = [per_x, per_y, per_x * per_x, per_y * per_y, per_x * per_y];
+    let known = if pairs.lacks_squares() { 2 } else { TERMS.len() };
+    for ((term, sum), scale) in TERMS.into_iter().zip(pairs.plain_sums()).zip(scales).take(known) {
+        let sum = SignedSum(sum.0.map(|part| part / scale));
+        by_sign(out, [PAIR_SUMS, PAIR_NEGATIVE_SUMS], &labels.with("term", term), sum);
     }
-    for (term, sum) in sums {
-        out.add(PAIR_SUMS, &labels.with("term", term), sum, Unit::Plain);
+}
+
+/// Adds each part of `sum` to its family. The second appears with the first negative value.
+fn by_sign(out: &mut Exposition, families: [Family; 2], labels: &Labels, sum: SignedSum) {
+    let SignedSum([positive, negative]) = sum;
+    out.add(families[0], labels, positive, Unit::Plain);
+    if negative > 0.0 {
+        out.add(families[1], labels, negative, Unit::Plain);
     }
 }
 

@@ -149,6 +149,7 @@ fn ctrl_c_changes_no_file_and_still_gives_the_report_of_a_run() {
     for in_build in [true, false] {
         let mut command = project.cargo(&["vprof", "--format=csv", "--calls=*", "run"]);
         command.envs(in_build.then_some(("WAIT", "1"))).process_group(0);
+        command.env("VPROF_SIGNALS_DELAY", "off");
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines();
         assert!(stderr.any(|line| line.unwrap() == "waiting"));

@@ -1,6 +1,7 @@
 //! Devices, pipes and links, and outputs that fail.
 
 use std::fs::{self, File, Permissions};
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::process::Command;
 use std::thread;
@@ -43,11 +44,17 @@ fn a_named_pipe_gets_all_of_a_long_report_and_stays_a_pipe() {
 }
 
 #[test]
-fn pipes_that_nobody_reads_are_given_up() {
+fn only_the_report_at_a_normal_exit_waits_for_a_slow_reader() {
     let unopened = with_fifo("return").start();
-    let mut stalled = Host::scenario("long-report").out("-").start();
-    let _unread = stalled.child().stdout.take();
-    assert_complains(&stalled.finish().exited(0, ""), &["stdout", "stopped reading"]);
+    let paged = Host::scenario("long-report").start();
+    let periodic = Host::scenario("wait-with-long-report").env("VPROF_OUT", "-");
+    let mut periodic = periodic.env("VPROF_EVERY", "500ms").start_until_ready();
+    // Nothing reads either pipe until the periodic report, which began later, has been given up.
+    let mut complaint = String::new();
+    BufReader::new(periodic.child().stderr.take().unwrap()).read_line(&mut complaint).unwrap();
+    assert!(complaint.contains("stopped reading"), "{complaint}");
+    let report = paged.finish().done().report();
+    assert_eq!(report.0.iter().filter(|row| row["name"].starts_with("probe ")).count(), 2000);
     assert_complains(&unopened.finish().done(), &["fifo", "nothing reads"]);
 }
 

@@ -54,3 +54,18 @@ fn every_copy_reports_in_a_forked_child_too() {
     let ended = inheriting(SIG_DFL, with_plugins("plugins-and-fork")).out("out/p.json").run();
     assert_eq!(ended.done().rounds_in("out"), [1, 2, 3, 10, 20, 30]);
 }
+
+#[test]
+fn no_two_copies_write_the_same_prometheus_series() {
+    let ended = with_plugins("plugins-and-wait").out("out/p.prom").start_until_ready().finish();
+    let text =
+        String::from_iter(ended.files("out").iter().map(|it| ended.read(&format!("out/{it}"))));
+    let lines = text.lines().filter(|line| line.starts_with("vprof_"));
+    let series = Vec::from_iter(lines.map(|line| line.rsplit_once(' ').unwrap().0));
+    assert_eq!(series.iter().collect::<std::collections::HashSet<_>>().len(), series.len());
+    assert_eq!(
+        series.iter().filter(|it| it.starts_with("vprof_hits") && it.contains("\"work\"")).count(),
+        3
+    );
+    assert!(!ended.read("out/p.prom").contains("copy="));
+}

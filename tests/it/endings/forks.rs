@@ -76,3 +76,22 @@ fn a_child_reports_on_its_own_signal_and_leaves_its_parent_alone() {
     let host = Host::scenario("fork-and-terminate").env("VPROF_SIGNALS", "1");
     assert_eq!(rounds(&reports(host)), [2, 1]);
 }
+
+#[test]
+fn the_hits_before_a_daemon_leaves_its_parents_are_reported_once() {
+    let reports = reports(Host::scenario("daemon"));
+    assert_eq!(rounds(&reports).iter().sum::<u64>(), 5);
+    // The daemon's own child reports first, and so takes over the first process's hits.
+    reports[0].assert_every_kind(1);
+    assert_eq!(reports[1].count("integer"), 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_that_a_probed_one_starts_writes_beside_its_file() {
+    for scenario in ["spawn", "spawn-with-one-variable", "spawn-and-leave"] {
+        let ended = Host::scenario(scenario).out("out/p.json").run();
+        assert_eq!(ended.rounds_in("out"), [1, 2], "{scenario}");
+        assert_eq!(super::host::saved_rounds(&ended.read("out/p.json")), 1, "{scenario}");
+    }
+}

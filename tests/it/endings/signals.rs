@@ -123,3 +123,13 @@ fn by_default_there_is_no_handler_and_no_thread() {
     let asked = catching("describe-process").run().stdout;
     assert!(asked.starts_with("2 handlers") && !asked.contains(" 1 threads"), "{asked}");
 }
+
+#[test]
+fn a_delay_lets_the_host_find_no_handler() {
+    assert_eq!(
+        catching("sole-handler").env("VPROF_SIGNALS_DELAY", "1h").run().done().report().rounds(),
+        1
+    );
+    let ended = catching("terminate-once-caught").env("VPROF_SIGNALS_DELAY", "20ms").run();
+    assert_eq!(ended.died_of(SIGTERM).report().rounds(), 1);
+}

@@ -33,6 +33,21 @@ mod sys {
         pub fn generation() -> u32 {
             crate::EXECUTIONS.load(crate::Relaxed)
         }
+
+        pub fn depth() -> usize {
+            0
+        }
+    }
+
+    /// Loom's threads have only the modelled thread-locals.
+    pub mod thread_exit {
+        pub const IS_SUPPORTED: bool = false;
+
+        pub fn call(_: fn()) -> bool {
+            false
+        }
+
+        pub fn cancel() {}
     }
 
     mod process {

@@ -11,11 +11,18 @@ use signal_hook::consts::TERM_SIGNALS;
 use super::ignored;
 use crate::BAD_INPUT;
 
+/// The time in which a program can still set a handler that refuses to replace another, as that of
+/// `ctrlc::try_set_handler` does. It is shorter than a person needs to press Ctrl-C.
+const SIGNALS_DELAY: &str = "200ms";
+
 /// Runs `command` to its end, whatever asks us to stop meanwhile. Unless the user has set
 /// `VPROF_SIGNALS`, Ctrl-C makes each of the command's processes save its profile before it dies.
 pub fn run_to_end(command: &mut Command) -> io::Result<ExitStatus> {
     if cfg!(unix) && std::env::var_os("VPROF_SIGNALS").is_none() {
         command.env("VPROF_SIGNALS", "1");
+        if std::env::var_os("VPROF_SIGNALS_DELAY").is_none() {
+            command.env("VPROF_SIGNALS_DELAY", SIGNALS_DELAY);
+        }
     }
     let ended = Arc::new(AtomicBool::new(false));
     for &signal in TERM_SIGNALS {

@@ -1,6 +1,7 @@
 //! What a key keeps of its values.
 
 use crate::record::memory::{Arena, Stored, zeroable};
+use crate::record::shard::scalar::Scalar;
 use crate::record::shard::values::{ValueSum, Values};
 use crate::stats::distribution::Distribution;
 use crate::stats::summary::{Summary, Totals};
@@ -11,6 +12,9 @@ pub trait Payload: Stored {
 
     /// False where keys are only counted.
     const HAS_VALUES: bool;
+
+    /// `value` as a float, if its type has negative values.
+    fn signed(value: Self::Value) -> Option<f64>;
 
     /// Adds `value` in the common case.
     fn try_add(&self, cache: &Self::Cache, value: Self::Value) -> bool;
@@ -35,6 +39,11 @@ impl<S: Values> Payload for S {
     type Value = S::Value;
 
     const HAS_VALUES: bool = true;
+
+    #[inline(always)]
+    fn signed(value: S::Value) -> Option<f64> {
+        value.signed()
+    }
 
     #[inline(always)]
     fn try_add(&self, cache: &S::Cache, value: S::Value) -> bool {
@@ -82,6 +91,11 @@ impl Payload for NoValues {
     type Value = ();
 
     const HAS_VALUES: bool = false;
+
+    #[inline(always)]
+    fn signed((): ()) -> Option<f64> {
+        None
+    }
 
     #[inline(always)]
     fn try_add(&self, (): &(), (): ()) -> bool {

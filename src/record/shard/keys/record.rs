@@ -6,12 +6,14 @@ use super::payload::Payload;
 use crate::record::memory::sync::AtomicU64;
 use crate::record::memory::sync::Ordering::{Acquire, Relaxed, Release};
 use crate::record::memory::{
-    Arena, AtomicRef, Counter, Entry, GrowingArray, SliceCell, Stored, out_of_line, zeroable,
+    Arena, AtomicRef, Counter, Critical, Entry, GrowingArray, SliceCell, Stored, out_of_line,
+    zeroable,
 };
 use crate::record::shard::reconcile;
 use crate::stats::key::{Key, MIX};
 use crate::stats::key_counts::KeyRank;
-use crate::stats::summary::Summary;
+use crate::stats::signed_sum::SignedSum;
+use crate::stats::summary::{Summary, Totals};
 
 /// The words of a key that are in the record itself. An integer has no more.
 const INLINE_WORDS: usize = 2;
@@ -43,6 +45,8 @@ zeroable! {
         first_words: [Counter; INLINE_WORDS],
         count: Counter,
         pub values: P,
+        /// The bits of a [`SignedSum`] of the values, if they can be negative.
+        by_sign: [Counter; 2],
         later_words: GrowingArray<Counter>,
         /// The number of the key's words, or 0 while the record has no key.
         key_len: AtomicU64,
@@ -135,7 +139,7 @@ impl<P: Payload> OwnedRecord<P> {
         let is_added =
             self.shared.values.try_add(&self.cache.values, value) || try_extend(self, value);
         if is_added {
-            self.shared.count.add(1);
+            self.shared.count(value);
         }
         is_added
     }
@@ -144,13 +148,14 @@ impl<P: Payload> OwnedRecord<P> {
     pub fn add(&self, value: P::Value, arena: Option<&mut Arena>) {
         self.cache.is_without_distribution.set(arena.is_none().into());
         self.shared.values.add(&self.cache.values, value, arena);
-        self.shared.count.add(1);
+        self.shared.count(value);
     }
 
     /// Takes the key and the hits away, and puts the record before `next_free`.
     pub fn clear(&self, next_free: Option<&'static Self>) {
         self.shared.key_len.store(0, Relaxed);
         self.shared.count.clear();
+        self.shared.by_sign.iter().for_each(Counter::clear);
         self.shared.values.clear(&self.cache.values);
         self.cache.next_free.set(next_free);
     }
@@ -160,7 +165,7 @@ out_of_line! {
     fn try_extend<P: Payload>(record: &OwnedRecord<P>, value: P::Value) -> bool {
         let (values, cache) = (&record.shared.values, &record.cache.values);
         if record.cache.is_without_distribution.get() == 0 {
-            return values.try_extend(cache, value);
+            return Critical::attempt(|| values.try_extend(cache, value));
         }
         values.add(cache, value, None);
         true
@@ -168,6 +173,23 @@ out_of_line! {
 }
 
 impl<P: Payload> Record<P> {
+    /// Counts a hit whose `value` is in the payload.
+    #[inline(always)]
+    fn count(&self, value: P::Value) {
+        if let Some(value) = P::signed(value) {
+            let part = &self.by_sign[usize::from(value.is_sign_negative())];
+            part.set((f64::from_bits(part.get()) + value.abs()).to_bits());
+        }
+        self.count.add(1);
+    }
+
+    /// The sum of the values by sign, unless they are integers of which none is negative.
+    pub fn by_sign(&self) -> Option<SignedSum> {
+        let sum = SignedSum(self.by_sign.each_ref().map(|part| f64::from_bits(part.get())));
+        (sum.0[1] > 0.0 || matches!(self.values.totals(), Totals::Float { .. }))
+            .then(|| sum.finite())
+    }
+
     /// Whether the record has a key.
     pub fn has_key(&self) -> bool {
         self.key_len.load(Acquire) != 0

@@ -4,7 +4,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{self, Command};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{io, thread};
+use std::{env, io, thread};
 
 use vprof::{Probe, nkprof, nvprof, tprof};
 
@@ -42,6 +42,39 @@ pub fn find(name: &str) -> Option<fn()> {
         "fork-with-locks-held" => with_locks_held,
         "fork-among-busy-threads" => among_busy_threads,
         "fork-during-controls" => during_controls,
+        "daemon" => || {
+            work();
+            every_kind();
+            let first = process::id() as i32;
+            leave_parent();
+            work();
+            leave_parent();
+            while unsafe { libc::kill(first, 0) } == 0 {
+                thread::yield_now();
+            }
+            in_child(work_twice);
+            work();
+        },
+        "spawn" => || {
+            work();
+            assert!(again("work-twice").status().unwrap().success());
+        },
+        // The environment then holds no claim.
+        "spawn-with-one-variable" => || {
+            work();
+            let out = env::var_os("VPROF_OUT").unwrap();
+            assert!(again("work-twice").env_clear().env("VPROF_OUT", out).status().unwrap().success());
+        },
+        "spawn-and-leave" => || {
+            work();
+            // The shell starts the program only once this one has ended.
+            let script = "while kill -0 $1 2>/dev/null; do sleep 0.01; done; exec \"$0\" work-twice";
+            let mut shell = Command::new("sh");
+            shell.args(["-c", script]).arg(env::current_exe().unwrap()).arg(process::id().to_string());
+            #[expect(clippy::zombie_processes)]
+            shell.spawn().unwrap();
+        },
+        "work-twice" => work_twice,
         "fork-and-terminate" => || {
             work();
             let status = status_of(|| {
@@ -53,6 +86,27 @@ pub fn find(name: &str) -> Option<fn()> {
         },
         _ => return None,
     })
+}
+
+fn work_twice() {
+    (0..2).for_each(|_| work());
+}
+
+fn again(scenario: &str) -> Command {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.arg(scenario).stdout(process::Stdio::null());
+    command
+}
+
+/// Goes on in a child, as `daemon` does, and waits until the parent is gone.
+fn leave_parent() {
+    let parent = process::id();
+    if unsafe { libc::fork() } != 0 {
+        unsafe { libc::_exit(0) };
+    }
+    while std::os::unix::process::parent_id() == parent {
+        thread::yield_now();
+    }
 }
 
 pub fn status_of(body: impl FnOnce()) -> i32 {
