@@ -69,7 +69,7 @@ def check_keys():
     expect("s sorts by name", lambda screen: "probe▲" in screen and probes(screen) == sorted(probes(screen)))
     press("r")
     expect("r reverses", lambda screen: "probe▼" in screen and probes(screen) == sorted(probes(screen))[::-1])
-    press("/", *"LATEN", "Enter")
+    press("/", *"LATENxx", "BSpace", "C-h", "Enter")
     expect("/ filters", lambda screen: probes(screen) == ["latency"])
     press("Enter")
     expect("Enter opens the keys", r"(?s)peak.*KEYS latency.*/search")
@@ -120,6 +120,16 @@ def main(stack):
     expect("it draws again after fg", r"^response bytes")
     press("q")
     expect("q quits", lambda screen: "q quit" not in screen)
+
+    # The script stops at once, and the shell then takes the terminal.
+    press("clear; stty -g; sh -c '\"$VPROF\" watch service.json; true'", "Enter")
+    expect("it starts in a script", "q quit")
+    press("C-z")
+    expect_restored("Ctrl-Z in a script", r"\d+")
+    press("fg", "Enter")
+    expect("it draws again in the script", "q quit")
+    press("q")
+    expect("q ends the script", lambda screen: "q quit" not in screen)
 
     start_watch()
     press("q")

@@ -10,6 +10,7 @@
 
 mod details;
 mod files;
+mod packed;
 mod screen;
 mod state;
 mod terminal;

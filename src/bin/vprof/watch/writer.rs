@@ -9,6 +9,8 @@ use std::sync::Arc;
 use vprof::__cli::{self, Run};
 use vprof::Profile;
 
+use super::packed::Packed;
+
 /// About this many reports are kept for the length of a window, however often they come.
 const KEPT: f64 = 20.0;
 
@@ -17,6 +19,12 @@ const KEPT: f64 = 20.0;
 struct Snapshot {
     profile: Arc<Profile>,
     /// When it was taken, by the process's own clock.
+    time: f64,
+}
+
+/// A report that a window may start from.
+struct Kept {
+    profile: Packed,
     time: f64,
 }
 
@@ -30,7 +38,7 @@ pub struct Writer {
     pub period: f64,
     latest: Snapshot,
     /// Oldest first.
-    earlier: VecDeque<Snapshot>,
+    earlier: VecDeque<Kept>,
     /// Where the last round ended, if there has been a report since.
     round_start: Option<Snapshot>,
 }
@@ -59,7 +67,7 @@ impl Writer {
             first_heard: heard,
             period: if start.is_some() { latest.time } else { latest.time.min(last) },
             latest,
-            earlier: start.iter().cloned().collect(),
+            earlier: start.iter().map(|_| Kept { profile: Packed::empty(), time: 0.0 }).collect(),
             round_start: start,
         }
     }
@@ -74,7 +82,8 @@ impl Writer {
         let previous = std::mem::replace(&mut self.latest, snapshot);
         self.round_start.get_or_insert_with(|| previous.clone());
         if self.earlier.back().is_none_or(|kept| previous.time - kept.time >= last / KEPT) {
-            self.earlier.push_back(previous);
+            self.earlier
+                .push_back(Kept { profile: Packed::new(&previous.profile), time: previous.time });
         }
     }
 
@@ -104,8 +113,12 @@ impl Writer {
         let silence = if self.is_quiet(now) { now - self.heard } else { 0.0 };
         let start = self.latest.time + silence - last;
         while let Some(oldest) = self.earlier.front()
-            && let Some(next) = self.earlier.get(1).or((silence > 0.0).then_some(&self.latest))
-            && start - oldest.time > next.time - start
+            && let Some(next) = self
+                .earlier
+                .get(1)
+                .map(|next| next.time)
+                .or((silence > 0.0).then_some(self.latest.time))
+            && start - oldest.time > next - start
         {
             self.earlier.pop_front();
         }
@@ -113,7 +126,7 @@ impl Writer {
 
     /// What the process did in the window, unless it has no report there.
     pub fn window(&self) -> Option<Profile> {
-        Some(self.profile().since(&self.earlier.front()?.profile))
+        Some(self.profile().since(self.earlier.front()?.profile.get()))
     }
 
     /// Whether there has been a report since the last round.
