@@ -73,6 +73,7 @@ fn check_gates_the_largest_exponent_of_each_probe() {
         ("growth(app::matrix) <= 1.2", 1),
         ("growth(steps) <= 1.2", 1),
         ("growth <= 1.2", 1),
+        ("growth(app::linear, app::late) <= 1.2", 2),
         ("growth(app::rare, app::vector, elapsed) <= 1.2", 2),
     ] {
         assert_eq!(check(rule).status, Some(status), "{rule}");

@@ -129,10 +129,9 @@ impl<'a> Judge<'a> {
             "growth needs the profile of a smaller input; give --against SMALL and --scale FACTOR",
         )?;
         let of_sides = |sides: Sides<'a>| Some((sides.new, scale.of_probe(sides.old?, sides.new?)));
-        let grown: Vec<(Option<&Entry>, Vec<Growth>)> = match &rule.pattern {
-            Some(pattern) => {
-                self.probes.matching(pattern)?.into_iter().filter_map(of_sides).collect()
-            }
+        let matched = rule.pattern.as_ref().map(|it| self.probes.matching(it)).transpose()?;
+        let grown: Vec<(Option<&Entry>, Vec<Growth>)> = match &matched {
+            Some(matched) => matched.iter().copied().filter_map(of_sides).collect(),
             None => vec![(None, scale.of_whole([old, self.probes.new]))],
         };
         let mut findings = Vec::new();
@@ -142,6 +141,13 @@ impl<'a> Judge<'a> {
             let holds = holds(rule, None, &Reading::plain(exponent).into())?;
             let (exponent, old, new) = (Some(exponent), Some(old), Ok(new));
             findings.push(Finding { probe, figure, exponent, old, new, holds });
+        }
+        let only_large = matched.iter().flatten().find_map(|it| scale.only_large([it.old, it.new]));
+        if let Some(probe) = only_large.filter(|_| findings.iter().all(|finding| finding.holds)) {
+            let name = listing::label(probe, None);
+            return Err(format!(
+                "only the larger input reached {name}; choose a smaller one that does too"
+            ));
         }
         let too_small = "all its counts are too small to show their growth; use larger inputs";
         if findings.is_empty() { Err(too_small.to_owned()) } else { Ok(findings) }

@@ -58,7 +58,14 @@ impl Scale {
         self.of_figures(|figure| Some([figure.of(old)?, figure.of(new)?]), &[Figure::Count])
     }
 
-    /// The same for the totals of two profiles.
+    /// The probe, if the larger input hit it often and the smaller never, which gives no exponent.
+    pub fn only_large(self, [old, new]: [Option<&Entry>; 2]) -> Option<&Entry> {
+        let [small, large] = if self.factor > 1.0 { [old, new] } else { [new, old] };
+        large
+            .filter(|it| it.count() as f64 >= LEAST_LARGE && small.is_none_or(|it| it.count() == 0))
+    }
+
+    /// The growth of the totals of two profiles.
     pub fn of_whole(self, profiles: [&Profile; 2]) -> Vec<Growth> {
         let [old, new] = Whole::comparable(profiles);
         let counts = [Figure::Calls, Figure::Blocks, Figure::Hits];

@@ -12,9 +12,6 @@ use crate::compare::growth::{self, Growth, Scale};
 use crate::compare::listing::{self, List, ListRow, Listing, Sentence};
 use crate::compare::pairing;
 
-/// The count from which a probe that only the large input reached is worth a mention.
-const NOTABLE: u64 = 1000;
-
 /// The growth of two profiles.
 pub struct Scaled<'a> {
     scale: Scale,
@@ -29,12 +26,13 @@ pub struct Scaled<'a> {
 
 impl<'a> Scaled<'a> {
     pub fn of(old: &'a Profile, new: &'a Profile, scale: Scale) -> Scaled<'a> {
-        let pairing::Pairing { pairs, mut single } = pairing::pair(old, new);
-        let large = usize::from(scale.factor > 1.0);
-        let mut only_large = std::mem::take(&mut single[large]);
+        let pairing::Pairing { pairs, single: [gone, came] } = pairing::pair(old, new);
+        let gone = gone.into_iter().map(|entry| [Some(entry), None]);
+        let all = gone.chain(came.into_iter().map(|entry| [None, Some(entry)]));
+        let all = all.chain(pairs.iter().map(|pair| pair.map(Some)));
+        let mut only_large = Vec::from_iter(all.filter_map(|sides| scale.only_large(sides)));
         let (mut faster, mut probes) = (Vec::new(), [0; 3]);
         for pair in pairs.into_iter().filter(|pair| pair.iter().any(|it| it.count() > 0)) {
-            only_large.extend((pair[1 - large].count() == 0).then_some(pair[large]));
             let mut figures = scale.of_probe(pair[0], pair[1]);
             let can_tell = !figures.is_empty();
             figures.retain(Growth::outgrows_input);
@@ -42,7 +40,6 @@ impl<'a> Scaled<'a> {
             faster.extend(figures.into_iter().map(|growth| (pair[1], growth)));
         }
         faster.sort_by(|a, b| b.1.weight().total_cmp(&a.1.weight()));
-        only_large.retain(|entry| entry.count() >= NOTABLE);
         only_large.sort_by_key(|entry| std::cmp::Reverse(entry.count()));
         Scaled { scale, totals: scale.of_whole([old, new]), faster, probes, only_large }
     }
