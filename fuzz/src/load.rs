@@ -5,13 +5,14 @@
 
 #[path = "../../src/bin/vprof/compare"]
 mod compare {
-    pub mod reading;
-    pub mod whole;
+    pub mod difference;
+    pub mod listing;
+    pub mod pairing;
 }
 #[path = "../../src/bin/vprof/diff"]
 mod diff {
     pub mod change;
-    pub mod scales;
+    pub mod weights;
 }
 #[path = "../../src/bin/vprof/export/mod.rs"]
 mod export;
@@ -27,12 +28,15 @@ mod workspace;
 
 use std::sync::LazyLock;
 
-use compare::whole::Whole;
-use diff::{change, scales::Scales};
-use export::Export;
+use diff::{change, weights::Weights};
 use hist::{bounds, rebucket};
 use source::SourceRoot;
+use vprof::__cli::extension::Export;
 use vprof::{__cli, Format, Profile};
+
+// The command's exit statuses, which its listings name.
+const FAILED_GATE: u8 = 1;
+const BAD_INPUT: u8 = 2;
 
 /// One root serves all inputs, since it may have to run cargo.
 static ROOT: LazyLock<SourceRoot> =
@@ -53,10 +57,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for export in [Export::Html, Export::Callgrind, Export::Folded, Export::Pprof, Export::Lcov] {
         let _ = export::write(export, &doubled, None, &ROOT);
     }
-    let sides = [&profile, &doubled];
-    let scales = Scales::new(sides, &sides.map(|side| Whole::of(side, None)));
+    let weights = Weights::new([&profile, &doubled]);
     for (old, new) in profile.iter().zip(&doubled) {
-        let changes = change::changes(old, new, &scales);
+        let changes = change::changes(old, new, &weights);
         assert!(changes.iter().all(|change| !change.percent().is_nan()));
         if let Some(series) = __cli::data(new).series() {
             let bounds = bounds::choose(series);

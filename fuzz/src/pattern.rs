@@ -1,6 +1,7 @@
 //! Matches any pattern against any name, module and file, given as four lines.
 
 #![no_main]
+#![allow(dead_code, reason = "the library's module has more than is used here")]
 
 #[path = "../../src/pattern.rs"]
 mod pattern;
