@@ -117,3 +117,23 @@ pub use vprof_macros::blocks;
 ///
 /// It takes two options of [`calls`](macro@calls): `skip` and `crate = path`.
 pub use vprof_macros::values;
+
+/// Lets [`census!`](crate::census) see into a struct or an enum.
+///
+/// A field whose type lacks [`Census`](trait@crate::Census) is no error: the report names the type as
+/// opaque. So does it name a union and a packed struct. Type parameters get the trait as a bound.
+///
+/// ```
+/// #[derive(vprof::Census)]
+/// enum Token<T> {
+///     Word(String),
+///     Group { tokens: Vec<Token<T>>, extra: T },
+///     Secret(#[census(skip)] String),
+/// }
+/// ```
+///
+/// | Option of `#[census(..)]` | Effect |
+/// |---|---|
+/// | `skip` | Leaves out a field, or all the fields of a variant. The variant is still counted. |
+/// | `crate = path` | On the type: names vprof where it is not `::vprof`. |
+pub use vprof_macros::Census;

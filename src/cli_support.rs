@@ -19,7 +19,8 @@ pub use crate::profile::tree::Callee;
 pub use crate::render::focus::Focus;
 pub use crate::render::order::{self, Sort, natural};
 pub use crate::render::{
-    Options, Requester, builds, extension, file_path, grid, page, remarks, render, text, timing,
+    Options, Requester, builds, census, extension, file_path, grid, page, remarks, render, text,
+    timing,
 };
 pub use crate::stats::bucket;
 pub use crate::stats::distribution::Distribution;

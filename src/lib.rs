@@ -24,6 +24,7 @@
 //! | Anything that depends on earlier values | a [`Hook`] |
 //! | How often functions or branches run | [`calls`], [`blocks`] |
 //! | Where time and allocations go | [`time`], [`tprof!`], [`ntprof_begin!`], [`Alloc`] |
+//! | What is in each field of a data structure | [`census!`], [`Census`](trait@Census) |
 //! | The figures, inside the program or a test | [`snapshot()`], [`capture`] |
 //! | Only a part of the run | [`restart`], [`pause`], [`resume`], [`stop`], [`start`] |
 //!
@@ -103,6 +104,7 @@ pub use api::{
     snapshot::{capture, snapshot},
 };
 pub use api::{
+    census::{Census, Field},
     control::{pause, restart, resume, start, stop},
     counter::Counter,
     hook::Hook,
@@ -111,7 +113,7 @@ pub use api::{
     timer::Timer,
 };
 #[cfg(feature = "macros")]
-pub use attributes::{blocks, calls, time, values};
+pub use attributes::{Census, blocks, calls, time, values};
 #[cfg(feature = "load")]
 pub use profile::load::LoadError;
 #[cfg(feature = "std")]

@@ -40,3 +40,19 @@ pub use crate::{api::site::register_crate, stats::variant::VariantOf};
 
 /// The type of a name, which a caller's own `str` cannot shadow.
 pub type Text = &'static str;
+
+/// What `census!` and the derive call.
+#[cfg(feature = "enabled")]
+pub mod census {
+    pub use core::ops::Deref;
+    pub use core::primitive::u8 as Byte;
+
+    pub use crate::__vprof_visit as visit;
+    pub use crate::api::census::fallback::{ByTrait, Container, Visitor, known, root};
+    pub use crate::api::census::{hash_table_bytes, types::Inside};
+}
+
+/// `census!` in a build without probes.
+#[cfg(not(feature = "enabled"))]
+#[inline(always)]
+pub fn no_census<T: ?Sized>(_: &T) {}

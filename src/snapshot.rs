@@ -10,6 +10,7 @@ use crate::record::site::{Name, Origin, Site, registry};
 use crate::record::thread::{self, Capture};
 use crate::record::tree::{self, PathSnapshot, Role, SharedTree, TreeSnapshot};
 use crate::record::{allocations, run_time};
+use crate::stats::kind::Kind;
 use crate::stats::recorded::{Cost, Recorded};
 use crate::sys::clock::Clock;
 use crate::sys::{process, uptime};
@@ -99,6 +100,7 @@ fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnap
         add_paths(&mut model.tree, &tree.paths, place);
     }
 
+    add_census_rows(&mut model, sites, shelves);
     if place(&run_time::OVERFLOW).is_some() {
         let (limit, row) = (run_time::PROBE_LIMIT, run_time::OVERFLOW.name());
         model.notes.push(format!("Only {limit} probes can be made at run time. The hits of later ones are in the row {row}."));
@@ -160,7 +162,8 @@ fn describe_sites(model: &mut Model, sites: &[&'static Site]) {
         };
         let identity = (
             declared.kind,
-            site.name(),
+            // Two censuses at one place may have rows of one name.
+            if declared.kind == Kind::Census { "" } else { site.name() },
             naming,
             module,
             source,
@@ -189,6 +192,19 @@ fn describe_sites(model: &mut Model, sites: &[&'static Site]) {
             recorded: Recorded::default(),
         });
     }
+}
+
+/// Gives each census the figures of its root, and a site at the same place for each other row.
+fn add_census_rows(model: &mut Model, sites: &[&'static Site], shelves: &[&SharedShelf]) {
+    for (at, site) in sites.iter().enumerate().filter(|(_, it)| it.declared.kind == Kind::Census) {
+        let (mut rows, root) = (read::census_rows(site, shelves), model.sites[at].clone());
+        if let Some(recorded) = rows.remove(site.name()) {
+            model.sites[at].recorded = recorded;
+        }
+        let row = |(name, recorded)| model::Site { name, recorded, ..root.clone() };
+        model.sites.extend(rows.into_iter().map(row));
+    }
+    model::spread_census_counts(&mut model.sites);
 }
 
 /// Adds the paths that have anything in or below them. A stopped site's children move up.

@@ -9,6 +9,7 @@ mod arguments;
 mod attribute;
 mod blocks;
 mod body;
+mod census;
 mod edition;
 mod fragments;
 mod function;
@@ -50,6 +51,18 @@ pub fn blocks(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn values(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute::expand(Kind::Values, options.into(), item.into()).into()
+}
+
+/// Needs the feature `macros`.
+#[proc_macro_derive(Census, attributes(census))]
+pub fn census(item: TokenStream) -> TokenStream {
+    census::derive(item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(__Census, attributes(census))]
+pub fn unasked_census(item: TokenStream) -> TokenStream {
+    census::derive_unasked(item.into()).into()
 }
 
 #[doc(hidden)]

@@ -22,6 +22,7 @@ macro_rules! when_enabled {
 #[cfg(feature = "std")]
 pub mod alloc;
 pub mod bounds;
+pub mod census;
 pub mod control;
 pub mod counter;
 #[cfg(feature = "enabled")]

@@ -2,6 +2,7 @@
 
 use super::item::{Absence, Found, Item};
 use super::reading::Reading;
+use crate::stats::census::Amount;
 use crate::stats::kind::Kind;
 use crate::stats::recorded::AuxCounter;
 
@@ -31,6 +32,10 @@ pub enum Figure {
     Clamped,
     /// The number of distinct keys.
     Keys,
+    /// The number of distinct keys, or of distinct strings in a field.
+    Distinct,
+    /// The share of those that repeat an earlier one.
+    Repeats,
     SelfTime,
     SelfPerCall,
     Allocs,
@@ -50,6 +55,12 @@ pub enum Figure {
     SdX,
     MeanY,
     SdY,
+    /// The bytes of a field's own blocks. It is of the mean census, as are the next three.
+    HeapBytes,
+    SpareBytes,
+    DuplicateBytes,
+    /// The bytes that the smaller variants of an enum leave unused.
+    UnusedBytes,
 }
 
 /// What a figure is an amount of, whichever probe it is read from.
@@ -76,8 +87,10 @@ enum Source {
     Values,
     Distribution,
     Keys,
+    Distinct,
     Time,
     Pairs,
+    Census,
 }
 
 fn sources(kind: Kind) -> &'static [Source] {
@@ -85,11 +98,12 @@ fn sources(kind: Kind) -> &'static [Source] {
     match kind {
         Kind::Value => &[Count, Hits, Sum, Values, Distribution],
         Kind::Histogram => &[Count, Hits, Sum, Values],
-        Kind::Key => &[Count, Hits, Sum, Values, Distribution, Keys],
+        Kind::Key => &[Count, Hits, Sum, Values, Distribution, Keys, Distinct],
         Kind::Calls => &[Count, Calls],
         Kind::Time => &[Count, Calls, Sum, Time],
         Kind::Block => &[Count, Blocks],
         Kind::Pair => &[Count, Hits, Pairs],
+        Kind::Census => &[Count, Hits, Sum, Values, Distribution, Distinct, Census],
     }
 }
 
@@ -137,6 +151,7 @@ impl Figure {
             Count, Calls, Blocks, Hits, Sum, Mean, Rate,
             Figure::QUANTILES[0], Figure::QUANTILES[1], Figure::QUANTILES[2], Sd, Min, Max,
             NonFinite, Clamped, Keys,
+            Distinct, Repeats, HeapBytes, SpareBytes, DuplicateBytes, UnusedBytes,
             SelfTime, SelfPerCall, Allocs, Bytes, AllocsPerCall, BytesPerCall,
             Created, Started, Finished, Waiting, R, Slope, MeanX, SdX, MeanY, SdY,
         ]
@@ -147,6 +162,8 @@ impl Figure {
         let futures = |names, quantity, counter| {
             amount(names, Source::Calls, quantity, move |it| it.futures(counter))
         };
+        let census =
+            |names, read: fn(&Item<'_>) -> Found| amount(names, Source::Census, Bytes, read);
         match self {
             Figure::Count => amount(&["count"], Source::Count, Things, |it| it.count()),
             Figure::Calls => amount(&["calls"], Source::Calls, Things, |it| it.count()),
@@ -167,7 +184,17 @@ impl Figure {
             Figure::Clamped => {
                 amount(&["clamped"], Source::Hits, Things, |it| it.apart(&[AuxCounter::Clamped]))
             }
-            Figure::Keys => statistic(&["keys"], Source::Keys, Things, |it| it.keys()),
+            Figure::Keys => statistic(&["keys"], Source::Keys, Things, |it| it.distinct()),
+            Figure::Distinct => {
+                statistic(&["distinct"], Source::Distinct, Things, |it| it.distinct())
+            }
+            Figure::Repeats => {
+                statistic(&["repeats"], Source::Distinct, Fraction, |it| it.repeats())
+            }
+            Figure::HeapBytes => census(&["heap_bytes"], |it| it.owned(Amount::HeapBytes)),
+            Figure::SpareBytes => census(&["spare_bytes"], |it| it.owned(Amount::SpareBytes)),
+            Figure::DuplicateBytes => census(&["duplicate_bytes"], |it| it.duplicate_bytes()),
+            Figure::UnusedBytes => census(&["unused_bytes"], |it| it.unused_bytes()),
             Figure::SelfTime => amount(&["self"], Source::Time, Time, |it| it.self_time()),
             Figure::SelfPerCall => statistic(&["self/call"], Source::Time, Time, |it| {
                 it.per_timed_call(it.self_time()?)

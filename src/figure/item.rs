@@ -7,8 +7,7 @@ use super::reading::{Measure, ROUGH_DIGITS, Reading};
 use crate::profile::entry::{Entry, EntryData, KeyEntry, KeyRow, Place};
 use crate::profile::model::Model;
 use crate::profile::tree::{Callee, Node};
-use crate::stats::accuracy::Accuracy;
-use crate::stats::key_counts::{KEY_LIMIT, KeyCounts};
+use crate::stats::key_counts::KeyCounts;
 use crate::stats::kind::Kind;
 use crate::stats::pairs::Pairs;
 use crate::stats::recorded::{AuxCounter, Cost, Recorded};
@@ -48,10 +47,10 @@ pub struct Item<'a> {
     /// The unit of the values, if there are any.
     unit: Option<Unit>,
     series: Option<&'a Series>,
-    keys: Option<&'a KeyCounts>,
+    pub(super) keys: Option<&'a KeyCounts>,
     pairs: Option<&'a Pairs>,
     /// `None` for a key or a path.
-    recorded: Option<&'a Recorded>,
+    pub(super) recorded: Option<&'a Recorded>,
     /// What a timed function or a path used itself, and its total time.
     cost: Option<(Cost, u64)>,
     /// Whether `cost` has real counts of allocations.
@@ -229,16 +228,6 @@ impl<'a> Item<'a> {
         let measure = self.measure()?;
         let (value, accuracy) = self.distribution()?.deviation().ok_or(Absence::Lacking)?;
         Ok(Reading::new(value, measure, accuracy).with_digits(ROUGH_DIGITS))
-    }
-
-    pub(super) fn keys(&self) -> Found {
-        match self.keys {
-            Some(keys) if keys.other.count > 0 => {
-                Ok(Reading::new(KEY_LIMIT, Measure::Plain, Accuracy::Over))
-            }
-            Some(keys) => Ok(Reading::plain(keys.keys.len())),
-            None => self.recorded.map(|_| Reading::plain(0)).ok_or(Absence::Lacking),
-        }
     }
 
     pub(super) fn self_time(&self) -> Found {

@@ -30,13 +30,10 @@ impl Legend {
     pub fn sentence(&self) -> Option<String> {
         let within = |error: f32| format!("within {}%", numbers::float((error * 100.0).into(), 2));
         let estimates = self.errors.split_first().map(|(&(least, _), others)| {
-            let other =
-                |&(error, of): &(f32, Figure)| format!(" ({} {})", of.name(), within(error));
-            format!(
-                "~ marks an estimate, {}{}",
-                within(least),
-                String::from_iter(others.iter().map(other))
-            )
+            let other = |&(error, of): &(f32, Figure)| format!("{} {}", of.name(), within(error));
+            let others = others.iter().map(other).reduce(|a, b| format!("{a}, {b}"));
+            let others = others.map(|others| format!(" ({others})")).unwrap_or_default();
+            format!("~ marks an estimate, {}{others}", within(least))
         });
         let bounds = self.has_bound.then(|| "≤ marks an upper bound".to_owned());
         let sampled = self.has_sampled.then(|| match estimates {

@@ -3,6 +3,7 @@
 //! A [`Figure`], such as the mean, is read from an [`Item`], such as a probe or a key, or from the
 //! [`Whole`] profile. That gives a [`Reading`], which prints itself, or the [`Absence`] of one.
 
+mod census;
 mod definition;
 mod item;
 mod legend;

@@ -173,6 +173,23 @@ impl Reading {
         self.large_mean().or_else(finite)
     }
 
+    /// The text of a number of bytes, in the unit that suits them: `812 B`, `~4.10 MB`.
+    pub fn size(self) -> String {
+        let bytes = self.supported().value.as_f64();
+        let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+        match units
+            .into_iter()
+            .find(|&(unit, _)| numbers::rounded(bytes, ROUGH_DIGITS, f64::round) >= unit)
+        {
+            Some((unit, name)) => {
+                let value = (self.value.as_f64() / unit).into();
+                let scaled = Reading { value, digits: ROUGH_DIGITS, quotient: None, ..self };
+                format!("{} {name}", scaled.sampled(self.accuracy.margin() / unit))
+            }
+            None => format!("{} B", self.with_digits(ROUGH_DIGITS)),
+        }
+    }
+
     /// A mean of integers whose whole digits are too many for a float.
     fn large_mean(&self) -> Option<String> {
         let (sum, count) = self.quotient.filter(|_| self.value.as_f64().abs() >= LARGE)?;
@@ -206,6 +223,9 @@ impl fmt::Display for Reading {
             (Measure::Nanos, ..) => numbers::duration_to(value.as_f64(), digits),
             (Measure::PerNano, ..) => numbers::float(value.as_f64(), digits) + "/ns",
             (Measure::Correlation, ..) => numbers::coefficient(value.as_f64(), digits - 1),
+            (Measure::Rate, ..) if shown.accuracy != Accuracy::Exact => {
+                numbers::float(value.as_f64() * 100.0, digits) + "%"
+            }
             (Measure::Rate, ..) => {
                 const WHOLE: u64 = 10_u64.pow(18);
                 let near = ((value.as_f64() * WHOLE as f64) as i128, WHOLE);

@@ -18,7 +18,8 @@
 /// ```
 ///
 /// Keys have quantiles up to 256 different keys, and exact counts up to 4,096. Past that, totals stay
-/// exact and rare keys fold into `(other)`. A key is still listed if it has over 1% of the hits or of
+/// exact, rare keys fold into `(other)`, and the number of distinct keys is within 2%.
+/// A key is still listed if it has over 1% of the hits or of
 /// the total, or has the greatest value. A string of more than 256 bytes is kept as its start, its
 /// length and a 128-bit hash.
 #[macro_export]

@@ -14,6 +14,7 @@
 
 mod blocks;
 mod bounds;
+mod census;
 mod every_value;
 mod functions;
 mod guards;

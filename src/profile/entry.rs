@@ -10,6 +10,7 @@ use super::correlation::Correlation;
 pub use super::key_entry::{KeyEntry, KeyRow};
 use super::model::{Model, Naming, Site};
 use super::site_entry::SiteEntry;
+use crate::stats::census::{Amount, CensusRow};
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
@@ -140,6 +141,11 @@ impl EntryData {
         self.recorded.keys.first()
     }
 
+    /// What a census found, if this is a row of one that was taken.
+    pub fn census(&self) -> Option<&CensusRow> {
+        self.recorded.census.as_deref()
+    }
+
     /// The figures of a pair probe that was hit.
     pub fn correlation(&self) -> Option<Correlation> {
         self.recorded.pairs.first().copied().map(Correlation)
@@ -228,7 +234,7 @@ impl Entry {
     /// The nearest-rank quantile at `fraction`, such as 0.99.
     ///
     /// It is exact for integers of magnitude below 256, and otherwise within 1%. It is `None` unless
-    /// this is a [`Kind::Value`] that was hit and `fraction` is from 0 to 1.
+    /// this is a [`Kind::Value`] or a [`Kind::Census`] with values, and `fraction` is from 0 to 1.
     pub fn quantile(&self, fraction: f64) -> Option<Number> {
         Some(self.0.series()?.quantile(fraction)?.0)
     }
@@ -279,7 +285,8 @@ impl Entry {
         }
     }
 
-    /// A key probe's keys by falling count. Past the limit of keys, the last is `(other)`.
+    /// A key probe's keys by falling count. Past the limit of keys, the last is `(other)`. For an enum
+    /// in a census, its variants.
     pub fn keys(&self) -> &[KeyEntry] {
         &self.0.keys
     }
@@ -287,6 +294,25 @@ impl Entry {
     /// The key that reports print as `text`.
     pub fn key(&self, text: &str) -> Option<&KeyEntry> {
         self.keys().iter().find(|key| key.text() == text)
+    }
+
+    /// The number of distinct keys of a key probe, or of distinct strings in a field of a census. It is
+    /// exact up to 4,096 and within 2% beyond. A [window](crate::Profile::since) has it only for keys,
+    /// and only while they are all listed.
+    pub fn distinct(&self) -> Option<u64> {
+        let of_strings = || Some(self.0.census()?.distinct.as_ref()?.count_among(self.count()));
+        let (count, accuracy) = self.0.key_counts().map(KeyCounts::distinct).or_else(of_strings)?;
+        accuracy.is_close().then_some(count)
+    }
+
+    /// For a field of a census, the bytes of the blocks that it owns itself, in the mean census.
+    pub fn heap_bytes(&self) -> Option<Number> {
+        self.0.census()?.of_field(Amount::HeapBytes)
+    }
+
+    /// Those of the [heap bytes](Entry::heap_bytes) that are room for more items.
+    pub fn spare_bytes(&self) -> Option<Number> {
+        self.0.census()?.of_field(Amount::SpareBytes)
     }
 
     /// A timed probe's time without that of its timed callees.

@@ -156,7 +156,7 @@ fn probe(model: &Arc<Model>, places: Vec<Place>, mut sum: Cow<'_, Recorded>) -> 
         naming: site.naming,
         places,
         summary: summary_of(&sum),
-        keys: keys.unwrap_or_default(),
+        keys: keys.or_else(|| sum.census.as_deref().map(KeyEntry::variants)).unwrap_or_default(),
         recorded: SharedRecord::new(model, first, sum),
         allocations: false,
         apart: None,

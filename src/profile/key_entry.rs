@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::location_keys::Packages;
+use crate::stats::census::CensusRow;
 use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
 use crate::stats::number::Number;
@@ -14,7 +15,7 @@ use crate::stats::value_range::Bucket;
 /// The row that stands for the keys past the limit.
 pub const OTHER_KEYS: &str = "(other)";
 
-/// One key of a [`kprof!`](crate::kprof) probe.
+/// One key of a [`kprof!`](crate::kprof) probe, or one variant of an enum in a census.
 #[derive(Clone, Debug)]
 pub struct KeyEntry(pub(crate) KeyRow);
 
@@ -88,6 +89,21 @@ impl KeyEntry {
                 portable: None,
             });
         }
+        rows.into_iter().map(KeyEntry).collect()
+    }
+
+    /// The variants of the enum in `row`, by falling count. The value of each is the size of its fields.
+    pub(super) fn variants(row: &CensusRow) -> Vec<KeyEntry> {
+        let mut rows = Vec::from_iter(row.variants.iter().map(|variant| KeyRow {
+            key: Some(KeyText { key_type: KeyType::Variant, text: variant.name.clone() }),
+            text: variant.name.clone(),
+            summary: Summary::repeated(variant.size.into(), variant.count),
+            unit: Some(Unit::Plain),
+            slack: 0,
+            series: None,
+            portable: None,
+        }));
+        rows.shared_sort_by_key(|row| Reverse(row.summary.count));
         rows.into_iter().map(KeyEntry).collect()
     }
 

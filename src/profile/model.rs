@@ -182,11 +182,36 @@ impl Default for Site {
 
 impl Site {
     /// Whether every run of the build has this site, even if it is never hit. One that is made at run
-    /// time is known only from its first hit. So is a site of `#[vprof::values]`, and a probe in C,
-    /// which has no module.
+    /// time is known only from its first hit. So is a site of `#[vprof::values]`, a row of a census,
+    /// and a probe in C, which has no module.
     #[cfg(feature = "load")]
     pub fn is_in_every_run(&self) -> bool {
-        self.naming != Naming::RunTime && self.function.is_empty() && !self.module.is_empty()
+        let is_late = self.naming == Naming::RunTime || self.kind == Kind::Census;
+        !is_late && self.function.is_empty() && !self.module.is_empty()
+    }
+
+    /// What all rows of one `census!` have in common, and those of no other.
+    pub fn census_place(&self) -> (usize, u32, u32, &str, u32) {
+        (self.source, self.line, self.column, &self.module, self.ordinal)
+    }
+}
+
+/// Gives each row of a census the number of censuses that its root has. Adding up or subtracting the
+/// row's own would miss those that never came to it.
+pub fn spread_census_counts(sites: &mut [Site]) {
+    let mut of_roots = HashMap::new();
+    for site in sites.iter() {
+        if let Some(root) = site.recorded.census.as_ref().filter(|row| row.is_root()) {
+            of_roots.insert(site.census_place(), root.censuses);
+        }
+    }
+    let of_root = |site: &Site| of_roots.get(&site.census_place()).copied();
+    let counts =
+        Vec::from_iter(sites.iter().map(|site| site.recorded.census.as_ref().and(of_root(site))));
+    for (site, count) in sites.iter_mut().zip(counts) {
+        if let Some((row, count)) = site.recorded.census.as_mut().zip(count) {
+            row.censuses = count;
+        }
     }
 }
 

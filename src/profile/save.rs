@@ -3,11 +3,13 @@
 use super::json::Json;
 use super::model::{Model, Naming};
 use super::schema::{
-    Buckets, FORMAT, Header, MemberWriter, Members, SavedKeys, SavedNode, SavedPairs, SavedSeries,
-    VERSION, Write,
+    Buckets, FORMAT, Header, MemberWriter, Members, SavedDistinct, SavedKeys, SavedNode,
+    SavedPairs, SavedSeries, VERSION, Write,
 };
 use super::tree::Tree;
 use crate::stats::accuracy::Accuracy;
+use crate::stats::census::Shape;
+use crate::stats::distinct::Distinct;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
@@ -90,9 +92,10 @@ written! {
     u128 => |hash, json| json.string(&format!("{hash:032x}"));
     bool => |flag, json| json.bool(*flag);
     String => |text, json| json.string(text);
-    Kind, Naming, Unit, KeyType, Accuracy => |variant, json| json.string(variant.word());
+    Kind, Naming, Unit, KeyType, Accuracy, Shape => |variant, json| json.string(variant.word());
     Series => |series, json| SavedSeries::from(series).write(json);
     KeyCounts => |counts, json| SavedKeys::from(counts).write(json);
+    Distinct => |distinct, json| SavedDistinct::from(distinct).write(json);
     Pairs => |pairs, json| SavedPairs::from(pairs).write(json);
     Tree => |tree, json| json.array(tree.nodes(), |json, node| SavedNode::from(node).write(json));
     Buckets => |buckets, json| json.array(&buckets.0, |json, &(number, count)| {

@@ -36,6 +36,8 @@ pub mod allocations;
 
 pub mod hit;
 
+pub mod census;
+
 pub mod control;
 
 pub mod run_time;

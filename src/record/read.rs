@@ -1,7 +1,10 @@
 //! Reading a site's shards from any thread, while their owners go on.
 
+use std::collections::BTreeMap;
+
 use super::memory::sync::Ordering::Acquire;
 use super::memory::sync::fence;
+use super::shard::CensusRows;
 use super::site::Site;
 use super::thread;
 use crate::stats::recorded::{AuxCounter, Recorded};
@@ -39,6 +42,19 @@ pub fn recorded(site: &Site, shelves: &[&SharedShelf]) -> Recorded {
 /// Adds to `recorded` the hits of `site` that all threads have dropped.
 pub fn add_dropped(site: &Site, recorded: &mut Recorded) {
     recorded.auxiliary.0[AuxCounter::Dropped as usize] += site.dropped.get();
+}
+
+/// The rows of the censuses that `shelves` hold for `site`, by their names.
+pub fn census_rows(site: &Site, shelves: &[&SharedShelf]) -> BTreeMap<String, Recorded> {
+    let (rows, zeroings) = since_zeroing(site, |zeroed| {
+        let mut rows = CensusRows::new();
+        let cleared = shelves.iter().filter(|shelf| shelf.has_cleared(zeroed));
+        cleared
+            .filter_map(|shelf| shelf.get(&site.slots.census))
+            .for_each(|it| it.add_to(&mut rows));
+        rows
+    });
+    rows.into_iter().map(|(name, row)| (name, Recorded { zeroings, ..row })).collect()
 }
 
 /// For a hook: the number of values of `unit` at `site`, over all threads. It allocates nothing.

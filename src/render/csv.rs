@@ -1,7 +1,7 @@
 //! Comma-separated values: a header, then a row for each probe and each key.
 
 use super::{Options, classic, remarks, text};
-use crate::figure::{Accuracy, Figure, Item};
+use crate::figure::{Accuracy, Figure, Item, Reading};
 use crate::profile::Profile;
 use crate::profile::entry::{Entry, KeyRow, Place};
 use crate::stats::key_text::KeyType;
@@ -67,6 +67,11 @@ fn columns() -> Vec<(String, Content)> {
         titled("y_sd", Content::Figure(Figure::SdY)),
         other("y_unit", |it| Some(it.entry.correlation()?.units()[1].word().to_owned())),
         vec![counter(dropped)],
+        figures(&[Figure::HeapBytes, Figure::SpareBytes]),
+        other("distinct", |it| {
+            let is_known = |distinct: &Reading| it.first && distinct.accuracy.is_close();
+            Figure::Distinct.of(it.entry).filter(is_known)?.unrounded()
+        }),
     ]
     .concat()
 }
@@ -152,6 +157,14 @@ impl Record<'_> {
         for extreme in [Figure::Min, Figure::Max] {
             if extreme.of(self.item).is_some_and(|it| it.accuracy != Accuracy::Exact) {
                 notes.push(format!("{} is an estimate", extreme.name()));
+            }
+        }
+        for figure in [Figure::HeapBytes, Figure::Distinct].into_iter().filter(|_| self.first) {
+            if figure
+                .of(self.entry)
+                .is_some_and(|it| matches!(it.accuracy, Accuracy::Estimate { .. }))
+            {
+                notes.push(format!("{} is an estimate", figure.name()));
             }
         }
         notes.join("; ")

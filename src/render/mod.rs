@@ -14,6 +14,7 @@ pub mod remarks;
 pub mod text;
 pub mod timing;
 
+pub mod census;
 mod classic;
 mod csv;
 mod date;

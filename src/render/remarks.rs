@@ -9,6 +9,7 @@ use crate::figure::{self, Accuracy, Measure, Reading, counted};
 use crate::profile::entry::{Apart, EntryData};
 use crate::profile::model::{Model, Naming, Run};
 use crate::profile::tree::NODE_LIMIT;
+use crate::stats::census::{Amount, CensusRow};
 use crate::stats::key_counts::{DISTRIBUTION_KEY_LIMIT, KEY_LIMIT};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, PATH_LIMIT, Recorded, Registers};
@@ -211,6 +212,7 @@ fn on_figures(entry: &EntryData) -> Vec<Remark> {
             )
         }));
     }
+    remarks.extend(entry.census().into_iter().flat_map(unseen_by_census));
     remarks.extend(likely_mistake(entry).map(Remark::plain));
     remarks.extend(entry.apart.map(|apart| {
         let what = match apart {
@@ -223,6 +225,16 @@ fn on_figures(entry: &EntryData) -> Vec<Remark> {
         ))
     }));
     remarks
+}
+
+/// The values of a row that its census did not see into.
+pub(super) fn unseen_by_census(row: &CensusRow) -> impl Iterator<Item = Remark> {
+    let remarks = [
+        (Amount::Opaque, format!("of the opaque type {}", row.opaque_type)),
+        (Amount::Skipped, "skipped, being locked or borrowed".to_owned()),
+    ];
+    let remarks = remarks.map(|(amount, rest)| (row.amounts.get(amount), rest)).into_iter();
+    remarks.filter(|it| it.0 > 0).map(|(count, rest)| Remark::counted(count, "value", &rest))
 }
 
 /// Advice for a probe that compiles, but whose name suggests that something else was meant.

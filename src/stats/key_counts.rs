@@ -12,6 +12,8 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use super::accuracy::Accuracy;
+use super::distinct::Distinct;
 use super::distribution::Distribution;
 use super::key_text::KeyText;
 use super::number::Number;
@@ -91,6 +93,8 @@ pub struct KeyCounts {
     /// Whether each listed key has all the hits that any thread still has under it. A merge can fold a
     /// key of one part that the next part lists again. This is set only if `floor` is above 0.
     pub is_first_hand: bool,
+    /// All keys, listed or not. Windows and the profiles of format versions 1 and 2 lack it.
+    pub distinct: Option<Distinct>,
 }
 
 impl KeyCounts {
@@ -128,6 +132,13 @@ impl KeyCounts {
 
     /// Adds `other`, however many keys that makes.
     fn add(&mut self, other: &KeyCounts) {
+        let (is_first, adds_nothing) = (self.is_empty(), other.is_empty());
+        match (&mut self.distinct, &other.distinct) {
+            _ if adds_nothing => {}
+            (ours, theirs) if is_first => ours.clone_from(theirs),
+            (Some(ours), Some(theirs)) => ours.merge(theirs),
+            (ours, _) => *ours = None,
+        }
         if other.floor > 0 {
             for (_, ours) in self.keys.iter_mut().filter(|(key, _)| !other.keys.contains_key(key)) {
                 ours.add_slack(other.floor, other.weight_floor);
@@ -145,6 +156,20 @@ impl KeyCounts {
         self.other.merge(&other.other);
         self.floor = self.floor.saturating_add(other.floor);
         self.weight_floor = add_weights(self.weight_floor, other.weight_floor);
+    }
+
+    /// Whether there have been no hits.
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty() && self.other.count == 0
+    }
+
+    /// The number of distinct keys, and how well it is known.
+    pub fn distinct(&self) -> (u64, Accuracy) {
+        match &self.distinct {
+            _ if self.other.count == 0 => (self.keys.len() as u64, Accuracy::Exact),
+            Some(distinct) => distinct.count_among(self.total().count),
+            None => (KEY_LIMIT as u64, Accuracy::Over),
+        }
     }
 
     /// The figures of all hits, listed or not.

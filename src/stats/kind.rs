@@ -18,6 +18,8 @@ pub enum Kind {
     Block,
     /// Pairs of values, for their correlation: `xyprof!` and `nxyprof!`.
     Pair,
+    /// One type or one field, as [`census!`](crate::census) found it.
+    Census,
 }
 
 impl Kind {
@@ -31,6 +33,7 @@ impl Kind {
             Kind::Time => "time",
             Kind::Block => "block",
             Kind::Pair => "pair",
+            Kind::Census => "census",
         }
     }
 }

@@ -19,9 +19,13 @@ pub mod accuracy;
 #[cfg(feature = "std")]
 pub mod bucket;
 #[cfg(feature = "std")]
+pub mod census;
+#[cfg(feature = "std")]
 pub mod count_text;
 #[cfg(feature = "std")]
 pub mod deviation;
+#[cfg(feature = "std")]
+pub mod distinct;
 #[cfg(feature = "std")]
 pub mod distribution;
 #[cfg(feature = "std")]

@@ -1,5 +1,6 @@
 //! Everything that one site has recorded.
 
+use super::census::CensusRow;
 use super::key_counts::KeyCounts;
 use super::pairs::Pairs;
 use super::series::Series;
@@ -166,7 +167,7 @@ impl Registers {
 /// Everything that one site has recorded. A kind of site leaves the parts of other kinds empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recorded {
-    /// Calls of a function, or executions of a block.
+    /// Calls of a function, executions of a block, or the values that a census found in a row.
     pub count: u64,
     /// Nanoseconds with a timed function anywhere on the stack.
     pub total_nanos: u64,
@@ -181,6 +182,8 @@ pub struct Recorded {
     pub keys: Vec<KeyCounts>,
     /// Pairs, by the rising units of their sides.
     pub pairs: Vec<Pairs>,
+    /// For a row of a census that has been taken.
+    pub census: Option<Box<CensusRow>>,
     pub auxiliary: AuxCounts,
     /// The registers of all hooked sites of one name stand at one of them.
     pub registers: Registers,
@@ -240,6 +243,11 @@ impl Recorded {
         self.own.merge(&other.own);
         self.calls_without_allocs =
             self.calls_without_allocs.saturating_add(other.calls_without_allocs);
+        match (&mut self.census, &other.census) {
+            (Some(ours), Some(theirs)) => ours.merge(theirs),
+            (None, theirs) => self.census.clone_from(theirs),
+            (Some(_), None) => {}
+        }
         self.auxiliary.merge(&other.auxiliary);
         self.registers.merge(&other.registers);
         self.zeroings = self.zeroings.saturating_add(other.zeroings);

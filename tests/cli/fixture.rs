@@ -13,6 +13,8 @@ pub const VERSION_2: &str = include_str!("../fixtures/v2.json");
 pub const VERSION_3: &str = include_str!("../fixtures/v3.json");
 /// The members of version 3 that keep totals from falling, in a profile far smaller than a real one with them.
 const SUMS: &str = include_str!("../fixtures/v3-sums.json");
+/// The profile of tests/fixtures/v3-census.rs.
+pub const CENSUS: &str = include_str!("../fixtures/v3-census.json");
 
 #[test]
 fn values_and_keys_are_those_that_the_program_recorded() {
@@ -133,7 +135,7 @@ fn saving_a_later_version_again_keeps_every_member() {
         members["version"].take();
         members
     };
-    for fixture in [VERSION_2, VERSION_3] {
+    for fixture in [VERSION_2, VERSION_3, CENSUS] {
         let saved = Profile::from_json(fixture).unwrap().render(Format::Json);
         assert_eq!(members(&saved), members(fixture));
     }
@@ -157,6 +159,7 @@ fn every_member_is_in_the_manual_and_in_a_fixture() {
     let schema = [
         include_str!("../../src/profile/schema/mod.rs"),
         include_str!("../../src/profile/schema/figures.rs"),
+        include_str!("../../src/profile/schema/census.rs"),
     ];
     let lines = schema.into_iter().flat_map(str::lines).filter(|line| line.contains("\" => "));
     let listed = lines.filter_map(|line| line.split('"').nth(1));
@@ -168,8 +171,14 @@ fn every_member_is_in_the_manual_and_in_a_fixture() {
         Vec::from_iter(manual.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
     assert_eq!(Vec::from_iter(members.iter().filter(|member| !words.contains(member))), [&""; 0]);
 
-    let fixtures =
-        [VERSION_1, VERSION_2, VERSION_3, SUMS, include_str!("../fixtures/release-0.1/saved.json")];
+    let fixtures = [
+        VERSION_1,
+        VERSION_2,
+        VERSION_3,
+        SUMS,
+        CENSUS,
+        include_str!("../fixtures/release-0.1/saved.json"),
+    ];
     let is_shown =
         |member: &&str| fixtures.iter().any(|json| json.contains(&format!("\"{member}\":")));
     let unshown = Vec::from_iter(members.into_iter().filter(|member| !is_shown(member)));

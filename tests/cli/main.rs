@@ -6,6 +6,7 @@ mod bad_input;
 mod builds;
 #[cfg(unix)]
 mod cargo;
+mod census;
 mod check;
 mod command;
 mod diff;

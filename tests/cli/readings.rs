@@ -140,7 +140,8 @@ fn check_and_diff_give_the_same_readings() {
         let all = new.iter().flat_map(|probe| readings(probe).map(move |it| (probe.name(), it)));
         let all = Vec::from_iter(all.filter(|(_, (_, reading))| reading.accuracy.is_close()));
         let rule = |(name, (figure, _)): &(&str, (Figure, _))| {
-            let limit = if *figure == Figure::Rate { ">= 0" } else { "< 1e99" };
+            let limit =
+                if matches!(figure, Figure::Rate | Figure::Repeats) { ">= 0" } else { "< 1e99" };
             format!("{}({name}) {limit}\n", figure.name())
         };
         scratch.write("rules", String::from_iter(all.iter().map(rule)));

@@ -190,3 +190,32 @@ fn a_location_names_the_caller() {
     let (places, profile) = capture(|| [[(); 2].map(|()| called()), [called(), called()]].concat());
     assert_eq!(counts(profile.get("callers").unwrap()), tally(places));
 }
+
+#[test]
+fn distinct_keys_are_counted_past_the_limit_and_across_threads_and_runs() {
+    fn hit(users: std::ops::Range<u32>) {
+        users.for_each(|user| nkprof!("users", (user, "name")));
+    }
+    let distinct = |profile: &vprof::Profile| profile.get("users").unwrap().distinct().unwrap();
+    let is_near = |found: u64, all: u64| found.abs_diff(all) <= all / 50;
+    crate::support::isolated(|| {
+        hit(1_000_000..1_010_000);
+        vprof::restart("users");
+        hit(0..4096);
+        assert_eq!(distinct(&vprof::snapshot()), 4096);
+        std::thread::spawn(|| hit(0..60_000)).join().unwrap();
+        hit(40_000..100_000);
+        let profile = vprof::snapshot().filter("users");
+        assert!(is_near(distinct(&profile), 100_000), "{profile}");
+        assert!(profile.to_string().contains("~20% of hits repeat a key"), "{profile}");
+
+        #[cfg(feature = "load")]
+        for (ranges, all) in [([0..3000, 2000..5000], 5000), ([0..3000, 1000..30_000], 30_000)] {
+            let saved =
+                ranges.map(|users| vprof::capture(|| hit(users)).1.render(vprof::Format::Json));
+            let [mut sum, other] = saved.map(|json| vprof::Profile::from_json(&json).unwrap());
+            sum.merge(&other);
+            assert!(is_near(distinct(&sum), all), "{}", distinct(&sum));
+        }
+    });
+}

@@ -8,6 +8,8 @@ mod support;
 #[cfg(feature = "macros")]
 mod attributes;
 mod callers;
+#[cfg(feature = "macros")]
+mod census;
 mod control;
 mod destinations;
 mod endings;

@@ -30,16 +30,20 @@ pub fn model(model: &Model) -> Result<(), String> {
 }
 
 fn suits_its_kind(site: &Site) -> Checked<()> {
-    use Kind::{Block, Calls, Histogram, Key, Pair, Time, Value};
+    use Kind::{Block, Calls, Census, Histogram, Key, Pair, Time, Value};
     let Recorded { count, total_nanos, own, series, keys, pairs, .. } = &site.recorded;
     let only = |kinds: &[Kind], absent: bool, or| require(absent || kinds.contains(&site.kind), or);
     only(&[Histogram], site.bounds.is_empty(), "only a histogram has `bounds`")?;
-    only(&[Value, Histogram], series.is_empty(), "only a value or a histogram has `series`")?;
+    let rule = "only a value, a histogram or a census has `series`";
+    only(&[Value, Histogram, Census], series.is_empty(), rule)?;
+    let rule = "only a site of the kind `census` has `census`";
+    only(&[Census], site.recorded.census.is_none(), rule)?;
     only(&[Key], keys.is_empty(), "only a site of the kind `key` has `keys`")?;
     only(&[Pair], pairs.is_empty(), "only a site of the kind `pair` has `pairs`")?;
     only(&[Value], site.function.is_empty(), "only a site of the kind `value` has a `function`")?;
     only(&[Block], site.block == 0, "only a block has a `block` number")?;
-    only(&[Calls, Time, Block], *count == 0, "only a function or a block has a `count` itself")?;
+    let rule = "only a function, a block or a census has a `count` itself";
+    only(&[Calls, Time, Block, Census], *count == 0, rule)?;
     let untimed = *total_nanos == 0 && *own == Cost::default();
     only(&[Time], untimed, "only a site of the kind `time` has times and allocations")?;
     let uncounted = site.recorded.calls_without_allocs;
@@ -57,7 +61,7 @@ fn bounds(site: &Site) -> Checked<()> {
     let rising = |&number| Bound::new(number).follows(previous.replace(Bound::new(number)));
     require(site.bounds.iter().all(rising), "`bounds` are not finite and strictly rising")?;
     site.recorded.series.iter().try_for_each(|series| match (&series.spread, site.kind) {
-        (Spread::Auto(_), Kind::Value) => Ok(()),
+        (Spread::Auto(_), Kind::Value | Kind::Census) => Ok(()),
         (Spread::Bounded(counts), Kind::Histogram) => require(
             counts.len() == site.bounds.len() + 1,
             "`counts` does not have one more member than `bounds`",

@@ -3,10 +3,12 @@
 use super::scalar::whole;
 use super::{Checked, require};
 use crate::profile::schema::{
-    SavedDistribution, SavedKey, SavedKeys, SavedPairs, SavedSeries, SavedSide, SavedSummary,
+    DIGIT_BITS, DIGITS, HASH_DIGITS, SavedDistinct, SavedDistribution, SavedKey, SavedKeys,
+    SavedPairs, SavedSeries, SavedSide, SavedSummary,
 };
 use crate::stats::accuracy::Accuracy;
 use crate::stats::bucket::{self, FLOAT_BUCKETS, INT_BUCKETS};
+use crate::stats::distinct::{Distinct, EXACT_LIMIT, HIGHEST_RANK, REGISTERS};
 use crate::stats::distribution::Distribution;
 use crate::stats::float_sum::{FloatSum, power_of_two};
 use crate::stats::key_counts::{KEY_LIMIT, KeyCount, KeyCounts};
@@ -153,6 +155,7 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
         floor: saved.floor,
         weight_floor: weight(saved.weight_floor)?,
         is_first_hand: saved.first_hand,
+        distinct: saved.distinct,
     };
     require(counts.keys.len() == listed, "a key is listed twice")?;
     require(listed > 0 || !counts.other.is_empty(), "a set of keys is empty")?;
@@ -161,6 +164,29 @@ pub fn keys(saved: SavedKeys) -> Checked<KeyCounts> {
         "keys have `buckets` only if all have, there are at most 256, and there is no `other`";
     require(none_has || counts.has_distributions(), rule)?;
     Ok(counts)
+}
+
+/// The set that `saved` holds.
+pub fn distinct(SavedDistinct { hashes, registers }: SavedDistinct) -> Checked<Distinct> {
+    let values = |text: &str| {
+        let value = |digit| Some(DIGITS.iter().position(|&known| known == digit)? as u8);
+        text.bytes().map(value).collect::<Option<Vec<u8>>>().ok_or("`distinct` is not in base 64")
+    };
+    let (digits, ranks) = (values(&hashes)?, values(&registers)?);
+    if !ranks.is_empty() {
+        let is_sound = ranks.len() == REGISTERS && ranks.iter().all(|&rank| rank <= HIGHEST_RANK);
+        require(is_sound, "`registers` are not 65,536 numbers from 0 to 33")?;
+        require(digits.is_empty(), "`distinct` has both `hashes` and `registers`")?;
+        return Ok(Distinct::Registers(ranks));
+    }
+    let each = digits.chunks_exact(HASH_DIGITS as usize);
+    require(each.remainder().is_empty(), "the last of `hashes` is not whole")?;
+    let hash =
+        |digits: &[u8]| digits.iter().fold(0, |hash, &it| hash << DIGIT_BITS | u64::from(it));
+    let hashes = Vec::from_iter(each.map(hash));
+    require(hashes.len() <= EXACT_LIMIT, "there are more than 4,096 `hashes`")?;
+    require(hashes.is_sorted_by(|a, b| a < b), "`hashes` do not rise")?;
+    Ok(Distinct::Hashes(hashes))
 }
 
 fn weight(saved: f64) -> Checked<f64> {

@@ -13,6 +13,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 use super::{check, figures};
 use crate::profile::schema::{MemberReader, Members, Read};
 use crate::profile::tree::Tree;
+use crate::stats::distinct::Distinct;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::pairs::Pairs;
 use crate::stats::series::Series;
@@ -41,6 +42,7 @@ macro_rules! converted {
 converted! {
     Series => figures::series,
     KeyCounts => figures::keys,
+    Distinct => figures::distinct,
     Pairs => figures::pairs,
     Tree => check::tree,
 }

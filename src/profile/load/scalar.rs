@@ -11,6 +11,7 @@ use crate::profile::model::Naming;
 use crate::profile::schema::Buckets;
 use crate::profile::schema::Read;
 use crate::stats::accuracy::Accuracy;
+use crate::stats::census::Shape;
 use crate::stats::key_text::KeyType;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
@@ -164,7 +165,8 @@ macro_rules! words {
     )*};
 }
 words! {
-    Kind: Value Histogram Key Calls Time Block Pair;
+    Kind: Value Histogram Key Calls Time Block Pair Census;
+    Shape: Other Number Bool Option Result Cow Collection Text Struct Enum;
     Naming: Code Event RunTime;
     Unit: Plain Bool Nanos;
     KeyType: Int Bool Char Str LongStr Variant Location Tuple;

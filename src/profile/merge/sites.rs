@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use super::backlog::Backlog;
 use crate::profile::identity::Identity;
-use crate::profile::model::Site;
+use crate::profile::model::{Site, spread_census_counts};
 use crate::profile::tree::Tree;
 
 /// A hash of what tells `site` from the others of its file.
@@ -58,6 +58,8 @@ impl Sites {
         sites.iter().enumerate().for_each(|(place, (was, _))| places[*was] = place);
         let mut tree = Tree::default();
         tree.merge(&self.tree, |site| Some(places[site]));
-        (sites.into_iter().map(|(_, site)| site).collect(), tree.sorted())
+        let mut sites = Vec::from_iter(sites.into_iter().map(|(_, site)| site));
+        spread_census_counts(&mut sites);
+        (sites, tree.sorted())
     }
 }

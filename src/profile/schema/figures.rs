@@ -5,6 +5,7 @@
 
 use super::members;
 use crate::stats::accuracy::Accuracy;
+use crate::stats::distinct::Distinct;
 use crate::stats::distribution::Distribution;
 use crate::stats::key_counts::{KeyCount, KeyCounts};
 use crate::stats::key_text::{KeyText, KeyType};
@@ -144,6 +145,7 @@ pub struct SavedKeys {
     pub floor: u64,
     pub weight_floor: f64,
     pub first_hand: bool,
+    pub distinct: Option<Distinct>,
 }
 
 members!(SavedKeys {
@@ -153,6 +155,7 @@ members!(SavedKeys {
     optional "floor" => floor,
     optional "weight_floor" => weight_floor,
     optional "first_hand" => first_hand,
+    optional "distinct" => distinct,
 });
 
 impl From<&KeyCounts> for SavedKeys {
@@ -164,6 +167,7 @@ impl From<&KeyCounts> for SavedKeys {
             floor: counts.floor,
             weight_floor: counts.weight_floor,
             first_hand: counts.is_first_hand,
+            distinct: counts.distinct.clone(),
         }
     }
 }

@@ -8,12 +8,14 @@
 //! 3. If the field's default would be wrong for an older profile, fill it in `load::upgrade`.
 //! 4. Raise [`VERSION`] if the current version has been released, and add a file to `tests/fixtures`.
 
+mod census;
 mod figures;
 mod members;
 
 use super::model::{Age, Build, Clock, Model, Run, Site, Source};
 use super::tree::{Callee, Node};
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
+pub use census::*;
 pub use figures::*;
 use members::members;
 #[cfg(feature = "load")]
@@ -121,6 +123,7 @@ members!(Recorded {
     optional "series" => series,
     optional "keys" => keys,
     optional "pairs" => pairs,
+    optional "census" => census,
     flatten => auxiliary,
     flatten => registers,
     optional "zeroings" => zeroings,

@@ -41,6 +41,10 @@ impl Recorded {
             series: by_unit(&self.series, &earlier.series, |series| series.unit, Series::since),
             keys: by_unit(&self.keys, &earlier.keys, |keys| keys.unit, KeyCounts::since),
             pairs: by_unit(&self.pairs, &earlier.pairs, Pairs::units, Pairs::since),
+            census: match (&self.census, &earlier.census) {
+                (Some(now), Some(then)) => Some(Box::new(now.since(then))),
+                (now, _) => now.clone(),
+            },
             auxiliary,
             registers: Default::default(),
             zeroings: self.zeroings.saturating_sub(earlier.zeroings),

@@ -117,6 +117,8 @@ fn window(later: &Model, earlier: &Model) -> Result<Model, Mismatch> {
         sites.push(site.with_figures(recorded));
     }
 
+    super::model::spread_census_counts(&mut sites);
+
     let [later_paths, earlier_paths] = [later, earlier].map(|model| {
         let place = |site: usize| later_sites.places.get(&Identity::of(model, &model.sites[site]));
         let mut renumbered = Tree::default();

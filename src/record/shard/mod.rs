@@ -10,6 +10,7 @@
 //! 3. `add` handles every case.
 
 mod buckets;
+mod census;
 mod counts;
 mod floats;
 mod histogram;
@@ -30,6 +31,7 @@ mod values;
 
 use std::time::Duration;
 
+pub use census::{CensusRows, CensusShard};
 pub use counts::{AuxShard, CountShard};
 pub use floats::FloatShard;
 pub use histogram::HistogramShard;

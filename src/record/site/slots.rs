@@ -5,8 +5,8 @@
 
 use crate::record::memory::{Block, Counter, Slot};
 use crate::record::shard::{
-    AuxShard, CountShard, FloatShard, HistogramShard, IntShard, KeyShard, NoValues, PairShard,
-    SamplerShard, Shard, SharedShelf, TallyShard,
+    AuxShard, CensusShard, CountShard, FloatShard, HistogramShard, IntShard, KeyShard, NoValues,
+    PairShard, SamplerShard, Shard, SharedShelf, TallyShard,
 };
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
@@ -79,6 +79,7 @@ pub struct Slots {
     pub sampler: Slot<SamplerShard>,
     pub auxiliary: Slot<AuxShard>,
     pub pairs: Slot<PairShard>,
+    pub census: Slot<CensusShard>,
     pub keys: Slot<KeyShard<NoValues>>,
     pub keyed: SlotsByType<KeyShard<IntShard<u64>>, KeyShard<IntShard<i64>>, KeyShard<FloatShard>>,
     pub bounded: SlotsByType<HistogramShard<u64>, HistogramShard<i64>, HistogramShard<f64>>,
@@ -98,6 +99,7 @@ impl Slots {
         sampler: Slot::new(IS_ENABLED),
         auxiliary: Slot::new(IS_ENABLED),
         pairs: Slot::new(IS_ENABLED),
+        census: Slot::new(IS_ENABLED),
         keys: Slot::new(IS_ENABLED),
         keyed: SlotsByType::new(),
         bounded: SlotsByType::new(),
@@ -105,7 +107,7 @@ impl Slots {
 
     /// Each slot, with the unit of its values.
     fn all(&self) -> impl Iterator<Item = (&dyn AnySlot, Unit)> {
-        let single: [(&dyn AnySlot, Unit); 11] = [
+        let single: [(&dyn AnySlot, Unit); 12] = [
             (&self.count, Unit::Plain),
             (&self.bools, Unit::Bool),
             (&self.bytes, Unit::Plain),
@@ -116,6 +118,7 @@ impl Slots {
             (&self.sampler, Unit::Plain),
             (&self.auxiliary, Unit::Plain),
             (&self.pairs, Unit::Plain),
+            (&self.census, Unit::Plain),
             (&self.keys, Unit::Plain),
         ];
         single.into_iter().chain(self.keyed.all()).chain(self.bounded.all())

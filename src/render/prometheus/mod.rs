@@ -12,6 +12,7 @@ use crate::profile::Profile;
 use crate::profile::entry::EntryData;
 use crate::profile::grouping::Grouping;
 use crate::profile::model::Naming;
+use crate::stats::census::Amount;
 use crate::stats::key_counts::KeyCount;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
@@ -58,6 +59,8 @@ families! {
     FINISHED Counter "futures_finished_total" "Futures of a function that ran to their end.";
     WAITING Counter "futures_waiting_seconds_total" "Time that a function's futures spent between polls.";
     BLOCKS Counter "block_executions_total" "Executions of a block.";
+    CENSUS_HEAP Gauge "census_heap_bytes" "The bytes of a field's own blocks, in the mean census.";
+    CENSUS_SPARE Gauge "census_spare_bytes" "Those of a field's bytes that are room for more items.";
 }
 
 /// The series of all probes in `profile`. `copy` sets them apart from those of the process's other files.
@@ -89,6 +92,17 @@ pub fn render(profile: &Profile, copy: Option<u64>) -> String {
                     calls(&mut out, &labels, entry);
                 }
                 time(&mut out, &labels, entry);
+            }
+            // A census has hundreds of rows, and a histogram for each would swamp the server.
+            Kind::Census => {
+                let owning = entry.census().filter(|row| row.amounts.get(Amount::HeapBytes) > 0);
+                for (family, amount) in
+                    [(CENSUS_HEAP, Amount::HeapBytes), (CENSUS_SPARE, Amount::SpareBytes)]
+                {
+                    if let Some(bytes) = owning.and_then(|row| row.of_field(amount)) {
+                        out.add(family, &labels, bytes, Unit::Plain);
+                    }
+                }
             }
             kind => {
                 out.add(HITS, &labels.with("kind", kind.word()), count, Unit::Plain);

@@ -18,6 +18,8 @@ use crate::stats::summary::Summary;
 
 /// The columns that a key's mean, range and total may take before they go on a line of their own.
 const TOTALS_ROOM: usize = 44;
+/// The keys past which the heading says how many hits repeat one.
+const MANY_KEYS: usize = 100;
 
 impl Table<'_> {
     pub(super) fn keys(&mut self) {
@@ -28,12 +30,16 @@ impl Table<'_> {
                 _ => format!("{} keys", Figure::Keys.text(*entry)),
             };
             let mut facts = vec![self.hits(entry.summary.count), keys];
+            // Where there are few keys, nearly all hits repeat one, and the rows say more.
+            let repeats = Figure::Repeats.of(*entry).filter(|_| entry.keys.len() > MANY_KEYS);
+            facts.extend(repeats.map(|share| format!("{share} of hits repeat a key")));
             let unit = entry.key_counts().and_then(|keys| keys.unit);
             facts.extend(unit.into_iter().flat_map(|_| histograms::totals(Item::from(*entry))));
             self.heading(&format!("KEYS {name}"), facts, Some(entry));
 
             let rows = self.key_rows(entry);
             let mut legend = Legend::default();
+            Figure::Keys.of(*entry).inspect(|&keys| legend.note(Figure::Keys, keys));
             let (mut grid, quantiles) = match unit {
                 Some(unit) => self.keys_with_values(entry, &rows, unit, &mut legend),
                 None => (self.counted_keys(entry, &rows), None),

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod calls;
+mod census;
 mod flat;
 mod function_values;
 mod graph;
@@ -48,6 +49,7 @@ pub fn render(profile: &Profile, options: &Options) -> String {
     table.histograms();
     table.keys();
     table.pairs();
+    table.censuses();
     table.unlisted_probes();
     table.function_values();
     table.calls();

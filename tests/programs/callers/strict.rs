@@ -136,9 +136,20 @@ pub fn uncalled<T>(n: u32) -> u32 {
     ::profiler::nvprof!("uncalled value", n)
 }
 
+/// A container of `alloc`'s types, which lack the trait in a build without `std`.
+struct Words(alloc::vec::Vec<alloc::string::String>);
+
+impl ::profiler::Census for Words {
+    fn census<'a>(&'a self, field: &mut ::profiler::Field<'a>) {
+        field.value(&self.0);
+    }
+}
+
 /// Runs the rest.
 pub fn run() -> [u32; 4] {
     only_for_probes(10);
+    let words = Words(alloc::vec::Vec::new());
+    ::profiler::census!(words);
     [generic(3_u8, |n| n as u32), generic(5.0_f64, |n| n as u32), closure(), nested(4)]
 }
 

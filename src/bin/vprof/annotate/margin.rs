@@ -32,7 +32,10 @@ struct Remark<'a> {
 /// Writes the lines of `source`. Without it, the lines that have probes are listed by name.
 pub fn write(page: &mut Page, probes: &[Probe<'_>], source: Option<&str>) {
     let mut lines: BTreeMap<usize, Vec<Remark<'_>>> = BTreeMap::new();
-    for &probe in probes {
+    // A census has all its rows at one place, and its root stands for them.
+    let is_shown =
+        |it: &&Probe<'_>| it.site.recorded.census.as_ref().is_none_or(|row| row.is_root());
+    for &probe in probes.iter().filter(is_shown) {
         let remarks = lines.entry(probe.site.line as usize).or_default();
         let remark = Remark::new(probe);
         match remarks.last_mut() {

@@ -257,12 +257,13 @@ impl Amount {
     fn bound_on(&self, figure: Figure) -> Result<Bound, String> {
         let (name, digits) = (figure.name(), &self.digits);
         let may_be = |quantity| [quantity, Quantity::Values].contains(&figure.quantity());
+        let is_rate = matches!(figure, Figure::Rate | Figure::Repeats);
         let limit = match self.suffix {
             Suffix::Percent if self.signed => return Ok(Bound::Change(self.shifted(0)?.as_f64())),
-            Suffix::Percent if figure == Figure::Rate => self.shifted(-2)?,
+            Suffix::Percent if is_rate => self.shifted(-2)?,
             Suffix::Percent => {
                 return Err(format!(
-                    "a percent with no sign is for rate alone; for a change in {name}, write \
+                    "a percent with no sign is for a rate alone; for a change in {name}, write \
                      +{digits}% or -{digits}%"
                 ));
             }
@@ -276,7 +277,7 @@ impl Amount {
             Suffix::Size(_) => return Err(format!("{name} is not a size; leave out the unit")),
             Suffix::None => self.shifted(0)?,
         };
-        if figure == Figure::Rate && !(0.0..=1.0).contains(&limit.as_f64()) {
+        if is_rate && !(0.0..=1.0).contains(&limit.as_f64()) {
             return Err("a rate is from 0% to 100%, or from 0 to 1; write a limit such as 90%, \
                         or a change such as -2%"
                 .to_owned());

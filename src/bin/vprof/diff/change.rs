@@ -94,7 +94,14 @@ impl<'a> Comparison<'a, '_> {
             // held across an `.await` has nothing else.
             Sum => (larger(SelfTime, items) == 0.0).then_some(1.0),
             Mean => (self.entries[1].kind() != Kind::Time).then_some(1.0),
-            Count | NonFinite | Clamped | SelfTime | Allocs | Bytes | R => Some(1.0),
+            Count | NonFinite | Clamped | SelfTime | Allocs | Bytes | HeapBytes | R => Some(1.0),
+            SpareBytes | DuplicateBytes | UnusedBytes => Some(SPREAD),
+            // Keys that are all listed have said it.
+            Distinct => {
+                let is_listed = |it: &&Entry| it.distinct() == Some(it.keys().len() as u64);
+                (!self.entries.iter().all(is_listed)).then_some(SPREAD)
+            }
+            Repeats => None,
             Quantile(_) | Sd => varies.then_some(SPREAD),
             Min | Max => varies.then_some(EXTREME),
             Slope | MeanX | SdX | MeanY | SdY => Some(SPREAD),

@@ -33,7 +33,7 @@ Examples:
 For a gate on rates, quantiles, new functions or the whole profile, see vprof check --help.";
 
 /// What is shown of a probe that only one side has.
-const AMOUNTS: [Figure; 3] = [Figure::Count, Figure::Allocs, Figure::Bytes];
+const AMOUNTS: [Figure; 4] = [Figure::Count, Figure::Allocs, Figure::Bytes, Figure::HeapBytes];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -184,6 +184,7 @@ fn totals(profiles: [&Profile; 2]) -> Vec<Total> {
     let counts = [Figure::Calls, Figure::Blocks, Figure::Hits, Figure::Allocs, Figure::Bytes];
     let mut totals = Vec::from(counts.map(|figure| total(figure.name(), whole(figure))));
     totals.extend([Figure::Allocs, Figure::Bytes].map(outside));
+    totals.extend([Figure::HeapBytes, Figure::SpareBytes].map(|it| total(it.name(), whole(it))));
     totals.push(total("time".to_owned(), whole(Figure::SelfTime)));
     totals.retain(|total| total.old.or(total.new).is_some());
     totals

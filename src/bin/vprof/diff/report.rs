@@ -148,6 +148,7 @@ fn probes((title, caption): (&'static str, &'static str), probes: &[&Entry], roo
         ("count", Column::Right),
         ("allocs", Column::Right),
         ("bytes", Column::Right),
+        ("heap_bytes", Column::Right),
         ("where", Column::Place),
     ];
     let rows = probes.iter().take(room).map(row).collect();

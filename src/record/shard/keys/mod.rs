@@ -4,6 +4,7 @@
 //! table, and readers follow a list. When a new key comes to a full shard, the rarest keys are dropped
 //! and their records are used again. `stats::key_counts` says why that keeps every frequent or heavy key.
 
+mod dropped_keys;
 mod payload;
 mod reading;
 mod record;
@@ -11,6 +12,7 @@ mod record;
 use std::cell::Cell;
 use std::iter::successors;
 
+use dropped_keys::DroppedKeys;
 pub use payload::{NoValues, Payload};
 pub use record::AnyKey;
 use record::{OwnedRecord, Record, hash_of};
@@ -19,6 +21,7 @@ use super::Shard;
 use crate::record::memory::sync::AtomicBool;
 use crate::record::memory::sync::Ordering::{Relaxed, SeqCst};
 use crate::record::memory::{Arena, AtomicRef, SliceCell, Stored, SystemVec, zeroable};
+use crate::stats::distinct::hash_of_words;
 use crate::stats::key::Key;
 use crate::stats::key_counts::{
     DISTRIBUTION_KEY_LIMIT, KEY_LIMIT, KeyRank, PROTECTED_KEYS, keys_to_drop,
@@ -47,6 +50,7 @@ struct KeySet<P: Payload> {
     has_distributions: AtomicBool,
     /// The lock is held for taking keys away from records, and for reading the records.
     dropped: Lock<Dropped>,
+    dropped_keys: DroppedKeys,
 }
 
 impl<P: Payload> KeySet<P> {
@@ -148,7 +152,8 @@ impl<P: Payload> KeyShard<P> {
     pub fn add(&self, index: &KeyIndex<P>, key: &AnyKey, value: P::Value, arena: &mut Arena) {
         let keys = self.keys.get_or_init(|| {
             let (has_distributions, dropped) = (AtomicBool::new(true), Lock::default());
-            arena.leak(KeySet { newest: AtomicRef::new(), has_distributions, dropped })
+            let (newest, dropped_keys) = (AtomicRef::new(), DroppedKeys::new());
+            arena.leak(KeySet { newest, has_distributions, dropped, dropped_keys })
         });
         let record = index.find(key).unwrap_or_else(|| keys.add_key(index, key, arena));
         record.add(value, keys.has_distributions.load(Relaxed).then_some(arena));
@@ -164,7 +169,7 @@ impl<P: Payload> KeySet<P> {
     ) -> &'static OwnedRecord<P> {
         match index.keys.get() as usize {
             DISTRIBUTION_KEY_LIMIT => self.has_distributions.store(false, SeqCst),
-            KEY_LIMIT => self.drop_rare_keys(index),
+            KEY_LIMIT => self.drop_rare_keys(index, arena),
             _ => {}
         }
         index.make_room_for_one(arena);
@@ -177,13 +182,15 @@ impl<P: Payload> KeySet<P> {
     }
 
     /// Keeps the most frequent half of the keys, and where there are values also the heaviest.
-    fn drop_rare_keys(&self, index: &KeyIndex<P>) {
+    fn drop_rare_keys(&self, index: &KeyIndex<P>, arena: &mut Arena) {
         let records = index.take_all();
         let rank = |(at, record): (usize, &&OwnedRecord<P>)| record.shared.rank(at);
         let mut ranks: SystemVec<KeyRank> = records.iter().enumerate().map(rank).collect();
         let count = KEY_LIMIT / 2 - if P::HAS_VALUES { PROTECTED_KEYS } else { 0 };
         let to_drop = keys_to_drop(&mut ranks, count);
 
+        let hash = |rank: &KeyRank| hash_of_words(records[rank.position].shared.words());
+        self.dropped_keys.add(to_drop.iter().map(hash), arena);
         let mut dropped = self.dropped.hold();
         for rank in to_drop {
             dropped.other.merge(&records[rank.position].shared.summary());
@@ -204,6 +211,7 @@ impl<P: Payload> Shard for KeyShard<P> {
         let mut dropped = keys.dropped.hold();
         records.iter().for_each(|record| index.release(record));
         *dropped = Dropped::default();
+        keys.dropped_keys.clear();
         index.copy_floors(&dropped);
         keys.has_distributions.store(true, Relaxed);
     }
@@ -211,7 +219,7 @@ impl<P: Payload> Shard for KeyShard<P> {
     fn read(shards: impl Iterator<Item = &'static Self>, unit: Unit, recorded: &mut Recorded) {
         let sets = Vec::from_iter(shards.filter_map(|shard| shard.keys.load()));
         let counts = reading::counts(&sets, P::HAS_VALUES.then_some(unit));
-        if !counts.keys.is_empty() || counts.other.count > 0 {
+        if !counts.is_empty() {
             recorded.add_keys(&counts);
         }
     }

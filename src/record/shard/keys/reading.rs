@@ -9,6 +9,7 @@ use crate::record::memory::sync::Ordering::{Acquire, Relaxed};
 use crate::record::memory::sync::fence;
 use crate::record::memory::{Critical, SystemVec};
 use crate::record::shard::PATIENCE;
+use crate::stats::distinct::{Distinct, hash_of_words};
 use crate::stats::key_counts::{DISTRIBUTION_KEY_LIMIT, KeyCount, KeyCounts};
 use crate::stats::key_text::KeyText;
 use crate::stats::number::Number;
@@ -82,7 +83,16 @@ fn summaries<P: Payload>(
     let Dropped { other, floor, weight_floor } = held.map(|dropped| *dropped).unwrap_or_default();
     drop(section);
 
-    let mut counts = KeyCounts { unit, other, floor, weight_floor, ..KeyCounts::default() };
+    let ends = copies.iter().skip(1).map(|next| next.first_word).chain([words.len()]);
+    let hash = |(copy, end): (&Copied<P>, usize)| {
+        hash_of_words(words[copy.first_word..end].iter().copied())
+    };
+    let mut distinct = Distinct::of(copies.iter().zip(ends).map(hash));
+    keys.dropped_keys.read().inspect(|dropped| distinct.merge(dropped));
+
+    let distinct = Some(distinct);
+    let mut counts =
+        KeyCounts { unit, other, floor, weight_floor, distinct, ..KeyCounts::default() };
     for copy in copies.iter() {
         let (summary, slack, weight_slack) = copy.figures;
         match KeyText::decode(&mut words[copy.first_word..].iter().copied()) {

@@ -50,3 +50,13 @@ macro_rules! generate {
 }
 
 generate!();
+
+/// A type for a census.
+#[derive(::profiler::Census)]
+#[census(crate = ::profiler)]
+pub enum Tree<'a, T> {
+    /// It has no fields.
+    Leaf,
+    /// It has one that lacks the trait.
+    Node(T, &'a Tree<'a, T>, fn(&T)),
+}
