@@ -4,6 +4,7 @@
 
 mod bins;
 mod blocks;
+mod census;
 mod data;
 mod files;
 mod json;
@@ -21,6 +22,7 @@ const STYLE: &str = concat!(
     include_str!("style/grid.css"),
     include_str!("style/probes.css"),
     include_str!("style/calls.css"),
+    include_str!("style/census.css"),
     include_str!("style/source.css"),
 );
 
@@ -40,6 +42,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/tree.js"),
     include_str!("script/flame.js"),
     include_str!("script/calls.js"),
+    include_str!("script/census.js"),
     include_str!("script/source.js"),
     include_str!("script/notes.js"),
     include_str!("script/start.js"),

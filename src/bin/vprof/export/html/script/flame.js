@@ -36,7 +36,7 @@ function flameGraph({ zoomed, measure, matches, pixels, onPoint, onPick }) {
       title: node.name,
       onpointermove: () => onPoint(node),
       onclick: () => onPick(node),
-    }, letters >= 2 && nameWithin(node.name, letters)));
+    }, letters >= 2 && (node.label ?? nameWithin(node.name, letters))));
   }
 
   outer.forEach((node, level) => frame(node, level, 0, 1, "outer"));

@@ -10,6 +10,7 @@ function addBriefNames(probes) {
   for (const probe of probes) {
     const isPath = (isFunction(probe) || probe.function) && probe.name.startsWith(`${probe.module}::`);
     probe.brief = isPath ? probe.name.slice(`${probe.module}::`.length) : probe.name;
+    if (probe.kind === "census") probe.brief = probe.name.replace(/\b[a-z_][a-z0-9_]*::/g, "");
     meanings.set(probe.brief, (meanings.get(probe.brief) ?? new Set()).add(probe.name));
   }
   for (const probe of probes) if (meanings.get(probe.brief).size > 1) probe.brief = probe.name;
@@ -61,13 +62,17 @@ function probeKinds() {
   const kind = { title: "kind", style: "faint", spare: 1, text: (probe) => probe.kind, value: (probe) => probe.kind };
   const ofFunction = { ...name, title: "function" };
   const ofValues = [name, ...count("count"), meanColumn(), spare("sd", 3), min, median, ...higher.map((name) => spare(name, 2)), highest, max, total, shape];
+  const ofFields = [
+    { ...name, title: "field", upTo: 30 }, ...count("count"), figureColumn("heap_bytes"), figureColumn("spare_bytes"),
+    meanColumn(), median, spare(highest.name, 3), max, spare("distinct", 2), spare("duplicate_bytes", 1), shape,
+  ];
   const inCalls = profile.probes.filter((probe) => probe.figures["calls share"]);
 
   const lists = [
     { id: "", title: "All", probes: profile.probes, only: true, columns: [name, ...count("count"), meanColumn(), min, median, highest, max, total, shape, kind] },
     { id: "value", title: "Values", arrange: byFunction, columns: ofValues },
     { id: "histogram", title: "Histograms", columns: ofValues },
-    { id: "key", title: "Keys", columns: [...ofValues, spare("keys", 1)] },
+    { id: "key", title: "Keys", columns: [...ofValues, ...["keys", "distinct", "repeats"].map((name) => spare(name, 1))] },
     { id: "pair", title: "Pairs", columns: [name, ...count("count"), figureColumn("r", { about: "Pearson's correlation" })] },
     {
       id: "calls", title: "Calls", order: "calls", probes: inCalls, only: true,
@@ -82,6 +87,7 @@ function probeKinds() {
         ...["bytes/call", "created", "started", "finished", "waiting"].map((name) => spare(name, 1)),
       ],
     },
+    { id: "census", title: "Fields", only: true, columns: ofFields },
     { id: "block", title: "Blocks", columns: [ofFunction, ...count("count")] },
   ];
   const unnamed = [...new Set(profile.probes.map((probe) => probe.kind))].filter((id) => lists.every((list) => list.id !== id));

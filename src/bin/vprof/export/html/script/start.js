@@ -11,6 +11,8 @@ profile.probes.forEach((probe, index) => {
   probe.index = index;
   for (const site of probe.sites) {
     site.figures ??= probe.figures;
+    // A census has all its rows at one place, and one of them stands for it in the source.
+    if (probe.kind === "census" && !probe.unhit && !profile.censuses?.some((census) => census.probe === index)) continue;
     profile.files[site.file].marks.push({ probe, site });
   }
 });
@@ -20,6 +22,7 @@ profile.files.forEach(arrangeMarks);
 const views = [
   { id: "probes", title: "Probes", build: probesView },
   profile.tree.length > 0 && { id: "calls", title: "Call tree", build: callsView },
+  profile.censuses && { id: "census", title: "Census", build: censusView },
   { id: "source", title: "Source", build: sourceView },
   { id: "notes", title: noteCount() ? `Notes (${grouped(noteCount())})` : "Notes", build: notesView },
 ].filter(Boolean);
