@@ -2,6 +2,7 @@
 # Runs the test suites of ten published crates and three published workspaces under `cargo vprof`, with
 # each of its options on every function. Each run must pass the tests that a plain run passes, record
 # something, and leave the files as they were. In pest, `--calls` must also agree with rustc's coverage.
+# Under `--census` the tests are only built, and every crate must take the derive.
 #
 #   scripts/probe-published-suites.sh [SUITE..] [OPTION..]        such as: itoa pest --calls
 #
@@ -39,7 +40,7 @@ names=() options=()
 for word in "$@"; do
     if [[ $word == --* ]]; then options+=("$word"); else names+=("$word"); fi
 done
-((${#options[@]})) || options=(--time --calls --blocks --values)
+((${#options[@]})) || options=(--time --calls --blocks --values --census)
 
 cargo build --quiet --manifest-path "$root/Cargo.toml" --features cli --bins
 mkdir "$work/bin"
@@ -66,6 +67,11 @@ assemble() {
         mv "$PWD-get/vendor/$package" .
         members+="'$package', " patches+="$package.path = '$package'"$'\n'
     done
+    # A census in a package that depends on all the others puts the derive on all their types.
+    cargo new --quiet --lib --vcs none "$PWD-census" --name census && mv "$PWD-census" census
+    printf 'pub fn take() {\n    drop(0);\n}\n' >census/src/lib.rs
+    for package in "${@%@*}"; do echo "$package.path = '../$package'"; done >>census/Cargo.toml
+    members+="'census'"
     printf '[workspace]\nresolver = "2"\nmembers = [%s]\n[patch.crates-io]\n%s' "$members" "$patches" >Cargo.toml
 }
 
@@ -101,6 +107,12 @@ for suite in "${suites[@]}"; do
     passes cargo test "${arguments[@]}" >"$work/plain"
     before=$(checksums)
     for option in "${options[@]}"; do
+        if [[ $option == --census ]]; then
+            "$work/bin/cargo-vprof" --census 'census/src/lib.rs:2 0' test --no-run --locked "${arguments[@]}" >"$work/out" 2>&1 &&
+                ! grep -q 'stay opaque' "$work/out" || { cat "$work/out" >&2 && false; }
+            printf '%-20s %-8s the tests build\n' "${packages[0]}" "$option"
+            continue
+        fi
         passes "$work/bin/cargo-vprof" "$option" '*' -o "$work/report.csv" test --locked "${arguments[@]}" |
             diff "$work/plain" -
         hits=$(python3 -c 'import csv, sys; print(sum(int(row["count"]) for row in csv.DictReader(sys.stdin)))' <"$work/report.csv")

@@ -117,6 +117,27 @@ impl Workspace {
         }
     }
 
+    /// The ids of `packages`, and of all that they depend on, directly or not, but through a proc macro.
+    pub fn with_dependencies<'a>(
+        &'a self,
+        packages: impl Iterator<Item = &'a Package>,
+    ) -> HashSet<&'a str> {
+        let macros = self.targets().filter(|(_, target)| target.is("proc-macro"));
+        let macros = HashSet::<&str>::from_iter(macros.map(|(package, _)| &*package.id));
+        let (mut ids, mut waiting) = (HashSet::new(), Vec::from_iter(packages.map(|it| &*it.id)));
+        while let Some(id) = waiting.pop() {
+            if ids.insert(id) {
+                let own = self
+                    .nodes()
+                    .iter()
+                    .filter(|node| node.id == id)
+                    .flat_map(|node| &node.dependencies);
+                waiting.extend(own.map(String::as_str).filter(|id| !macros.contains(id)));
+            }
+        }
+        ids
+    }
+
     fn nodes(&self) -> &[Node] {
         self.resolve.as_ref().map_or(&[], |graph| &graph.nodes)
     }

@@ -2,6 +2,7 @@
 
 mod allocations;
 mod builds;
+mod census;
 mod dependencies;
 mod languages;
 mod options;

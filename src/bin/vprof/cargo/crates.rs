@@ -92,6 +92,7 @@ fn spare_files_given_to_macros(outline: &mut Outline) {
     });
     let spared =
         Vec::from_iter(given.filter_map(|path| index_of(outline, &path)).filter(|&file| file > 0));
+    spared.iter().for_each(|&file| outline.files[file].types.clear());
     for function in outline.functions.iter_mut().filter(|it| spared.contains(&it.file)) {
         function.attribute_at = function.attribute_at.and(Err(Obstacle::AlsoData));
     }

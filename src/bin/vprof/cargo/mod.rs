@@ -8,6 +8,7 @@
 
 mod artifacts;
 mod cargo_options;
+mod census;
 mod command;
 mod config;
 mod crates;
@@ -53,6 +54,7 @@ const EXAMPLES: &str = "\
 Examples:
   cargo vprof run --release -- input.md            where the time goes
   cargo vprof --allocs run --release               and what allocates
+  cargo vprof --census 'src/main.rs:40 tree' run   what is in the data
   cargo vprof --calls '*' test
   cargo vprof --blocks 'miniz_oxide::deflate::*' -o report.html run --release
   cargo vprof --values '*::Parser::*' run
@@ -88,6 +90,9 @@ pub struct Arguments {
     /// Record an expression, or run a probe macro, before the statement on that line
     #[arg(long, value_name = "FILE:LINE WHAT", value_parser = probe_option::parse)]
     probe: Vec<ProbeOption>,
+    /// Walk all that a value owns before the statement on that line, and report on each field
+    #[arg(long, value_name = "FILE:LINE VALUE", value_parser = probe_option::parse_census)]
+    census: Vec<ProbeOption>,
     /// Count what each timed function allocates. Without --time, all chosen functions are timed
     #[arg(long)]
     allocs: bool,
@@ -105,6 +110,7 @@ pub struct Arguments {
 }
 
 pub fn cargo_vprof(mut arguments: Arguments) -> Result<ExitCode, String> {
+    arguments.probe.append(&mut arguments.census);
     let invocation = Invocation::new(&arguments.command)?;
     arguments.report.check()?;
     let selection = Selection::new(&arguments)?;
@@ -113,8 +119,9 @@ pub fn cargo_vprof(mut arguments: Arguments) -> Result<ExitCode, String> {
     arguments.report.source_root.know(&workspace);
 
     let probes = arguments.probe.iter().map(|option| Probe::find(option, &workspace));
-    let probes = probes.collect::<Result<_, _>>()?;
-    let request = Request { selection, probes, counts_allocations: arguments.allocs };
+    let probes: Vec<Probe> = probes.collect::<Result<_, _>>()?;
+    let in_census = census::packages(&workspace, &probes);
+    let request = Request { selection, probes, in_census, counts_allocations: arguments.allocs };
     let crates = request.crates(&workspace);
     request.selection.check(&workspace, &crates)?;
     let plans = request.plans(&workspace, &crates)?;

@@ -160,6 +160,6 @@ pub fn idle_options(
         !profile.sites.iter().any(is_there)
     });
     let options = globs.map(ToString::to_string);
-    let options = options.chain(probes.map(|probe| format!("--probe '{}'", probe.option.typed)));
+    let options = options.chain(probes.map(|probe| probe.option.typed.clone()));
     options.map(|option| format!("{option} put no probe into the programs that ran.")).collect()
 }

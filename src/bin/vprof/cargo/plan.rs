@@ -27,6 +27,9 @@ pub const WRAPPER: &str = "vprof-rustc";
 /// override it for a package, which is then probed, and whose hits in the build are thrown away.
 pub const BUILD_TOOL_MARK: &str = "codegen-units=257";
 
+/// The `cfg` that turns off the derives of `--census`.
+pub const WITHOUT_CENSUS: &str = "vprof_without_census";
+
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
     /// Our own folder for intermediate files.
@@ -59,6 +62,8 @@ pub struct Plan {
     pub probes: Vec<PlacedProbe>,
     /// If allocations are counted, the crates whose own global allocator is wrapped for that.
     pub allocators: Option<Vec<String>>,
+    /// Whether its types have the derive for a census.
+    pub derives_census: bool,
     /// Whether all that it does is to give a program an allocator.
     pub is_only_for_programs: bool,
     /// The package's folder, if a macro may keep the path by which the compiler reached a file in it.
@@ -80,9 +85,10 @@ pub struct Edit {
     pub text: String,
 }
 
-/// A `--probe`, for the message if it does not compile.
+/// A `--probe` or a `--census`, for the message if it does not compile.
 #[derive(Serialize, Deserialize)]
 pub struct PlacedProbe {
+    /// The option, with its name.
     pub typed: String,
     /// The text that was inserted for it.
     pub statement: String,

@@ -71,5 +71,5 @@ impl<'a> Probe<'a> {
 
 /// The message that `option` cannot be followed.
 pub fn refusal(option: &ProbeOption, problem: &str) -> String {
-    format!("--probe '{}': {problem}", option.typed)
+    format!("{}: {problem}", option.typed)
 }

@@ -7,7 +7,8 @@ use proc_macro2::Delimiter::Parenthesis;
 use proc_macro2::{TokenStream, TokenTree};
 
 /// The macros that can be a whole `WHAT`.
-const MACROS: [&str; 12] = [
+const MACROS: [&str; 13] = [
+    "census",
     "vprof",
     "nvprof",
     "hprof",
@@ -32,7 +33,7 @@ const FORM: &str =
 /// One `--probe`.
 #[derive(Clone, Debug)]
 pub struct ProbeOption {
-    /// The whole option on one line, for messages.
+    /// The option's name and its value on one line, for messages.
     pub typed: String,
     pub file: String,
     pub line: usize,
@@ -84,7 +85,22 @@ pub fn parse(typed: &str) -> Result<ProbeOption, String> {
     functions.sort_unstable();
     functions.dedup();
     let (file, what, compiled) = (file.to_owned(), classify(&what)?, classify(&compiled)?);
-    Ok(ProbeOption { typed, file, line, what, compiled, functions })
+    Ok(ProbeOption { typed: format!("--probe '{typed}'"), file, line, what, compiled, functions })
+}
+
+/// Reads the value of one `--census`, whose `WHAT` is the argument of a `census!`.
+pub fn parse_census(typed: &str) -> Result<ProbeOption, String> {
+    const FORM: &str = "expected FILE:LINE and a value there, such as 'src/main.rs:40 document'";
+    if split(typed.trim()).is_none_or(|(file, _, what)| file.is_empty() || what.is_empty()) {
+        return Err(FORM.to_owned());
+    }
+    let mut option = parse(typed)?;
+    option.typed = option.typed.replacen("--probe", "--census", 1);
+    if let What::Expression(value) = &option.what {
+        option.what = What::Macro("census", format!("!({value})"));
+        option.compiled = option.what.clone();
+    }
+    if option.is_census() { Ok(option) } else { Err("a probe macro needs --probe".to_owned()) }
 }
 
 /// Splits at the first `:LINE` that ends a word. A column may follow, as in rustc's messages.
@@ -140,6 +156,10 @@ fn calls(tokens: TokenStream) -> Vec<(&'static str, usize)> {
 }
 
 impl ProbeOption {
+    pub fn is_census(&self) -> bool {
+        matches!(self.what, What::Macro("census", _))
+    }
+
     pub fn calls_variant(&self) -> bool {
         self.functions.contains(&"variant")
     }

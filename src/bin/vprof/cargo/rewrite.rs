@@ -12,7 +12,7 @@ use super::outline::{Function, Inclusion, SourceFile, tokens};
 use super::plan::{self, Edit, EditedFile, PlacedProbe, Plan};
 use super::probe_file::{self, Probe};
 use super::selection::{self, Attribute, Selection};
-use super::{path_readers, statements};
+use super::{census, path_readers, statements};
 use crate::workspace::{Package, Target, Workspace};
 
 /// rustc's own `recursion_limit`, and the factor by which it is raised. Each attribute on an
@@ -24,6 +24,8 @@ const LIMIT_FACTOR: usize = 8;
 pub struct Request<'a> {
     pub selection: Selection,
     pub probes: Vec<Probe<'a>>,
+    /// The ids of the packages whose types a census may come to.
+    pub in_census: HashSet<&'a str>,
     pub counts_allocations: bool,
 }
 
@@ -34,6 +36,7 @@ impl Request<'_> {
             workspace.is_member(package)
                 || self.selection.names(package, target)
                 || self.probes.iter().any(|probe| probe.is_in(package))
+                || self.in_census.contains(&*package.id)
                 || (self.names_variants() && package.source.is_none())
         })
     }
@@ -97,7 +100,11 @@ impl Request<'_> {
     ) -> Result<Option<Plan>, String> {
         let files = &krate.outline.files;
         let mut plan = Plan { allocators, ..Plan::default() };
-        let mut edits = vec![Vec::new(); files.len()];
+        let mut edits = match self.in_census.contains(&*krate.package.id) {
+            true => census::derives(krate),
+            false => vec![Vec::new(); files.len()],
+        };
+        plan.derives_census = edits.iter().any(|edits| !edits.is_empty());
 
         // A set, because a file can be more than one module.
         let mut attributes = BTreeSet::new();

@@ -36,6 +36,8 @@ pub struct SourceFile {
     pub recursion_limits: Vec<(Range<usize>, usize)>,
     /// The byte at which a derive can go, for each enum that does not derive `Debug`.
     pub enums_without_debug: Vec<usize>,
+    /// The same byte for each struct and enum that does not derive `Census`, with its name.
+    pub types: Vec<(usize, String)>,
     pub data: DataFiles,
 }
 

@@ -119,8 +119,8 @@ impl Scanner {
                 [pound, ..] if is_punct(pound, '#') => self.attribute(rest, scope),
                 [word, ..] if is_word(word, "fn") => self.function(before, rest, parent, scope),
                 [word, ..] if is_word(word, "mod") => self.module(before, rest, scope),
-                [word, ..] if is_word(word, "enum") => {
-                    self.enumeration(before, rest, parent, scope)
+                [word, ..] if is_word(word, "enum") || is_word(word, "struct") => {
+                    self.struct_or_enum(before, rest, parent, scope)
                 }
                 [word, ..] if is_word(word, "impl") || is_word(word, "trait") => {
                     self.impl_or_trait(before, rest, scope)
@@ -212,7 +212,7 @@ impl Scanner {
         Some(end + 1)
     }
 
-    fn enumeration(
+    fn struct_or_enum(
         &mut self,
         before: &[TokenTree],
         rest: &[TokenTree],
@@ -220,13 +220,24 @@ impl Scanner {
         scope: &Scope,
     ) -> Option<usize> {
         let attributes = Prefix::new(before).attributes;
-        let derives_debug = attributes.iter().any(|attribute| match &attribute[..] {
-            [name, list] => is_word(name, "derive") && tokens::has_word(list, "Debug"),
+        let derives = |attribute: &[TokenTree], name: &str| match attribute {
+            [word, list] => is_word(word, "derive") && tokens::has_word(list, name),
             _ => false,
-        });
+        };
+        let (None, Some(TokenTree::Ident(name))) = (scope.in_macro, rest.get(1)) else {
+            return None;
+        };
         let file = &mut self.outline.files[scope.file];
-        if scope.in_macro.is_none() && !derives_debug {
-            file.enums_without_debug.push(last_attribute_at(&file.text, before, &rest[0], parent));
+        let at = last_attribute_at(&file.text, before, &rest[0], parent);
+        if is_word(&rest[0], "enum") && !attributes.iter().any(|it| derives(it, "Debug")) {
+            file.enums_without_debug.push(at);
+        }
+        if !attributes
+            .iter()
+            .flat_map(|it| tokens::without_cfg_attr(it))
+            .any(|it| derives(&it, "Census"))
+        {
+            file.types.push((at, name.to_string()));
         }
         Some(1)
     }

@@ -67,6 +67,14 @@ pub fn other_allocator<'a>(errors: &'a [Diagnostic], own: &'a str) -> Option<&'a
     })
 }
 
+/// What to tell the user of the crate `name`, which had these `errors` only with the derive for a census.
+pub fn without_census(errors: &[Diagnostic], name: &str) -> String {
+    let cause = errors.first().map(|error| format!(" ({})", error.message)).unwrap_or_default();
+    format!(
+        "the types of {name} stay opaque to the census, since they do not take its derive{cause}"
+    )
+}
+
 /// Whether the crate has a `#[panic_handler]` and links std too.
 pub fn has_second_panic_handler(errors: &[Diagnostic]) -> bool {
     errors.iter().any(|error| error.code.as_ref().is_some_and(|it| it.code == "E0152"))
@@ -93,7 +101,7 @@ pub fn explain(
     let blame = |probe: &PlacedProbe| {
         let error =
             errors.iter().find(|error| error.spans.iter().any(|span| span.touches(probe)))?;
-        Some(format!("--probe '{}' does not compile: {}", probe.typed, error.message))
+        Some(format!("{} does not compile: {}", probe.typed, error.message))
     };
     let blamed = Vec::from_iter(plan.probes.iter().filter_map(blame));
     if !blamed.is_empty() {

@@ -69,8 +69,19 @@ fn compile(
     let mut probed = None;
     if let Some(plan) = &plan {
         let folder = settings.folder.join("shadow").join(&unit.stem);
-        let shadow = Shadow::make(folder, plan, &unit.root)?;
-        let outcome = compile_probed(rustc.clone(), unit, plan, runtime, &shadow)?;
+        let mut shadow = Shadow::make(folder.clone(), plan, &unit.root)?;
+        let mut outcome = compile_probed(rustc.clone(), unit, plan, runtime, &shadow)?;
+        if plan.derives_census && !outcome.errors.is_empty() {
+            // The first attempt may have given the root an allocator.
+            drop(shadow);
+            shadow = Shadow::make(folder, plan, &unit.root)?;
+            let again =
+                compile_probed(rustc.with_cfg(plan::WITHOUT_CENSUS), unit, plan, runtime, &shadow)?;
+            if again.status.success() {
+                warn(&diagnostics::without_census(&outcome.errors, &unit.crate_name));
+            }
+            outcome = again;
+        }
         // The runtime brings std, whose panic handler is one too many for a crate with its own.
         probed =
             (!diagnostics::has_second_panic_handler(&outcome.errors)).then_some((outcome, shadow));

@@ -120,6 +120,13 @@ impl Rustc {
         self.values("--crate-type").all(|kind| kind == "bin")
     }
 
+    /// The same command line with one more `cfg`.
+    pub fn with_cfg(&self, name: &str) -> Rustc {
+        let mut rustc = self.clone();
+        rustc.arguments.push(format!("--cfg={name}").into());
+        rustc
+    }
+
     /// Compiles the crate's files in `shadow`, under the names that the real ones would have had.
     pub fn read_from(&mut self, shadow: &Shadow) -> io::Result<()> {
         self.widen_remapping();
