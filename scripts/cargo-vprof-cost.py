@@ -1,27 +1,33 @@
 #!/usr/bin/env python3
-"""Measures how much each option of `cargo vprof` slows three published programs.
+"""Measures how much each option of `cargo vprof` slows five published programs, and how right it is.
 
-Each is built plainly, with each option on every function, with rustc's coverage counters and with
-piano. The builds then run in turns, and each median is divided by that of the plain build. The
-order of the functions under `--time` is also compared with perf's.
+    scripts/cargo-vprof-cost.py [STEP..] [PROGRAM..] [BUILD..]
 
-    scripts/cargo-vprof-cost.py [build | measure] [PROGRAM..]
+| Step    | Does |
+| build   | Builds each program plainly, with each option on every function, and with rustc's coverage counters |
+| measure | Runs the builds in turns, and divides each median by that of the plain build |
+| overlap | Holds the self times of `--time` against perf's |
 
-The two steps can be run apart, so that the machine need only be idle for the second. It needs Linux,
-perf and the toolchain's documentation. It installs piano under the target folder if PATH has none.
+The machine need only be idle after the first. It needs Linux, the toolchain's documentation, perf, and
+llvm-symbolizer in PATH or in the folder LLVM_BIN.
 """
 
 import csv
 import hashlib
 import html
+import json
 import os
-import re
 import shutil
 import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
+
+sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).with_name("published-programs")))
+import perf_self
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
@@ -33,8 +39,12 @@ PROGRAMS = {
     "pulldown-cmark": ("0.13.0", "pulldown-cmark", "long.md", "src/firstpass.rs:790 ix"),
     "xml-rs": ("0.8.27", "xml-analyze", "long.xml", "src/reader/lexer.rs:297 self.char_queue.len()"),
     "zopfli": ("0.8.2", "zopfli", "short.md", "src/lz77.rs:490 bestlength"),
+    # These two are libraries, and get a `main` from published-programs/.
+    "toml_edit": ("0.22.27", "driver", "long.toml", "src/key.rs:47 0"),
+    "yaml-rust": ("0.4.5", "driver", "long.yaml", "src/scanner.rs:254 self.buffer.len()"),
 }
-BUILDS = ["plain", "calls", "blocks", "values", "time", "skip-short", "probe", "coverage", "piano"]
+BUILDS = ["plain", "calls", "blocks", "values", "time", "allocs", "skip-short", "exact", "probe", "coverage", "perf"]
+PLAIN_FLAGS = {"coverage": "-Cinstrument-coverage", "perf": "-Cforce-frame-pointers=yes -Cdebuginfo=2 -Cstrip=none"}
 
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("VPROF_")}
 ENVIRONMENT["PATH"] = f"{WORK / 'bin'}:{os.environ['PATH']}"
@@ -56,14 +66,16 @@ def write_inputs():
     (WORK / "short.md").write_text(text[:100_000])
     lines = [f'<line n="{n}">{html.escape(line)}</line>\n' for n, line in enumerate(text.splitlines())]
     (WORK / "long.xml").write_text(f"<lines>{''.join(lines) * 8}</lines>")
+    words = [[json.dumps(word, ensure_ascii=False) for word in line.split()] for line in text.splitlines()]
+    words = [(n, ", ".join(line)) for n, line in enumerate(words) if line]
+    (WORK / "long.toml").write_text("".join(f"[[line]]\nn = {n}\nwords = [{line}]\n" for n, line in words) * 4)
+    (WORK / "long.yaml").write_text("".join(f"- n: {n}\n  words: [{line}]\n" for n, line in words) * 4)
 
 
 def install_tools():
-    run("cargo", "build", "--features", "cli", "--bins", folder=ROOT)
+    run("cargo", "build", "--all-features", "--bins", folder=ROOT)
     for name in ["vprof", "cargo-vprof"]:
         shutil.copy(TARGET / "debug" / name, WORK / "bin")
-    if not shutil.which("piano", path=ENVIRONMENT["PATH"]):
-        run("cargo", "install", "--debug", "--root", WORK, "piano@0.15.1")
 
 
 def fetch(package, version):
@@ -81,6 +93,9 @@ def fetch(package, version):
         # Without this, cargo would take it for a part of the workspace around it.
         with (folder / "Cargo.toml").open("a") as manifest:
             manifest.write("\n[workspace]\n")
+            if PROGRAMS[package][1] == "driver":
+                shutil.copy(ROOT / f"scripts/published-programs/{package}.rs", folder / "driver.rs")
+                manifest.write('[[bin]]\nname = "driver"\npath = "driver.rs"\n')
     return folder
 
 
@@ -88,88 +103,88 @@ def executable(package, kind):
     return WORK / "programs" / package / kind
 
 
-def build(package):
+def build(package, kinds):
     version, program, _, probe = PROGRAMS[package]
     folder, target = fetch(package, version), WORK / "target"
     executable(package, "plain").parent.mkdir(parents=True, exist_ok=True)
-    for kind in BUILDS[:-1]:
-        command, own_target, variables = ["cargo"], target, {}
-        if kind == "coverage":
-            own_target, variables = target / kind, {"RUSTFLAGS": "-Cinstrument-coverage"}
+    for kind in kinds:
+        command, built, variables = ["cargo"], target, {"CARGO_TARGET_DIR": target}
+        if kind in PLAIN_FLAGS:
+            built = target / kind
+            variables = {"CARGO_TARGET_DIR": built, "RUSTFLAGS": PLAIN_FLAGS[kind]}
         elif kind != "plain":
             if kind == "skip-short":
                 execute(package, "time")
-            values = {"skip-short": WORK / f"{package}-time.json", "probe": probe}
-            command, own_target = ["cargo-vprof", f"--{kind}", values.get(kind, "*")], target / "vprof"
-        variables["CARGO_TARGET_DIR"] = own_target if kind == "coverage" else target
+            values = {"skip-short": [WORK / f"{package}-time.json"], "probe": [probe], "allocs": []}
+            command, built = ["cargo-vprof", f"--{kind}", *values.get(kind, ["*"])], target / "vprof"
         run(*command, "build", "--release", "--bin", program, folder=folder, **variables)
-        shutil.copy(own_target / "release" / program, executable(package, kind))
-
-    if not executable(package, "piano").exists():
-        built = run("piano", "build", "--bin", program, folder=folder, CARGO_TARGET_DIR=folder / "target")
-        shutil.copy(folder / built.splitlines()[-1], executable(package, "piano"))
+        shutil.copy(built / "release" / program, executable(package, kind))
 
 
-def execute(package, kind, before=()):
+def execute(package, kind):
     """Runs one build, with the writing of its profile. Returns the seconds and a hash of the output."""
     source = WORK / PROGRAMS[package][2]
     environment = ENVIRONMENT | {
         "VPROF_OUT": str(WORK / f"{package}-{kind}.json"),
         "LLVM_PROFILE_FILE": str(WORK / "coverage.profraw"),
-        "PIANO_RUNS_DIR": str(WORK / "piano-runs"),
     }
     with (WORK / "output").open("wb") as output:
         start = time.perf_counter()
-        command = [*before, executable(package, kind), source]
+        command = [executable(package, kind), source]
         subprocess.run(command, env=environment, stdout=output, stderr=subprocess.DEVNULL, check=True)
         seconds = time.perf_counter() - start
-    shutil.rmtree(WORK / "piano-runs", ignore_errors=True)
     result = WORK / ("short.md.gz" if package == "zopfli" else "output")
     return seconds, hashlib.sha256(result.read_bytes()).digest()
 
 
-def hottest_by_perf(package):
-    """The own name of the package's function with the most samples in the plain build."""
-    data, crate = WORK / "perf.data", package.replace("-rs", "").replace("-", "_")
-    execute(package, "plain", before=["perf", "record", "-F", "20000", "-o", data])
-    report = run("perf", "report", "-i", data, "--stdio", "--sort", "symbol")
-    return re.search(rf"\[\.\] <?{crate}::.*?(\w+)(::\{{\{{closure\}}\}})* *(- *)*$", report, re.M)[1]
-
-
-def measure(package):
-    times, outputs = {kind: [] for kind in BUILDS}, set()
+def measure(package, kinds):
+    times, outputs = {kind: [] for kind in ["plain", *kinds] if kind != "perf"}, set()
     for _ in range(ROUNDS):
-        for kind in BUILDS:
+        for kind, seconds in times.items():
             # The slow ones would take most of the time, and vary least.
-            if len(times[kind]) < 3 or times[kind][0] < 5 * times["plain"][0]:
-                seconds, output = execute(package, kind)
-                times[kind].append(seconds)
+            if len(seconds) < 3 or seconds[0] < 2.5 * times["plain"][0]:
+                took, output = execute(package, kind)
+                seconds.append(took)
                 outputs.add(output)
     assert len(outputs) == 1, "the builds differ in their output"
-    plain = statistics.median(times["plain"])
-    print(f"{package} {PROGRAMS[package][0]}: {plain * 1000:.0f} ms")
-    for kind in BUILDS[1:]:
-        print(f"  {kind:10} {statistics.median(times[kind]) / plain:6.2f}")
+    plain = statistics.median(times.pop("plain"))
+    ratios = (f"{kind} {statistics.median(seconds) / plain:.2f}" for kind, seconds in times.items())
+    print(f"{package} {PROGRAMS[package][0]}: {plain * 1000:.0f} ms;", ", ".join(ratios))
 
-    hottest = hottest_by_perf(package)
-    for kind in ["time", "skip-short"]:
-        report = run("vprof", "show", "--format=csv", "--sort=self", WORK / f"{package}-{kind}.json")
-        names = [row["name"].split("::")[-1] for row in csv.DictReader(report.splitlines())]
-        place = names.index(hottest) + 1 if hottest in names else "none"
-        print(f"  perf's first, {hottest}, has place {place} under {kind}: {', '.join(names[:5])}")
+
+def rows(package, kind):
+    """The rows of the csv for one more run of a build."""
+    execute(package, kind)
+    return list(csv.DictReader(run("vprof", "show", "--format=csv", WORK / f"{package}-{kind}.json").splitlines()))
+
+
+def overlap(package, kinds):
+    """The overlap is the sum, over all functions, of the smaller of their two shares of self time."""
+    command = [executable(package, "perf"), WORK / PROGRAMS[package][2]]
+    theirs = perf_self.samples_by_function(command, WORK / "source" / package, WORK / "perf.data", runs=3)
+    [(leader, _)] = theirs.most_common(1)
+    for kind in [kind for kind in ["time", "skip-short"] if kind in kinds]:
+        ours, names = Counter(), {}
+        for row in (row for _ in range(3) for row in rows(package, kind)):
+            ours[row["file"], int(row["line"])] += int(row["self"])
+            names[row["file"], int(row["line"])] = row["name"]
+        shared = sum(min(ours[it] / ours.total(), theirs[it] / theirs.total()) for it in theirs)
+        place = 1 + sum(nanos > ours[leader] for nanos in ours.values())
+        print(f"{package} {kind}: overlap {shared:.0%}; perf's first, {names.get(leader, leader)}, has place {place}")
 
 
 def main(words):
-    steps = [step for step in (build, measure) if step.__name__ in words] or [build, measure]
-    if unknown := set(words) - {"build", "measure", *PROGRAMS}:
+    steps = {step.__name__: step for step in (build, measure, overlap)}
+    if unknown := set(words) - {*steps, *PROGRAMS, *BUILDS}:
         sys.exit(f"unknown argument {unknown.pop()}\n\n{__doc__}")
-    if build in steps:
+    chosen = lambda names: [name for name in names if name in words] or list(names)
+    if "build" in chosen(steps):
         (WORK / "bin").mkdir(parents=True, exist_ok=True)
         write_inputs()
         install_tools()
-    for step in steps:
-        for package in [package for package in PROGRAMS if package in words] or PROGRAMS:
-            step(package)
+    for step in chosen(steps):
+        for package in chosen(PROGRAMS):
+            steps[step](package, chosen(BUILDS))
 
 
 main(sys.argv[1:])

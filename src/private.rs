@@ -10,7 +10,7 @@ pub use core::{
 
 pub use crate::api::bounds::{Holds, Written, all_rise, counting, counts, rising};
 pub use crate::api::counter::counter;
-pub use crate::api::function::{AdaptiveCall, Call, Scope, count, counted, created, timed};
+pub use crate::api::function::{Call, SampledCall, Scope, count, counted, created, sampled, timed};
 pub use crate::api::hook::{Registers, hooked};
 pub use crate::api::site::{At, USUALLY_INLINED};
 pub use crate::api::timer::{keyed_timer, timer, with_timer};

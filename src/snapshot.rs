@@ -1,5 +1,7 @@
 //! From shards and call trees to a profile's model.
 
+mod floors;
+
 use std::collections::HashMap;
 use std::ptr;
 
@@ -9,9 +11,9 @@ use crate::record::read::{self, SharedShelf};
 use crate::record::site::{Name, Origin, Site, registry};
 use crate::record::thread::{self, Capture};
 use crate::record::tree::{self, PathSnapshot, Role, SharedTree, TreeSnapshot};
-use crate::record::{allocations, run_time};
+use crate::record::{allocations, run_time, sampler};
 use crate::stats::kind::Kind;
-use crate::stats::recorded::{Cost, Recorded};
+use crate::stats::recorded::Recorded;
 use crate::sys::clock::Clock;
 use crate::sys::{process, uptime};
 
@@ -21,13 +23,15 @@ pub fn everything() -> Model {
         return Model::default();
     }
     thread::unmetered(|| {
-        let trees: Vec<TreeSnapshot> = thread::trees().map(SharedTree::snapshot).collect();
+        let trees: Vec<TreeSnapshot> = thread::trees().flat_map(SharedTree::snapshots).collect();
         let sites = reported_sites();
         let mut model = freeze(&sites, &Vec::from_iter(thread::shelves()), trees);
         add_registers(&mut model, &sites);
         for (frozen, site) in model.sites.iter_mut().zip(&sites) {
             read::add_dropped(site, &mut frozen.recorded);
+            frozen.recorded.count += read::quick_calls(site);
         }
+        floors::apply(&mut model, &sites);
         let run = &mut model.runs[0];
         run.panic_frames = tree::panic_frames().map(|site| site.name().to_owned()).collect();
         run.outside = allocations::is_outside_reported().then(allocations::outside);
@@ -42,17 +46,20 @@ pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Model) {
     }
     let (capture, first_tree, before) = thread::unmetered(|| {
         let (capture, tree) = (Capture::open(), thread::with_tree(|tree| tree.shared()));
-        (capture, tree, tree.map(SharedTree::snapshot).unwrap_or_default())
+        (capture, tree, tree.map(SharedTree::snapshots).unwrap_or_default())
     });
     let result = work();
     let read = |shelf: &SharedShelf| {
         let during = match (thread::with_existing_tree(|tree| tree.shared()), first_tree) {
-            (Some(tree), Some(first)) if ptr::eq(tree, first) => tree.snapshot().since(&before),
+            (Some(tree), Some(first)) if ptr::eq(tree, first) => {
+                let [own, sampled] = tree.snapshots();
+                [own.since(&before[0]), sampled.since(&before[1])]
+            }
             // After a fork the thread has another tree, all of which is new.
-            (tree, _) => tree.map(SharedTree::snapshot).unwrap_or_default(),
+            (tree, _) => tree.map(SharedTree::snapshots).unwrap_or_default(),
         };
-        let outside = during.allocations_outside();
-        let mut model = freeze(&reported_sites(), &[shelf], vec![during]);
+        let outside = during[0].allocations_outside();
+        let mut model = freeze(&reported_sites(), &[shelf], during.into());
         model.runs[0].outside = allocations::is_outside_reported().then_some(outside);
         model
     };
@@ -83,6 +90,7 @@ fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnap
     let places: HashMap<*const Site, usize> =
         sites.iter().zip(0..).map(|(&site, at)| (ptr::from_ref(site), at)).collect();
     let place = |site: &Site| places.get(&ptr::from_ref(site)).copied();
+    let gap = sampler::typical_gap();
     for mut tree in trees {
         tree.forget_zeroed(|site| place(site).map_or(0, |at| model.sites[at].recorded.zeroings));
         for function in &tree.functions {
@@ -92,12 +100,18 @@ fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnap
                 model.sites[at].recorded.merge(&Recorded {
                     count,
                     total_nanos,
+                    total_noise: function.total_noise,
                     own,
                     ..Recorded::default()
                 });
             }
         }
-        add_paths(&mut model.tree, &tree.paths, place);
+        add_paths(&mut model.tree, &tree.paths, place, gap);
+    }
+    for (frozen, site) in model.sites.iter_mut().zip(sites) {
+        let key = site.call_key.get();
+        frozen.recorded.own.noise.gap = if key.is_given() { gap } else { 0 };
+        frozen.recorded.total_noise.gap = if key.is_sampled() { gap } else { 0 };
     }
 
     add_census_rows(&mut model, sites, shelves);
@@ -207,17 +221,29 @@ fn add_census_rows(model: &mut Model, sites: &[&'static Site], shelves: &[&Share
     model::spread_census_counts(&mut model.sites);
 }
 
-/// Adds the paths that have anything in or below them. A stopped site's children move up.
-fn add_paths(tree: &mut Tree, paths: &[PathSnapshot], place: impl Fn(&Site) -> Option<usize>) {
+/// Adds the paths that have anything in or below them. A stopped site's children move up. `gap` is
+/// the time between samples.
+fn add_paths(
+    tree: &mut Tree,
+    paths: &[PathSnapshot],
+    place: impl Fn(&Site) -> Option<usize>,
+    gap: u64,
+) {
     let mut used: Vec<bool> =
-        paths.iter().map(|path| path.calls > 0 || path.own != Cost::default()).collect();
+        paths.iter().map(|path| path.calls > 0 || !path.own.is_zero()).collect();
     for (at, path) in paths.iter().enumerate().rev() {
         if let Some(parent) = path.parent {
             used[parent] |= used[at];
         }
     }
     let mut nodes: Vec<Option<usize>> = Vec::with_capacity(paths.len());
-    for (path, used) in paths.iter().zip(used) {
+    for (at, path) in paths.iter().enumerate() {
+        let (key, mut own) = (path.site.call_key.get(), path.own);
+        let is_recursion = path.role == Role::Recursion;
+        own.noise.gap = if key.is_given() && !is_recursion { gap } else { 0 };
+        // Sampled recursion has neither calls nor a cost of its own, but it has been seen.
+        let used =
+            used[at] || is_recursion && key.is_sampled() && path.parent.is_some_and(|it| used[it]);
         let parent = path.parent.and_then(|parent| nodes[parent]);
         let callee = place(path.site).filter(|_| used).map(|site| match path.role {
             Role::Call => Callee::Function(site),
@@ -226,7 +252,7 @@ fn add_paths(tree: &mut Tree, paths: &[PathSnapshot], place: impl Fn(&Site) -> O
         });
         nodes.push(
             callee
-                .map(|callee| tree.add(Node { parent, callee, calls: path.calls, own: path.own }))
+                .map(|callee| tree.add(Node { parent, callee, calls: path.calls, own }))
                 .or(parent),
         );
     }

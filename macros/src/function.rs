@@ -41,7 +41,7 @@ pub fn instrument(function: &Header, options: &Options) -> Result<TokenStream> {
     }
     let variant = match options.quantiles {
         Some(_) => quote!(quantiles),
-        None if options.adaptive => quote!(adaptive),
+        None if options.sampled => quote!(sampled),
         None => quote!(),
     };
     let probe = options.invoke(probe, variant, function.name_span());

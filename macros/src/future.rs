@@ -153,6 +153,7 @@ impl Tail {
 
 fn wrap(mut future: TokenStream, created: bool, name: Span, options: &Options) -> TokenStream {
     let (kind, wrapper) = match options.kind {
+        Kind::Time if options.sampled => (quote!(Time), "sampled"),
         Kind::Time => (quote!(Time), "timed"),
         _ => (quote!(Calls), "counted"),
     };
@@ -179,7 +180,7 @@ fn is_wrapper(call: &[TokenTree]) -> bool {
         .take_while(|token| is_punct(token, ':') || matches!(token, TokenTree::Ident(_)));
     path.any(|token| is_word(token, "__private"))
         && path.nth(2).is_some_and(|name| {
-            ["counted", "timed", "observed"].iter().any(|wrapper| is_word(name, wrapper))
+            ["counted", "timed", "sampled", "observed"].iter().any(|wrapper| is_word(name, wrapper))
         })
         && matches!(call.last(), Some(TokenTree::Group(_)))
 }

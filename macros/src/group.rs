@@ -208,17 +208,17 @@ mod tests {
     }
 
     #[test]
-    fn adaptive_timing_reaches_the_probe_of_each_member() {
-        let group = expand(Kind::Time, quote!(__adaptive), quote!(impl A { fn f() {} }));
-        assert!(group.to_string().contains("(__inherited , __adaptive)"), "{group}");
+    fn sampling_reaches_the_probe_of_each_member() {
+        let group = expand(Kind::Time, quote!(__sampled), quote!(impl A { fn f() {} }));
+        assert!(group.to_string().contains("(__inherited , __sampled)"), "{group}");
         let member = expand(
             Kind::Time,
-            quote!(__inherited, __adaptive),
+            quote!(__inherited, __sampled),
             quote!(
                 fn f() {}
             ),
         );
-        assert!(member.to_string().contains("time_call ! (adaptive)"), "{member}");
+        assert!(member.to_string().contains("time_call ! (sampled)"), "{member}");
     }
 
     #[test]

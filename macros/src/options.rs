@@ -12,9 +12,9 @@ pub const INHERITED: &str = "__inherited";
 /// The option of an attribute that has moved itself behind the others. Users never write it.
 const POSTPONED: &str = "__postponed";
 
-/// The option with which `cargo vprof` lets `time` stop timing a function that proves too short.
+/// The option with which `cargo vprof` has `time` read no clock and leave the time to the sampler.
 /// Users never write it.
-const ADAPTIVE: &str = "__adaptive";
+const SAMPLED: &str = "__sampled";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -49,8 +49,7 @@ pub struct Options {
     /// The attribute came from a group, so an item that cannot take it is passed over in silence.
     pub inherited: bool,
     pub postponed: bool,
-    /// Has no effect on an `async fn`, whose polls are always timed.
-    pub adaptive: bool,
+    pub sampled: bool,
     pub skip: Option<Span>,
     pub created: Option<Span>,
     pub quantiles: Option<Span>,
@@ -64,7 +63,7 @@ impl Options {
             kind,
             inherited: false,
             postponed: false,
-            adaptive: false,
+            sampled: false,
             skip: None,
             created: None,
             quantiles: None,
@@ -96,7 +95,7 @@ impl Options {
         let repeated = match text.as_str() {
             POSTPONED => std::mem::replace(&mut self.postponed, true),
             INHERITED => std::mem::replace(&mut self.inherited, true),
-            ADAPTIVE if self.kind == Kind::Time => std::mem::replace(&mut self.adaptive, true),
+            SAMPLED if self.kind == Kind::Time => std::mem::replace(&mut self.sampled, true),
             "skip" => self.skip.replace(name.span()).is_some(),
             "created" if is_flag => self.created.replace(name.span()).is_some(),
             "quantiles" if is_flag => self.quantiles.replace(name.span()).is_some(),
@@ -165,7 +164,7 @@ impl Options {
     fn written_with(&self, markers: &[&str]) -> TokenStream {
         let library = self.library(Span::call_site());
         let name = Ident::new(self.kind.name(), Span::call_site());
-        let markers = markers.iter().chain(self.adaptive.then_some(&ADAPTIVE));
+        let markers = markers.iter().chain(self.sampled.then_some(&SAMPLED));
         let markers = markers.map(|marker| Ident::new(marker, Span::call_site()));
         let words = markers.chain(self.flags());
         let path = self.library.as_ref().map(|path| quote!(, crate = #path));

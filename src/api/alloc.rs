@@ -12,8 +12,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 /// static ALLOC: vprof::Alloc = vprof::Alloc::system();
 /// ```
 ///
-/// A reallocation counts as an allocation of its new size. Without this allocator, reports leave the
-/// columns out.
+/// A reallocation counts as an allocation of its new size, and one that is refused counts for nothing.
+/// Without this allocator, reports leave the columns out.
 #[derive(Debug, Default)]
 pub struct Alloc<A = System>(A);
 
@@ -38,32 +38,33 @@ impl<A> Alloc<A> {
     }
 }
 
+/// Counts `block` unless it was refused, and gives it back.
 #[inline(always)]
-fn count(bytes: usize) {
-    when_enabled!({ crate::record::allocations::count(bytes) } else (bytes));
+fn counted(block: *mut u8, bytes: usize) -> *mut u8 {
+    if !block.is_null() {
+        when_enabled!({ crate::record::allocations::count(bytes) } else (bytes));
+    }
+    block
 }
 
 // SAFETY: the inner allocator does all the work. Counting neither allocates nor panics.
 unsafe impl<A: GlobalAlloc> GlobalAlloc for Alloc<A> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size());
         // SAFETY: the caller's promises are the same.
-        unsafe { self.0.alloc(layout) }
+        counted(unsafe { self.0.alloc(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(layout.size());
         // SAFETY: the caller's promises are the same.
-        unsafe { self.0.alloc_zeroed(layout) }
+        counted(unsafe { self.0.alloc_zeroed(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        count(new_size);
         // SAFETY: the caller's promises are the same.
-        unsafe { self.0.realloc(block, layout, new_size) }
+        counted(unsafe { self.0.realloc(block, layout, new_size) }, new_size)
     }
 
     #[inline]

@@ -60,25 +60,25 @@ impl Call {
     }
 }
 
-/// Counts a call, and times it until this is dropped unless the function has proved too short to time.
-pub struct AdaptiveCall {
+/// Counts a call, and lets the sampler see it until this is dropped.
+pub struct SampledCall {
     #[cfg(feature = "enabled")]
-    _call: hit::AdaptiveCall,
+    _call: hit::SampledCall,
 }
 
-impl AdaptiveCall {
+impl SampledCall {
     /// Enters the function.
     #[inline(always)]
-    pub fn enter<const INLINED: bool>(at: At<INLINED>) -> AdaptiveCall {
+    pub fn enter<const INLINED: bool>(at: At<INLINED>) -> SampledCall {
         when_enabled!({
-            if INLINED { AdaptiveCall { _call: hit::AdaptiveCall::enter(at.0) } } else { AdaptiveCall::by_call(at.0) }
-        } else (at) { AdaptiveCall {} })
+            if INLINED { SampledCall { _call: hit::SampledCall::enter(at.0) } } else { SampledCall::by_call(at.0) }
+        } else (at) { SampledCall {} })
     }
 
     #[cfg(feature = "enabled")]
     #[inline(never)]
-    fn by_call(site: &'static Site) -> AdaptiveCall {
-        AdaptiveCall { _call: hit::AdaptiveCall::enter(site) }
+    fn by_call(site: &'static Site) -> SampledCall {
+        SampledCall { _call: hit::SampledCall::enter(site) }
     }
 }
 
@@ -131,20 +131,29 @@ impl<F: Future, W: Watcher<F::Output>> Future for Watched<F, W> {
     }
 }
 
-/// Counts a future as started and finished, and perhaps times it.
-pub struct Polls<const TIMED: bool>(#[cfg(feature = "enabled")] hit::Polls);
+/// Counts a future as started and finished, and perhaps times it, by the clock or by samples.
+pub struct Polls<const TIMED: bool, const SAMPLED: bool = false>(
+    #[cfg(feature = "enabled")] hit::Polls,
+);
 
-impl<const TIMED: bool> Polls<TIMED> {
+impl<const TIMED: bool, const SAMPLED: bool> Polls<TIMED, SAMPLED> {
+    #[cfg(feature = "enabled")]
+    const TIMING: hit::Timing = match (TIMED, SAMPLED) {
+        (false, _) => hit::Timing::None,
+        (true, false) => hit::Timing::Clock,
+        (true, true) => hit::Timing::Samples,
+    };
+
     #[inline(always)]
     fn new(at: At) -> Self {
         when_enabled!({ Polls(hit::Polls::new(at.0)) } else (at) { Polls() })
     }
 }
 
-impl<T, const TIMED: bool> Watcher<T> for Polls<TIMED> {
+impl<T, const TIMED: bool, const SAMPLED: bool> Watcher<T> for Polls<TIMED, SAMPLED> {
     #[inline(always)]
     fn watch(&mut self, poll: impl FnOnce() -> Poll<T>) -> Poll<T> {
-        when_enabled!({ self.0.poll(TIMED, poll) } else () { poll() })
+        when_enabled!({ self.0.poll(Self::TIMING, poll) } else () { poll() })
     }
 }
 
@@ -163,5 +172,14 @@ pub fn timed<F: Future, const INLINED: bool>(
     at: At<INLINED>,
     future: F,
 ) -> Watched<F, Polls<true>> {
+    Watched::new(future, Polls::new(at.kept()))
+}
+
+/// As [`timed`], but the polls are sampled.
+#[inline(always)]
+pub fn sampled<F: Future, const INLINED: bool>(
+    at: At<INLINED>,
+    future: F,
+) -> Watched<F, Polls<true, true>> {
     Watched::new(future, Polls::new(at.kept()))
 }

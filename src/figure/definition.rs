@@ -38,6 +38,9 @@ pub enum Figure {
     Repeats,
     SelfTime,
     SelfPerCall,
+    /// The part of a sampled self time in which the thread was on a processor, and the rest.
+    SelfRunning,
+    SelfWaiting,
     Allocs,
     Bytes,
     AllocsPerCall,
@@ -152,7 +155,8 @@ impl Figure {
             Figure::QUANTILES[0], Figure::QUANTILES[1], Figure::QUANTILES[2], Sd, Min, Max,
             NonFinite, Clamped, Keys,
             Distinct, Repeats, HeapBytes, SpareBytes, DuplicateBytes, UnusedBytes,
-            SelfTime, SelfPerCall, Allocs, Bytes, AllocsPerCall, BytesPerCall,
+            SelfTime, SelfPerCall, SelfRunning, SelfWaiting,
+            Allocs, Bytes, AllocsPerCall, BytesPerCall,
             Created, Started, Finished, Waiting, R, Slope, MeanX, SdX, MeanY, SdY,
         ]
     };
@@ -199,6 +203,16 @@ impl Figure {
             Figure::SelfPerCall => statistic(&["self/call"], Source::Time, Time, |it| {
                 it.per_timed_call(it.self_time()?)
             }),
+            Figure::SelfRunning => {
+                amount(&["self running", "self_running"], Source::Time, Time, |it| {
+                    it.part_of_self(|own| own.running)
+                })
+            }
+            Figure::SelfWaiting => {
+                amount(&["self waiting", "self_waiting"], Source::Time, Time, |it| {
+                    it.part_of_self(|own| own.waiting)
+                })
+            }
             Figure::Allocs => {
                 amount(&["allocs"], Source::Time, Things, |it| it.allocated(|own| own.allocs))
             }

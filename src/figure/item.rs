@@ -9,6 +9,7 @@ use crate::profile::model::Model;
 use crate::profile::tree::{Callee, Node};
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::kind::Kind;
+use crate::stats::noise::Noise;
 use crate::stats::pairs::Pairs;
 use crate::stats::recorded::{AuxCounter, Cost, Recorded};
 use crate::stats::series::{Series, Unit};
@@ -53,6 +54,9 @@ pub struct Item<'a> {
     pub(super) recorded: Option<&'a Recorded>,
     /// What a timed function or a path used itself, and its total time.
     cost: Option<(Cost, u64)>,
+    total_noise: Noise,
+    /// Whether it is a path whose calls were not counted.
+    lacks_calls: bool,
     /// Whether `cost` has real counts of allocations.
     allocations: bool,
 }
@@ -67,6 +71,7 @@ impl<'a> From<&'a EntryData> for Item<'a> {
             pairs: recorded.pairs.first(),
             recorded: Some(recorded),
             cost: (probe.kind == Kind::Time).then(|| (recorded.own, recorded.total_time())),
+            total_noise: recorded.total_noise,
             allocations: probe.allocations,
             ..Item::new(probe.kind, probe.summary)
         }
@@ -94,7 +99,20 @@ impl<'a> From<&'a KeyEntry> for Item<'a> {
 impl<'a> Item<'a> {
     fn new(kind: Kind, summary: Summary) -> Item<'a> {
         let (unit, series, keys, pairs, recorded, cost, allocations) = Default::default();
-        Item { kind, summary, unit, series, keys, pairs, recorded, cost, allocations }
+        let (total_noise, lacks_calls) = Default::default();
+        Item {
+            kind,
+            summary,
+            unit,
+            series,
+            keys,
+            pairs,
+            recorded,
+            cost,
+            total_noise,
+            lacks_calls,
+            allocations,
+        }
     }
 
     /// The part of `probe` that was recorded at `place`, which is one of its sites in `model`.
@@ -113,18 +131,21 @@ impl<'a> Item<'a> {
             pairs,
             recorded: Some(recorded),
             cost: all.cost.map(|_| (recorded.own, recorded.total_time())),
+            total_noise: recorded.total_noise,
             ..all
         }
     }
 
     /// The path that ends at `node` of `model`, where `total` is its cost with all below it. A path
-    /// back into an ancestor has only its calls.
-    pub fn of_path(model: &Model, node: &Node, total: Cost) -> Item<'a> {
+    /// back into an ancestor has only its `calls`, which may not be known.
+    pub fn of_path(model: &Model, node: &Node, total: Cost, calls: Option<u64>) -> Item<'a> {
         let has_cost = !matches!(node.callee, Callee::Recursion(_));
         Item {
             cost: has_cost.then_some((node.own, total.nanos)),
+            total_noise: total.noise,
+            lacks_calls: calls.is_none(),
             allocations: model.has_allocations(),
-            ..Item::new(Kind::Time, Summary::counted(node.calls))
+            ..Item::new(Kind::Time, Summary::counted(calls.unwrap_or(0)))
         }
     }
 
@@ -149,7 +170,10 @@ impl<'a> Item<'a> {
     }
 
     pub(super) fn count(&self) -> Found {
-        Ok(Reading::plain(self.summary.count))
+        match self.lacks_calls {
+            true => Err(Absence::Unknown("sampled calls are counted by function, and not by path")),
+            false => Ok(Reading::plain(self.summary.count)),
+        }
     }
 
     /// The sum of `counters`, which only a probe or a site has.
@@ -173,7 +197,7 @@ impl<'a> Item<'a> {
 
     pub(super) fn sum(&self) -> Found {
         match (self.cost, self.unit.map(Measure::of).zip(self.summary.sum())) {
-            (Some((_, total)), _) => Ok(Reading::nanos(total)),
+            (Some((_, total)), _) => Ok(Reading::nanos(total).sampled(self.total_noise.margin())),
             (_, Some((Measure::Nanos, sum))) => Ok(Reading::nanos(sum)),
             (_, Some((_, sum))) => Ok(Reading::plain(sum).with_digits(SUM_DIGITS)),
             _ if self.summary.count == 0 => Ok(Reading::plain(0)),
@@ -231,7 +255,17 @@ impl<'a> Item<'a> {
     }
 
     pub(super) fn self_time(&self) -> Found {
-        Ok(Reading::nanos(self.cost.ok_or(Absence::Lacking)?.0.nanos))
+        let (own, _) = self.cost.ok_or(Absence::Lacking)?;
+        Ok(Reading::nanos(own.nanos).sampled(own.noise.margin()))
+    }
+
+    /// One `part` of a self time that the sampler has divided into running and waiting.
+    pub(super) fn part_of_self(&self, part: fn(Cost) -> u64) -> Found {
+        let (own, _) = self.cost.ok_or(Absence::Lacking)?;
+        match own.noise.is_sampled() && own.running.saturating_add(own.waiting) == own.nanos {
+            true => Ok(Reading::nanos(part(own)).sampled(own.noise.margin())),
+            false => Err(Absence::Unknown("only sampled time is divided into running and waiting")),
+        }
     }
 
     /// `time` for each of the calls that read the clock.

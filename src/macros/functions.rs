@@ -103,9 +103,9 @@ macro_rules! __vprof_time_call {
     () => {
         let __vprof_call = $crate::__private::Call::enter($crate::__vprof_site!(Time, Function));
     };
-    (adaptive) => {
+    (sampled) => {
         let __vprof_call =
-            $crate::__private::AdaptiveCall::enter($crate::__vprof_site!(Time, Function));
+            $crate::__private::SampledCall::enter($crate::__vprof_site!(Time, Function));
     };
     (quantiles) => {
         $crate::__vprof_time_call!();

@@ -13,6 +13,7 @@ use crate::stats::kind::Kind;
 pub struct CallNode<'a> {
     node: &'a Node,
     entry: Option<&'a Entry>,
+    calls: Option<u64>,
     allocations: bool,
 }
 
@@ -46,7 +47,10 @@ impl Profile {
             Callee::Other => None,
         };
         let nodes = self.model.tree.nodes().iter();
-        nodes.map(|node| CallNode { node, entry: entry(node), allocations }).collect()
+        let calls = |node: &Node| self.model.path_calls(node);
+        nodes
+            .map(|node| CallNode { node, entry: entry(node), calls: calls(node), allocations })
+            .collect()
     }
 }
 
@@ -69,9 +73,21 @@ impl<'a> CallNode<'a> {
         matches!(self.node.callee, Callee::Recursion(_))
     }
 
-    /// The number of calls along this path.
+    /// The number of calls along this path, or 0 unless they [are known](CallNode::calls_are_known).
     pub fn calls(&self) -> u64 {
-        self.node.calls
+        self.calls.unwrap_or(0)
+    }
+
+    /// Whether the calls along this path were counted. `cargo vprof --time` counts only those of each
+    /// function as a whole.
+    pub fn calls_are_known(&self) -> bool {
+        self.calls.is_some()
+    }
+
+    /// How far the [self time](CallNode::self_time) can be off, if it is an estimate from samples.
+    pub fn self_time_margin(&self) -> Option<Duration> {
+        let noise = self.node.own.noise;
+        noise.is_sampled().then(|| Duration::from_nanos(noise.margin() as u64))
     }
 
     /// The time at the end of this path, without that of timed callees.
@@ -95,7 +111,7 @@ impl fmt::Debug for CallNode<'_> {
         f.debug_struct("CallNode")
             .field("parent", &self.parent())
             .field("name", &self.entry.map(Entry::name))
-            .field("calls", &self.calls())
+            .field("calls", &self.calls)
             .field("self_time", &self.self_time())
             .finish_non_exhaustive()
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::tree::Tree;
+use super::tree::{Callee, Node, Tree};
 use crate::pattern::Subject;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
@@ -216,6 +216,17 @@ pub fn spread_census_counts(sites: &mut [Site]) {
 }
 
 impl Model {
+    /// The calls on the path of `node`, which is in this model's tree, if they were all counted there.
+    pub fn path_calls(&self, node: &Node) -> Option<u64> {
+        let is_known = match node.callee {
+            Callee::Function(site) | Callee::Recursion(site) => {
+                self.sites[site].recorded.counts_paths()
+            }
+            Callee::Other => !node.own.noise.is_sampled(),
+        };
+        is_known.then_some(node.calls)
+    }
+
     /// What patterns see of `site`.
     pub fn subject<'a>(&'a self, site: &'a Site) -> Subject<'a> {
         Subject {

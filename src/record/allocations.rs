@@ -1,7 +1,7 @@
 //! Counting the allocations that `Alloc` sees.
 //!
-//! A thread with a call tree counts them in its meter, from which they go to the innermost timed call or
-//! to the tree's root. Other threads share a few counters, since an allocator cannot safely arrange for a
+//! A thread with a call tree charges them to the innermost timed call, or to the tree's
+//! root. Other threads share a few counters, since an allocator cannot safely arrange for a
 //! thread-local's destructor on every platform.
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,6 +11,7 @@ use crossbeam_utils::CachePadded;
 
 use super::site::{Name, Site};
 use super::thread;
+use super::tree::{Role, Tree};
 use crate::stats::key::MIX;
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Cost;
@@ -38,7 +39,7 @@ impl SharedCost {
     }
 
     fn get(&self) -> Cost {
-        Cost { nanos: 0, allocs: self.allocs.load(Relaxed), bytes: self.bytes.load(Relaxed) }
+        Cost::allocating(self.allocs.load(Relaxed), self.bytes.load(Relaxed))
     }
 
     fn set(&self, cost: Cost) {
@@ -50,27 +51,36 @@ impl SharedCost {
 /// Counts an allocation of this many bytes on this thread.
 #[inline(always)]
 pub fn count(bytes: usize) {
-    #[inline(never)]
-    fn count_without_meter(bytes: usize) {
-        thread_local!(static MARKER: u8 = const { 0 });
-        if !are_counted() {
-            ARE_COUNTED.store(true, Relaxed);
-        }
-        if thread::is_metered() {
-            let address = MARKER.with(|marker| std::ptr::from_ref(marker).addr() as u64);
-            let place = address.wrapping_mul(MIX) >> (u64::BITS - WITHOUT_TREE.len().ilog2());
-            WITHOUT_TREE[place as usize].allocs.fetch_add(1, Relaxed);
-            WITHOUT_TREE[place as usize].bytes.fetch_add(bytes as u64, Relaxed);
-        }
-    }
-    match thread::meter() {
-        Some(meter) => meter.count(bytes),
-        None => count_without_meter(bytes),
+    let try_count = |tree: &mut Tree| {
+        let (path, _) = tree.try_innermost().filter(|(path, _)| path.role != Role::Other)?;
+        path.usage.allocate(bytes);
+        Some(())
+    };
+    if !thread::is_metered() || thread::with_existing_tree(try_count).flatten().is_none() {
+        count_slowly(bytes);
     }
 }
 
-/// Whether `Alloc` has been seen to be in use. That takes one allocation by a thread without a meter,
-/// such as any before the first timed call, or any in a snapshot.
+#[inline(never)]
+fn count_slowly(bytes: usize) {
+    thread_local!(static MARKER: u8 = const { 0 });
+    if !are_counted() {
+        ARE_COUNTED.store(true, Relaxed);
+    }
+    let count = |tree: &mut Tree| {
+        let (path, function) = tree.innermost();
+        path.usages(function).for_each(|usage| usage.allocate(bytes));
+    };
+    if thread::is_metered() && thread::with_existing_tree(count).is_none() {
+        let address = MARKER.with(|marker| std::ptr::from_ref(marker).addr() as u64);
+        let place = address.wrapping_mul(MIX) >> (u64::BITS - WITHOUT_TREE.len().ilog2());
+        WITHOUT_TREE[place as usize].allocs.fetch_add(1, Relaxed);
+        WITHOUT_TREE[place as usize].bytes.fetch_add(bytes as u64, Relaxed);
+    }
+}
+
+/// Whether `Alloc` has been seen to be in use. That takes one allocation on the slow path, such as any
+/// before the first timed call, or any in a snapshot.
 #[inline]
 pub fn are_counted() -> bool {
     ARE_COUNTED.load(Relaxed)

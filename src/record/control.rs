@@ -12,7 +12,7 @@ use super::memory::sync::fence;
 use super::shard::SharedShelf;
 use super::site::{Site, epoch, registry};
 use super::thread;
-use super::tree::Tree;
+use super::tree::{SharedTree, Tree};
 use crate::stats::kind::Kind;
 use crate::sys::clock::Clock;
 
@@ -38,11 +38,14 @@ pub fn apply(action: Action, choice: Choice<'_>) -> usize {
         }
         let is_halted_now = action.halts() && site.is_running();
         if is_halted_now {
-            site.slots.set_enabled(false);
-            site.halted.set(epoch, time);
+            site.set_running(false, time);
         }
         if action.zeroes() {
             site.set_stopped(action == Action::Stop);
+            let key = site.call_key.get();
+            let stacks = thread::trees().take_while(|_| key.is_sampled());
+            stacks.filter_map(SharedTree::samples).for_each(|it| it.stack.zero_calls(key));
+            site.running_time.mark_zeroing(time);
             site.zeroed.set(epoch, time);
             site.dropped.clear();
             site.hook_group.load().inspect(|group| group.zero());
@@ -60,7 +63,12 @@ pub fn apply(action: Action, choice: Choice<'_>) -> usize {
     }
     if !action.halts() {
         // Only now, or a hit could land in a shard that is about to be cleared.
-        affected.iter().for_each(|site| site.slots.set_enabled(true));
+        let is_resumed = |site: &&Site| site.declared.kind == Kind::Time && !site.is_running();
+        let resumes_timed = affected.iter().any(is_resumed);
+        affected.iter().for_each(|site| site.set_running(true, time));
+        if resumes_timed {
+            epoch::TIMED.store(epoch::start(), SeqCst);
+        }
     }
     drop(registry);
     thread::with_existing_tree(Tree::apply_control);

@@ -34,6 +34,10 @@ pub mod read;
 
 pub mod allocations;
 
+mod crash;
+
+pub mod sampler;
+
 pub mod hit;
 
 pub mod census;

@@ -57,6 +57,13 @@ pub fn census_rows(site: &Site, shelves: &[&SharedShelf]) -> BTreeMap<String, Re
     rows.into_iter().map(|(name, row)| (name, Recorded { zeroings, ..row })).collect()
 }
 
+/// The sampled calls of `site` that took the inlined path, over all threads. No shelf has them.
+pub fn quick_calls(site: &Site) -> u64 {
+    let key = site.call_key.get();
+    let trees = thread::trees().take_while(|_| key.is_sampled());
+    trees.filter_map(|tree| Some(tree.samples()?.stack.calls(key))).sum()
+}
+
 /// For a hook: the number of values of `unit` at `site`, over all threads. It allocates nothing.
 pub fn count(site: &Site, unit: Unit) -> u64 {
     let in_shelf = |shelf: &SharedShelf| match site.hook_group.load() {

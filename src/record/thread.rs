@@ -19,9 +19,10 @@ use std::sync::atomic::compiler_fence;
 use super::memory::sync::thread_local;
 use super::memory::{AtomicRef, BlockHandle, Critical, Entry, Lease, Lookup, Pool, Pooled, Slot};
 use super::shard::{Shard, ShardMemory, SharedShelf, Shelf};
+use super::site::call_word::Word;
 use super::site::epoch::ZEROED;
 use super::site::{Site, registry};
-use super::tree::{Meter, SharedTree, Tree};
+use super::tree::{SharedTree, Tree, stack};
 use crate::sys::thread_exit;
 
 static SHELVES: Pool<Shelf> = Pool::new();
@@ -35,8 +36,6 @@ struct Local {
     handle: BlockHandle,
     shelf: RefCell<Option<Lease<Shelf>>>,
     tree: RefCell<Option<Lease<Tree>>>,
-    /// The meter of the tree, unless allocations are not being counted.
-    meter: Cell<Option<&'static Meter>>,
     /// Coroutines can end their captures in any order.
     captures: Cell<Vec<Lease<Shelf>>>,
     is_in_hook: Cell<bool>,
@@ -54,7 +53,6 @@ thread_local! {
             handle: BlockHandle::detached(),
             shelf: RefCell::new(None),
             tree: RefCell::new(None),
-            meter: Cell::new(None),
             captures: Cell::new(Vec::new()),
             is_in_hook: Cell::new(false),
             is_unmetered: Cell::new(false),
@@ -113,16 +111,9 @@ impl Local {
     }
 
     fn give_back_tree(&self) {
-        self.meter.set(None);
         if let Some(mut tree) = self.tree.try_borrow_mut().ok().and_then(|mut tree| tree.take()) {
             tree.end_thread();
         }
-    }
-
-    fn update_meter(&self) {
-        let is_metered = !self.is_muted.get() && !self.is_unmetered.get();
-        let meter = || Some(&self.tree.try_borrow().ok()?.as_ref()?.shared().meter);
-        self.meter.set(if is_metered { meter() } else { None });
     }
 
     /// While `work` runs the thread seems to have no captures, so a hit inside it goes to none.
@@ -255,6 +246,7 @@ impl Capture {
         open(&mut shelf, true);
         let capture = Capture(shelf.shared());
         with_local(|local| local.with_captures(|captures| captures.push(shelf)));
+        stack::close();
         capture
     }
 
@@ -300,12 +292,23 @@ pub fn with_tree<R>(work: impl FnOnce(&mut Tree) -> R) -> Option<R> {
             // Both may reach the global allocator, and so a timed call that takes a tree first.
             let tree = lease(&TREES);
             local.tree.try_borrow_mut().ok()?.get_or_insert(tree);
-            local.update_meter();
         }
         let result = with_existing_tree(work);
         give_back_idle_tree();
         result
     })
+}
+
+/// Puts a call of `site` on this thread's stack, and gives the word to go back to. A thread that has ended
+/// has no stack, since nothing would take it from the sampler again.
+pub(super) fn enter_sampled(site: &'static Site) -> Option<Word> {
+    if cfg!(miri) || Critical::is_entered() || is_muted() || has_ended() {
+        return None;
+    }
+    registry::register(site);
+    // The inlined path would count the call in no capture.
+    let may_be_quick = with_local(|local| local.with_captures(|captures| captures.is_empty()));
+    with_tree(|tree| (!has_ended()).then(|| tree.enter_sampled(site, may_be_quick)))?
 }
 
 /// Gives back the tree of a thread that has ended if nothing needs it, since no later chance may come.
@@ -327,12 +330,6 @@ pub(super) fn has_ended() -> bool {
     with_local(|local| local.has_ended.get())
 }
 
-/// The meter for this thread's allocations. There is none if the thread has no tree or is not metered.
-#[inline(always)]
-pub(super) fn meter() -> Option<&'static Meter> {
-    with_local(|local| local.meter.get())
-}
-
 /// Whether this thread's allocations are the program's own, and so are counted.
 #[inline(always)]
 pub(super) fn is_metered() -> bool {
@@ -348,11 +345,7 @@ pub fn unmetered<R>(work: impl FnOnce() -> R) -> R {
         }
     }
     fn set_unmetered(is_unmetered: bool) -> bool {
-        with_local(|local| {
-            let was_unmetered = local.is_unmetered.replace(is_unmetered);
-            local.update_meter();
-            was_unmetered
-        })
+        with_local(|local| local.is_unmetered.replace(is_unmetered))
     }
     let _restore = Restore(set_unmetered(true));
     work()
@@ -372,7 +365,7 @@ pub fn set_muted(is_muted: bool) -> bool {
     with_local(|local| {
         let was_muted = local.is_muted.replace(is_muted);
         local.handle.detach();
-        local.update_meter();
+        stack::close();
         was_muted
     })
 }

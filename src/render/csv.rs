@@ -15,6 +15,8 @@ enum Content {
     Figure(Figure),
     /// 1 if any of these figures is an estimate, and 0 if all are exact.
     Estimated(&'static [Figure]),
+    /// How far this figure can be off, if it comes from samples.
+    Margin(Figure),
     Counter(AuxCounter),
     /// The cell, ready for csv.
     Other(fn(&Record<'_>) -> Option<String>),
@@ -72,6 +74,10 @@ fn columns() -> Vec<(String, Content)> {
             let is_known = |distinct: &Reading| it.first && distinct.accuracy.is_close();
             Figure::Distinct.of(it.entry).filter(is_known)?.unrounded()
         }),
+        titled("self_running", Content::Figure(Figure::SelfRunning)),
+        titled("self_waiting", Content::Figure(Figure::SelfWaiting)),
+        titled("self_margin", Content::Margin(Figure::SelfTime)),
+        titled("sum_margin", Content::Margin(Figure::Sum)),
     ]
     .concat()
 }
@@ -141,6 +147,9 @@ impl Record<'_> {
                     |any, &figure| Some(any | (read(figure)?.accuracy != Accuracy::Exact));
                 Some(u8::from(figures.iter().try_fold(false, or_estimate)?).to_string())
             }
+            Content::Margin(figure) => Some(read(figure)?.accuracy.margin())
+                .filter(|&it| it > 0.0)
+                .map(|it| format!("{it:.0}")),
             Content::Counter(counter) => {
                 let count = self.entry.0.recorded.auxiliary.get(counter);
                 (self.first && count > 0).then(|| count.to_string())

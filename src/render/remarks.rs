@@ -85,7 +85,7 @@ pub fn cut_tree(model: &Model) -> Option<String> {
 }
 
 /// How time was measured, if it was.
-pub fn clock(model: &Model) -> Option<String> {
+fn clock(model: &Model) -> Option<String> {
     let clocks = || model.runs.iter().filter_map(|run| run.clock.as_ref());
     let overheads = || clocks().map(|clock| clock.overhead_nanos);
     let (least, most) = overheads().min().zip(overheads().max())?;
@@ -98,13 +98,34 @@ pub fn clock(model: &Model) -> Option<String> {
     Some(format!("clock: {names}; {overhead} of overhead subtracted for each call"))
 }
 
-/// How much of the run went into timing, if any did.
-pub fn timing_cost(model: &Model) -> Option<String> {
+/// The phrases on how time was measured.
+pub fn method(model: &Model) -> impl Iterator<Item = String> {
+    [sampling(model), clock(model), timing_cost(model)].into_iter().flatten()
+}
+
+/// What a reader must know of sampled times, if there are any.
+fn sampling(model: &Model) -> Option<String> {
+    const ENOUGH_SAMPLES: u64 = 100;
+    let mut all = Cost::default();
+    model.sites.iter().for_each(|site| all.merge(&site.recorded.own));
+    let gap = all.noise.is_sampled().then_some(all.noise.gap)?;
+    let every = figure::Reading::nanos(gap).with_digits(1);
+    Some(match all.nanos / gap < ENOUGH_SAMPLES {
+        true => {
+            "the run was too short to sample well; `cargo vprof --exact PATTERN` times every call"
+                .to_owned()
+        }
+        false => format!("calls are counted exactly, and time is sampled about every {every}"),
+    })
+}
+
+/// How much of the run went into timing, if any did and that is all it cost.
+fn timing_cost(model: &Model) -> Option<String> {
     let timed = || model.sites.iter().filter(|site| site.kind == Kind::Time);
     let overhead = Overhead::of(model);
     let cost = timed().map(|site| overhead.in_all(&site.recorded)).fold(0, u64::saturating_add);
     let run = timed().map(|site| site.recorded.own.nanos).fold(cost, u64::saturating_add);
-    (cost > 0).then(|| {
+    (cost > 0 && sampling(model).is_none()).then(|| {
         let (share, cost) = (figure::rough_share(cost, run), figure::duration(cost as f64));
         format!("timing itself took about {cost}, or {share} of the run inside timed functions")
     })
@@ -142,7 +163,7 @@ pub fn was_hit(entry: &EntryData) -> bool {
 /// Whether a probe or a site shows that it [was hit](was_hit), even if its count is 0.
 pub fn has_traces(recorded: &Recorded) -> bool {
     let Recorded { auxiliary, total_nanos, own, .. } = recorded;
-    *auxiliary != AuxCounts::default() || *total_nanos > 0 || *own != Cost::default()
+    *auxiliary != AuxCounts::default() || *total_nanos > 0 || !own.is_zero()
 }
 
 /// A short phrase on what a probe's figures leave out or have changed.

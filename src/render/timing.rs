@@ -4,7 +4,7 @@ use crate::profile::entry::EntryData;
 use crate::profile::model::Model;
 use crate::stats::recorded::{AuxCounter, Recorded};
 
-/// Whether most of a function's calls were too short to time.
+/// Whether most of a function's calls were too short to time, in a profile of format version 2.
 pub fn is_too_short(recorded: &Recorded) -> bool {
     recorded.timed_calls() < recorded.count.div_ceil(2)
 }
@@ -22,9 +22,10 @@ impl Overhead {
         Overhead { nanos: sum.checked_div(clocks().count() as u64).unwrap_or(0) }
     }
 
-    /// What it came to for one function, in nanoseconds.
+    /// What it came to for one function, in nanoseconds. A sampled call reads no clock.
     pub fn in_all(self, recorded: &Recorded) -> u64 {
-        recorded.timed_calls().saturating_mul(self.nanos)
+        let clocked = if recorded.total_noise.is_sampled() { 0 } else { recorded.timed_calls() };
+        clocked.saturating_mul(self.nanos)
     }
 
     /// Whether timing a function took longer than its own work. What is left after the subtraction
@@ -33,6 +34,7 @@ impl Overhead {
         let recorded = &*entry.recorded;
         recorded.own.nanos < self.in_all(recorded)
             && !is_too_short(recorded)
+            && !recorded.own.noise.is_sampled()
             // A scope that is held across an `.await` has no self time.
             && recorded.auxiliary.get(AuxCounter::Suspended) == 0
     }

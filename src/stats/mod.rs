@@ -35,6 +35,8 @@ pub mod key_counts;
 #[cfg(feature = "std")]
 pub mod key_text;
 #[cfg(feature = "std")]
+pub mod noise;
+#[cfg(feature = "std")]
 pub mod pairs;
 #[cfg(feature = "std")]
 pub mod recorded;

@@ -2,6 +2,7 @@
 
 use super::census::CensusRow;
 use super::key_counts::KeyCounts;
+use super::noise::Noise;
 use super::pairs::Pairs;
 use super::series::Series;
 
@@ -39,8 +40,8 @@ pub enum AuxCounter {
     SuspendedTime,
     /// `ntprof_begin!`s that found a timer of their name open on the thread already.
     Overlapped,
-    /// Calls that were too short to time, and whose time went to their callers. The site's count
-    /// includes them.
+    /// In a profile of format version 2, the calls that were too short to time, and whose time went to
+    /// their callers. The site's count includes them.
     Untimed,
     /// Hits in signal handlers that interrupted vprof where it could not record. They are in no figure.
     Dropped,
@@ -121,14 +122,36 @@ impl AuxCounts {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cost {
     pub nanos: u64,
+    /// The parts of a sampled time in which the thread's processor clock ran, and in which it stood still.
+    pub running: u64,
+    pub waiting: u64,
+    pub noise: Noise,
     pub allocs: u64,
     pub bytes: u64,
 }
 
 impl Cost {
+    /// So many allocations of so many bytes, and no time.
+    pub fn allocating(allocs: u64, bytes: u64) -> Cost {
+        Cost { allocs, bytes, ..Cost::default() }
+    }
+
+    /// The same without the time.
+    pub fn allocations(self) -> Cost {
+        Cost::allocating(self.allocs, self.bytes)
+    }
+
+    /// Whether nothing was used, as far as is known.
+    pub fn is_zero(&self) -> bool {
+        Cost { noise: Noise::default(), ..*self } == Cost::default()
+    }
+
     /// Adds `other`.
     pub fn merge(&mut self, other: &Cost) {
         self.nanos = self.nanos.saturating_add(other.nanos);
+        self.running = self.running.saturating_add(other.running);
+        self.waiting = self.waiting.saturating_add(other.waiting);
+        self.noise.merge(other.noise);
         self.allocs = self.allocs.saturating_add(other.allocs);
         self.bytes = self.bytes.saturating_add(other.bytes);
     }
@@ -137,6 +160,9 @@ impl Cost {
     pub fn since(&self, earlier: &Cost) -> Cost {
         Cost {
             nanos: self.nanos.saturating_sub(earlier.nanos),
+            running: self.running.saturating_sub(earlier.running),
+            waiting: self.waiting.saturating_sub(earlier.waiting),
+            noise: self.noise.since(earlier.noise),
             allocs: self.allocs.saturating_sub(earlier.allocs),
             bytes: self.bytes.saturating_sub(earlier.bytes),
         }
@@ -171,6 +197,7 @@ pub struct Recorded {
     pub count: u64,
     /// Nanoseconds with a timed function anywhere on the stack.
     pub total_nanos: u64,
+    pub total_noise: Noise,
     /// What a timed function used itself.
     pub own: Cost,
     /// After a merge, those of a timed function's calls that were made in runs which counted no
@@ -192,6 +219,11 @@ pub struct Recorded {
 }
 
 impl Recorded {
+    /// Whether each of a timed function's calls was counted on its path.
+    pub fn counts_paths(&self) -> bool {
+        !self.total_noise.is_sampled() && self.auxiliary.get(AuxCounter::Untimed) == 0
+    }
+
     /// A timed function's total nanoseconds, with those of its scopes held across an `.await`.
     pub fn total_time(&self) -> u64 {
         // A thread that is running can have added to its self time since its total was read.
@@ -240,6 +272,7 @@ impl Recorded {
     pub fn merge_unitless(&mut self, other: &Recorded) {
         self.count = self.count.saturating_add(other.count);
         self.total_nanos = self.total_nanos.saturating_add(other.total_nanos);
+        self.total_noise.merge(other.total_noise);
         self.own.merge(&other.own);
         self.calls_without_allocs =
             self.calls_without_allocs.saturating_add(other.calls_without_allocs);

@@ -85,6 +85,24 @@ pub fn host_has_one_thread() -> bool {
             .is_ok_and(|threads| threads.count() == 1 + SPAWNED.load(Relaxed))
 }
 
+/// Asks that this thread be run as soon as it wakes, also where it shares a core with a busy one.
+///
+/// Linux does that from version 6.12 for a thread with a short time slice, which needs no privilege.
+pub fn ask_to_wake_promptly() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: all zeros is a valid `sched_attr`, and the calls take one of the size that they are told.
+    unsafe {
+        let mut policy: libc::sched_attr = std::mem::zeroed();
+        if libc::syscall(libc::SYS_sched_getattr, 0, &mut policy, size_of::<libc::sched_attr>(), 0)
+            == 0
+            && policy.sched_policy == libc::SCHED_OTHER as u32
+        {
+            policy.sched_runtime = 100_000;
+            libc::syscall(libc::SYS_sched_setattr, 0, &policy, 0);
+        }
+    }
+}
+
 /// Whether every thread of the host has ended, which can happen after `pthread_exit` in `main`.
 ///
 /// The process would have exited by now, were it not for the threads of [`spawn`]. It does so when

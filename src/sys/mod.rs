@@ -10,6 +10,10 @@ pub mod claim;
 #[cfg(feature = "enabled")]
 pub mod clock;
 #[cfg(feature = "enabled")]
+pub mod cpu_clock;
+#[cfg(feature = "enabled")]
+pub mod crash;
+#[cfg(feature = "enabled")]
 pub mod fork;
 #[cfg(feature = "enabled")]
 pub mod lock;

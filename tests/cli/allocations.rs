@@ -9,7 +9,7 @@ use crate::models::{allocating, build, counting, saved};
 fn run(outside: Option<u64>) -> String {
     let mut model = build(1, None, [allocating("parse", 1, 10, 30), allocating("lex", 2, 5, 0)]);
     model.runs[0].allocations = true;
-    model.runs[0].outside = outside.map(|allocs| Cost { nanos: 0, allocs, bytes: 8 * allocs });
+    model.runs[0].outside = outside.map(|allocs| Cost::allocating(allocs, 8 * allocs));
     __cli::to_json(&model)
 }
 

@@ -15,7 +15,7 @@ fn past_the_limit_of_tree_nodes_the_totals_hold_and_the_sum_loads_again() {
     let half = |callers: std::ops::Range<usize>| {
         let sites = (0..FUNCTIONS).map(|at| counter(Kind::Time, &format!("f{at}"), 1, 1));
         let mut model = build(1, None, Vec::from_iter(sites));
-        let own = Cost { nanos: 3, allocs: 0, bytes: 0 };
+        let own = Cost { nanos: 3, allocs: 0, bytes: 0, ..Default::default() };
         let mut add = |parent, site| {
             model.tree.add(Node { parent, callee: Callee::Function(site), calls: 1, own })
         };

@@ -166,7 +166,7 @@ fn allocations_outside_timed_functions_are_subtracted_unless_they_may_have_been_
         site.recorded.zeroings = zeroings;
         let saved = Profile::from_json(&snapshot_of(7, seconds, [site])).unwrap();
         let mut model = __cli::model(&saved).clone();
-        model.runs[0].outside = Some(__cli::Cost { nanos: 0, allocs, bytes: 8 * allocs });
+        model.runs[0].outside = Some(__cli::Cost::allocating(allocs, 8 * allocs));
         model.runs[0].allocations = true;
         __cli::profile(model)
     };

@@ -169,6 +169,10 @@ impl Target {
         self.is("custom-build") || self.is("proc-macro")
     }
 
+    pub fn can_be_shared(&self) -> bool {
+        ["dylib", "cdylib", "staticlib"].into_iter().any(|kind| self.is(kind))
+    }
+
     pub fn is_library(&self) -> bool {
         self.kind.iter().any(|kind| kind.ends_with("lib"))
     }

@@ -17,7 +17,7 @@ pub fn model(model: &Model) -> Result<(), String> {
             format!("{rule}, in the {} site with `line` {}", site.kind.word(), site.line)
         })?;
     }
-    let untimed = model.runs.iter().filter_map(|run| run.outside).all(|cost| cost.nanos == 0);
+    let untimed = model.runs.iter().filter_map(|run| run.outside).all(|it| it == it.allocations());
     require(untimed, "the `outside` of a run has a time")?;
     let timed = |node: &Node| match node.callee {
         Callee::Function(site) | Callee::Recursion(site) => {
@@ -31,7 +31,7 @@ pub fn model(model: &Model) -> Result<(), String> {
 
 fn suits_its_kind(site: &Site) -> Checked<()> {
     use Kind::{Block, Calls, Census, Histogram, Key, Pair, Time, Value};
-    let Recorded { count, total_nanos, own, series, keys, pairs, .. } = &site.recorded;
+    let Recorded { count, total_nanos, total_noise, own, series, keys, pairs, .. } = &site.recorded;
     let only = |kinds: &[Kind], absent: bool, or| require(absent || kinds.contains(&site.kind), or);
     only(&[Histogram], site.bounds.is_empty(), "only a histogram has `bounds`")?;
     let rule = "only a value, a histogram or a census has `series`";
@@ -44,7 +44,7 @@ fn suits_its_kind(site: &Site) -> Checked<()> {
     only(&[Block], site.block == 0, "only a block has a `block` number")?;
     let rule = "only a function, a block or a census has a `count` itself";
     only(&[Calls, Time, Block, Census], *count == 0, rule)?;
-    let untimed = *total_nanos == 0 && *own == Cost::default();
+    let untimed = *total_nanos == 0 && !total_noise.is_sampled() && *own == Cost::default();
     only(&[Time], untimed, "only a site of the kind `time` has times and allocations")?;
     let uncounted = site.recorded.calls_without_allocs;
     only(&[Time], uncounted == 0, "only a site of the kind `time` has `calls_without_allocs`")?;

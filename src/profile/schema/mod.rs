@@ -14,6 +14,7 @@ mod members;
 
 use super::model::{Age, Build, Clock, Model, Run, Site, Source};
 use super::tree::{Callee, Node};
+use crate::stats::noise::Noise;
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
 pub use census::*;
 pub use figures::*;
@@ -118,6 +119,7 @@ members!(Site {
 members!(Recorded {
     optional "count" => count,
     optional "total_ns" => total_nanos,
+    optional "total_noise" => total_noise,
     flatten => own,
     optional "calls_without_allocs" => calls_without_allocs,
     optional "series" => series,
@@ -131,8 +133,16 @@ members!(Recorded {
 
 members!(Cost {
     optional "self_ns" => nanos,
+    optional "self_running_ns" => running,
+    optional "self_waiting_ns" => waiting,
+    optional "self_noise" => noise,
     optional "allocs" => allocs,
     optional "bytes" => bytes,
+});
+
+members!(Noise {
+    required "variance_us2" => variance,
+    required "gap_ns" => gap,
 });
 
 members!(Registers {

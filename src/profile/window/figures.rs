@@ -34,6 +34,7 @@ impl Recorded {
         Recorded {
             count: self.count.saturating_sub(earlier.count),
             total_nanos: self.total_nanos.saturating_sub(earlier.total_nanos),
+            total_noise: self.total_noise.since(earlier.total_noise),
             own: self.own.since(&earlier.own),
             calls_without_allocs: self
                 .calls_without_allocs

@@ -26,7 +26,7 @@ pub fn since(later: &Tree, earlier: &Tree, zeroed: &[bool], keep_zeroed: bool) -
         }
     }
 
-    let is_used = |node: &Node| node.calls > 0 || node.own != Default::default();
+    let is_used = |node: &Node| node.calls > 0 || !node.own.is_zero();
     let mut used: Vec<bool> = nodes.iter().map(is_used).collect();
     for (at, node) in nodes.iter().enumerate().rev() {
         if let Some(parent) = node.parent {

@@ -1,16 +1,11 @@
 //! Timed calls of functions.
 
-use std::cell::Cell;
-
-use super::{hit_slowly, try_hit};
+use super::counts::count;
 use crate::record::memory::{cold_path, out_of_line};
-use crate::record::shard::{SamplerShard, Samples};
 use crate::record::site::Site;
-use crate::record::tree::{Entered, Left, Token, Tree, overhead_nanos};
-use crate::record::{allocations, thread};
-
-/// A function is timed adaptively only while its mean call lasts this many times what timing it costs.
-const LEAST_LENGTH_IN_OVERHEADS: u64 = 4;
+use crate::record::site::call_word::Word;
+use crate::record::tree::{Entered, Left, Token, stack};
+use crate::record::{sampler, thread};
 
 /// Enters a call of `site`, or a later poll of one if `calls` is 0. `None` if it is not timed.
 #[inline(always)]
@@ -33,40 +28,42 @@ pub(super) fn enter(site: &'static Site, calls: u64) -> Option<Entered> {
     #[cold]
     #[inline(never)]
     fn enter_slowly(site: &'static Site, calls: u64) -> Option<Entered> {
-        thread::records(site).then(|| thread::with_tree(|tree| tree.enter(site, calls)))?
+        if thread::records(site) {
+            thread::with_tree(|tree| tree.enter(site, calls))
+        } else if site.is_running() || site.is_stopped() || site.id() == 0 || thread::is_muted() {
+            None
+        } else {
+            // The call may still be open when its site is resumed.
+            thread::with_tree(|tree| Entered { token: tree.enter_dormant(site), at: None })
+        }
     }
-    if site.is_running() { enter_running(site, calls) } else { None }
+    match site.is_running() {
+        true => enter_running(site, calls),
+        false if site.is_stopped() => None,
+        false => enter_slowly(site, calls),
+    }
 }
 
 /// Leaves the frame `token`, on whichever thread it was entered.
 #[inline(never)]
 pub(super) fn leave(token: Token) -> Left {
-    if try_leave(token).is_some() { Left::Credited } else { leave_slowly(token).0 }
-}
-
-#[inline(always)]
-fn try_leave(token: Token) -> Option<(&'static Site, u64)> {
-    if thread::has_ended() {
-        return None;
+    #[cold]
+    #[inline(never)]
+    fn leave_slowly(token: Token) -> Left {
+        let left = thread::with_existing_tree(|tree| tree.leave(token));
+        thread::give_back_idle_tree();
+        left.unwrap_or(Left::Owed(None))
     }
-    thread::with_existing_tree(
-        #[inline(always)]
-        |tree| {
-            let clock = tree.cycle_counter()?;
-            tree.try_leave(|| clock.now(), token)
-        },
-    )?
+    let has_left = !thread::has_ended()
+        && Some(true)
+            == thread::with_existing_tree(
+                #[inline(always)]
+                |tree| tree.cycle_counter().is_some_and(|it| tree.try_leave(|| it.now(), token)),
+            );
+    if has_left { Left::Credited } else { leave_slowly(token) }
 }
 
-#[cold]
-#[inline(never)]
-fn leave_slowly(token: Token) -> (Left, Option<(&'static Site, u64)>) {
-    let left = thread::with_existing_tree(|tree| tree.leave(token));
-    thread::give_back_idle_tree();
-    left.unwrap_or((Left::Owed(None), None))
-}
-
-/// A timed call of a function, which ends when this is dropped.
+/// A call of a function that reads the clock, and ends when this is dropped.
 pub struct Call(Option<Token>);
 
 impl Call {
@@ -92,69 +89,49 @@ impl Drop for Call {
     }
 }
 
-/// A call that is always counted, and is timed unless the function has proved too short for that.
-pub struct AdaptiveCall(Option<Token>);
+/// A call that is counted, and is on the stack for the sampler until this is dropped.
+pub struct SampledCall {
+    caller: Word,
+}
 
-impl AdaptiveCall {
+impl SampledCall {
     /// Enters a call of `site`.
     #[inline(always)]
-    pub fn enter(site: &'static Site) -> AdaptiveCall {
-        let is_done = try_hit(&site.slots.sampler, |sampler, samples| sampler.try_add(samples));
-        AdaptiveCall(if is_done { None } else { enter_adaptively(site) })
+    pub fn enter(site: &'static Site) -> SampledCall {
+        out_of_line! {
+            fn enter_slowly(site: &'static Site) -> Word {
+                sample_slowly(site, true)
+            }
+        }
+        let caller = stack::top();
+        let is_entered = stack::try_enter(caller, site.call_key.get(), 1);
+        SampledCall { caller: if is_entered { caller } else { enter_slowly(site) } }
+    }
+
+    /// Enters a poll of `site`. Only the first poll of a future counts as a call.
+    pub(super) fn poll(site: &'static Site, is_first: bool) -> SampledCall {
+        let caller = stack::top();
+        let is_entered = stack::try_enter(caller, site.call_key.get(), is_first.into());
+        SampledCall { caller: if is_entered { caller } else { sample_slowly(site, is_first) } }
     }
 }
 
-impl Drop for AdaptiveCall {
+impl Drop for SampledCall {
     #[inline(always)]
     fn drop(&mut self) {
-        if let Some(token) = self.0 {
-            leave_adaptively(token);
-        }
+        stack::set_top(self.caller);
     }
 }
 
-out_of_line! {
-    fn enter_adaptively(site: &'static Site) -> Option<Token> {
-        // The thread's own shard comes first, and decides for those of captures too.
-        let decision: Cell<Option<bool>> = Cell::new(None);
-        with_samplers(site, |sampler, samples| {
-            decision.set(decision.get().or_else(|| Some(sampler.skips_next(samples))));
-            if decision.get() == Some(true) {
-                sampler.add();
-            }
-        });
-        match decision.get()? {
-            false => enter(site, 1).map(|entered| entered.token),
-            true if allocations::are_counted() => {
-                thread::with_tree(|tree| tree.enter_untimed(site)).map(|()| Token::UNTIMED)
-            }
-            true => None,
-        }
+/// Enters a sampled call, and gives the word to go back to. A site that is not running goes on the stack
+/// too, since it may run again before the call ends.
+fn sample_slowly(site: &'static Site, is_counted: bool) -> Word {
+    if is_counted {
+        count(site);
     }
-}
-
-out_of_line! {
-    fn leave_adaptively(token: Token) {
-        if token == Token::UNTIMED {
-            thread::with_existing_tree(Tree::leave_untimed);
-            thread::give_back_idle_tree();
-        } else if let Some((site, nanos)) = try_leave(token).or_else(|| leave_slowly(token).1) {
-            let threshold = LEAST_LENGTH_IN_OVERHEADS * overhead_nanos().unwrap_or(0);
-            with_samplers(site, |sampler, samples| {
-                sampler.sample(samples, nanos, threshold, !allocations::are_counted());
-            });
-        }
+    let (caller, key) = (stack::top(), site.call_key.get());
+    if key.is_given() && stack::try_push(caller.enter(key)) {
+        return caller;
     }
-}
-
-/// Gives `work` this thread's sampler for `site`, and then that of each open capture.
-#[inline(always)]
-fn with_samplers(site: &'static Site, work: impl Fn(&SamplerShard, &Samples)) {
-    let try_work = |sampler: &SamplerShard, samples: &Samples| {
-        work(sampler, samples);
-        true
-    };
-    if !try_hit(&site.slots.sampler, try_work) {
-        hit_slowly(site, &site.slots.sampler, |sampler, samples, _| work(sampler, samples));
-    }
+    thread::enter_sampled(site).inspect(|_| sampler::start()).unwrap_or_else(stack::top)
 }

@@ -12,12 +12,12 @@ mod scope;
 mod timer;
 mod values;
 
-pub use call::{AdaptiveCall, Call};
+pub use call::{Call, SampledCall};
 pub use counts::{auxiliary, count};
 pub use hook::HookGuard;
 pub use keys::{key, key_and_value};
 pub use pairs::pair;
-pub use scope::{Polls, Scope};
+pub use scope::{Polls, Scope, Timing};
 pub use timer::{begin, end};
 pub use values::{any_value, bounded, try_signed, value};
 

@@ -2,7 +2,7 @@
 
 use std::task::Poll;
 
-use super::call::{Call, enter, leave};
+use super::call::{Call, SampledCall, enter, leave};
 use super::counts::{auxiliary, count};
 use crate::record::site::Site;
 use crate::record::thread;
@@ -34,7 +34,7 @@ impl Scope {
     /// Opens the scope. It must be where it will stay.
     #[inline(always)]
     pub fn enter(&mut self, site: &'static Site) {
-        if site.is_running() {
+        if !site.is_stopped() {
             self.open(site);
         }
     }
@@ -46,7 +46,7 @@ impl Scope {
             self.0 = enter(site, 1).map(|entered| OpenScope {
                 site,
                 token: Some(entered.token),
-                start: entered.at,
+                start: entered.at.unwrap_or_else(|| Clock::get().now()),
                 generation,
             });
         } else if thread::records(site) {
@@ -78,6 +78,14 @@ impl OpenScope {
     }
 }
 
+/// How the polls of a future are timed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    None,
+    Clock,
+    Samples,
+}
+
 /// The state of one future of an `async fn`.
 pub struct Polls {
     site: &'static Site,
@@ -100,15 +108,18 @@ impl Polls {
 
     /// Accounts for one poll, which `poll` makes.
     #[inline(always)]
-    pub fn poll<T>(&mut self, is_timed: bool, poll: impl FnOnce() -> Poll<T>) -> Poll<T> {
-        let call = self.before(is_timed);
+    pub fn poll<T>(&mut self, timing: Timing, poll: impl FnOnce() -> Poll<T>) -> Poll<T> {
+        let is_first = self.before(timing != Timing::None);
+        let clocked = (timing == Timing::Clock).then(|| Call::poll(self.site, is_first));
+        let sampled = (timing == Timing::Samples).then(|| SampledCall::poll(self.site, is_first));
         let result = poll();
-        drop(call);
-        self.after(is_timed, result.is_ready());
+        drop((clocked, sampled));
+        self.after(timing != Timing::None, result.is_ready());
         result
     }
 
-    fn before(&mut self, is_timed: bool) -> Option<Call> {
+    /// Says whether this is the first poll.
+    fn before(&mut self, is_timed: bool) -> bool {
         let is_first = matches!(self.stage, Stage::Unstarted);
         self.stop_waiting();
         if is_first {
@@ -117,7 +128,7 @@ impl Polls {
                 count(self.site);
             }
         }
-        is_timed.then(|| Call::poll(self.site, is_first))
+        is_first
     }
 
     fn after(&mut self, is_timed: bool, is_ready: bool) {

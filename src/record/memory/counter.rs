@@ -16,7 +16,12 @@ zeroable! {
 impl Counter {
     /// A count of zero.
     pub const fn new() -> Counter {
-        Counter { count: AtomicU64::new(0) }
+        Counter::starting_at(0)
+    }
+
+    /// A count of `count`.
+    pub const fn starting_at(count: u64) -> Counter {
+        Counter { count: AtomicU64::new(count) }
     }
 
     /// The count.

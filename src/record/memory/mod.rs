@@ -12,6 +12,7 @@ mod list;
 mod list_index;
 mod permanent;
 mod pool;
+mod stopwatch;
 mod system_vec;
 
 pub use block::{Block, BlockHandle, Entry, Lookup, SharedBlock, Slot, Stored};
@@ -25,6 +26,7 @@ pub use permanent::{
     Arena, AtomicRef, OrderedCell, SliceCell, Zeroable, leak, leak_slice, leak_text,
 };
 pub use pool::{FOREBEARS, Lease, Pool, Pooled};
+pub use stopwatch::Stopwatch;
 pub use system_vec::SystemVec;
 
 /// What the engine uses to share data between threads. The model in `tests/loom` supplies its own.

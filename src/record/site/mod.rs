@@ -1,5 +1,6 @@
 //! Sites. A *site* is the static that a macro declares, or its like for a probe made at run time.
 
+pub mod call_word;
 pub mod epoch;
 pub mod registry;
 
@@ -21,8 +22,9 @@ use crate::pattern::Subject;
 use crate::stats::bound::Bound;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
+use call_word::CallKey;
 use dropped::DroppedHits;
-use epoch::Mark;
+use epoch::{Mark, RunningTime};
 use slots::Slots;
 
 /// What a site is called.
@@ -81,8 +83,9 @@ pub struct Declared {
 /// A place in the source. Its figures are in the threads' shelves.
 #[repr(C)]
 pub struct Site {
-    /// A hit reads nothing else here.
+    /// A hit reads nothing but one of these two.
     pub(crate) slots: Slots,
+    pub(crate) call_key: CallKey,
     /// Set at the first hit with a hook.
     pub(crate) hook_group: AtomicRef<HookGroup>,
     pub(crate) declared: Declared,
@@ -92,8 +95,7 @@ pub struct Site {
     is_stopped: AtomicBool,
     /// The last time that a control function zeroed the site.
     pub(crate) zeroed: Mark,
-    /// The last time that one paused or stopped it.
-    pub(crate) halted: Mark,
+    pub(crate) running_time: RunningTime,
     pub(crate) dropped: DroppedHits,
     function_name: AtomicRef<&'static str>,
     first_namesake: AtomicRef<Site>,
@@ -114,12 +116,13 @@ impl Site {
     ) -> Site {
         Site {
             slots: Slots::NEW,
+            call_key: CallKey::new(),
             hook_group: AtomicRef::new(),
             declared: Declared { kind, name, origin, line, column, block, bounds },
             id: AtomicU32::new(0),
             is_stopped: AtomicBool::new(false),
             zeroed: Mark::NEVER,
-            halted: Mark::NEVER,
+            running_time: RunningTime::new(),
             dropped: DroppedHits::new(),
             function_name: AtomicRef::new(),
             first_namesake: AtomicRef::new(),
@@ -142,6 +145,13 @@ impl Site {
     #[inline(always)]
     pub(crate) fn is_running(&self) -> bool {
         self.slots.count.is_enabled()
+    }
+
+    /// Runs or halts the site at the time `now`. The registry must be held.
+    pub(crate) fn set_running(&self, is_running: bool, now: i64) {
+        self.running_time.set_running(is_running, now);
+        self.slots.set_enabled(is_running);
+        self.call_key.set_running(is_running);
     }
 
     /// Whether the site is left out of reports.

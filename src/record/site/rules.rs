@@ -162,7 +162,7 @@ impl Rules {
         let [(_, is_stopped), (_, is_paused)] = latest;
         if is_stopped || is_paused {
             site.set_stopped(is_stopped);
-            site.slots.set_enabled(false);
+            site.set_running(false, 0);
         }
     }
 

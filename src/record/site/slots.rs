@@ -6,7 +6,7 @@
 use crate::record::memory::{Block, Counter, Slot};
 use crate::record::shard::{
     AuxShard, CensusShard, CountShard, FloatShard, HistogramShard, IntShard, KeyShard, NoValues,
-    PairShard, SamplerShard, Shard, SharedShelf, TallyShard,
+    PairShard, Shard, SharedShelf, TallyShard,
 };
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
@@ -76,7 +76,6 @@ pub struct Slots {
     pub nanos: Slot<TallyShard<u64>>,
     pub signed: Slot<TallyShard<i64>>,
     pub floats: Slot<FloatShard>,
-    pub sampler: Slot<SamplerShard>,
     pub auxiliary: Slot<AuxShard>,
     pub pairs: Slot<PairShard>,
     pub census: Slot<CensusShard>,
@@ -96,7 +95,6 @@ impl Slots {
         nanos: Slot::new(IS_ENABLED),
         signed: Slot::new(IS_ENABLED),
         floats: Slot::new(IS_ENABLED),
-        sampler: Slot::new(IS_ENABLED),
         auxiliary: Slot::new(IS_ENABLED),
         pairs: Slot::new(IS_ENABLED),
         census: Slot::new(IS_ENABLED),
@@ -107,7 +105,7 @@ impl Slots {
 
     /// Each slot, with the unit of its values.
     fn all(&self) -> impl Iterator<Item = (&dyn AnySlot, Unit)> {
-        let single: [(&dyn AnySlot, Unit); 12] = [
+        let single: [(&dyn AnySlot, Unit); 11] = [
             (&self.count, Unit::Plain),
             (&self.bools, Unit::Bool),
             (&self.bytes, Unit::Plain),
@@ -115,7 +113,6 @@ impl Slots {
             (&self.nanos, Unit::Nanos),
             (&self.signed, Unit::Plain),
             (&self.floats, Unit::Plain),
-            (&self.sampler, Unit::Plain),
             (&self.auxiliary, Unit::Plain),
             (&self.pairs, Unit::Plain),
             (&self.census, Unit::Plain),

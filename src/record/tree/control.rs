@@ -1,14 +1,15 @@
 //! What a control function does to a call tree.
 //!
-//! The function only marks sites, with the time. The owner applies the marks at its next entry or exit,
-//! so they always fall within its present interval. Until then, readers work out the same figures.
+//! The function only marks sites, with the time. The owner applies the marks at its next entry, exit or
+//! allocation, so they always fall within its present interval. Until then, readers work out the same figures.
 
-use super::paths::{Function, Path};
-use super::{SharedTree, Tree};
+use super::paths::Function;
+use super::{SharedTree, Tree, stack};
+use crate::record::memory::Stopwatch;
 use crate::record::memory::sync::Ordering::{Acquire, Relaxed, Release};
-use crate::record::site::Site;
-use crate::record::site::epoch::{Mark, TIMED, ZEROED};
-use crate::stats::recorded::Cost;
+use crate::record::memory::sync::fence;
+use crate::record::site::call_word::Word;
+use crate::record::site::epoch::{TIMED, ZEROED};
 
 /// The part of a tree's present interval that has passed, on the own clock.
 pub struct Interval {
@@ -26,57 +27,63 @@ impl Interval {
         Interval { start, now: (real - lag).max(start), lag, applied }
     }
 
-    fn time_of(&self, mark: &Mark) -> Option<i64> {
-        (mark.epoch() > self.applied).then(|| (mark.time() - self.lag).clamp(self.start, self.now))
+    fn zeroes(&self, function: &Function) -> bool {
+        function.site.zeroed.epoch() > self.applied
     }
 
-    fn zeroes(&self, site: &Site) -> bool {
-        self.time_of(&site.zeroed).is_some()
+    /// How long the site of `function` has been running in this interval, and how much of that has come
+    /// since it was last zeroed.
+    fn ran(&self, function: &Function) -> (u64, u64) {
+        let time = &function.site.running_time;
+        let (now, _) = time.watch.at(self.now + self.lag);
+        let since = |then: i64| (now - then).clamp(0, self.now - self.start) as u64;
+        let ran = since(function.running_time.at(self.start + self.lag).0);
+        (ran, if self.zeroes(function) { since(time.at_zeroing()).min(ran) } else { ran })
     }
 
-    /// Whether `site` was paused or stopped in this interval, which ends its open frames.
-    fn halts(&self, site: &Site) -> bool {
-        self.time_of(&site.halted).is_some()
-    }
-
-    /// The part of the interval after `from` that an open frame of `site` is owed.
-    fn owed(&self, site: &Site, from: i64) -> u64 {
-        let end = self.time_of(&site.halted).unwrap_or(self.now);
-        (end - self.time_of(&site.zeroed).unwrap_or(from).max(from)).max(0) as u64
-    }
-
-    /// What the `open` frames, from the innermost, have used in this interval. The innermost has it all,
-    /// unless a control function has ended that frame and left the rest to its caller.
-    pub fn shares<'a>(
+    /// The self time that each of the `open` frames, from the innermost, has had in this interval. The
+    /// innermost has it all, but for the time in which its site was not running.
+    pub fn shares<'a, T>(
         &self,
-        open: impl Iterator<Item = (&'a Path, &'a Function)>,
-        mut allocations: Cost,
-    ) -> impl Iterator<Item = (&'a Path, &'a Function, Cost)> {
-        let mut next = Some(self.start);
-        open.map_while(move |(path, function)| {
-            let (from, site) = (next?, function.site);
-            next = self.time_of(&site.halted).map(|halted| halted.max(from));
-            // Allocations have no time, so they all count as made before the control function.
-            let made = std::mem::take(&mut allocations);
-            let kept = if self.zeroes(site) { Cost::default() } else { made };
-            Some((path, function, Cost { nanos: self.owed(site, from), ..kept }))
+        open: impl Iterator<Item = (T, &'a Function)>,
+    ) -> impl Iterator<Item = (T, &'a Function, u64)> {
+        let mut given = 0;
+        open.map_while(move |(frame, function)| {
+            let (ran, since_zeroing) = self.ran(function);
+            let share =
+                (given < (self.now - self.start) as u64).then(|| ran.saturating_sub(given))?;
+            given += share;
+            Some((frame, function, share.min(since_zeroing)))
         })
     }
 
-    /// The total time of `function`, and whether its stopwatch goes on running.
-    pub fn total(&self, function: &Function) -> (u64, bool) {
-        let (site, (before, is_running)) = (function.site, function.total.at(self.start));
-        let before = if self.zeroes(site) { 0 } else { before.max(0) as u64 };
-        let during = if is_running { self.owed(site, self.start) } else { 0 };
-        (before + during, is_running && !self.halts(site))
+    /// The total time of `function`.
+    pub fn total(&self, function: &Function) -> u64 {
+        let (before, is_running) = function.total.at(self.start);
+        let is_waking = function.dormant.get() > 0 && function.is_open.get() == 0;
+        let during = if is_running || is_waking { self.ran(function).1 } else { 0 };
+        (if self.zeroes(function) { 0 } else { before } + during as i64).max(0) as u64
+    }
+}
+
+impl SharedTree {
+    /// Forgets the calls of the sites that were zeroed after the epoch `applied`, but not their total times.
+    pub(super) fn clear_zeroed(&self, applied: u64) {
+        if ZEROED.load(Acquire) > applied {
+            let is_zeroed = |function: &Function| function.site.zeroed.epoch() > applied;
+            self.paths.iter().filter(|it| is_zeroed(it.function)).for_each(|it| it.usage.clear());
+            for function in self.functions.iter().filter(|it| is_zeroed(it)) {
+                function.overflow.clear();
+                function.total_variance.clear();
+            }
+        }
     }
 }
 
 impl Tree {
-    /// After a control function on this thread: applies it at once, so that what the open frames
-    /// allocate from now on is told from what they allocated before. Otherwise it reads no clock.
+    /// Applies the control functions that have been called since the last entry or exit, if there are any.
+    #[inline]
     pub fn apply_control(&mut self) {
-        self.charge_untimed();
         if !self.has_applied_control() {
             self.apply_control_at(self.clock.map_or(0, |clock| clock.now()));
         }
@@ -95,36 +102,65 @@ impl Tree {
         }
         let (shared, epoch) = (self.shared, TIMED.load(Acquire));
         let interval = Interval::of(shared, real, shared.applied.load(Relaxed));
-        let settle = |function: &Function| {
-            let (total, is_running) = interval.total(function);
-            function.total.set(total, is_running, interval.now);
-        };
-        if ZEROED.load(Acquire) > interval.applied {
-            shared.functions.iter().for_each(settle);
-            let paths = shared.paths.iter().map(|path| (path.function, &path.usage));
-            let usages = paths.chain(shared.functions.iter().map(|known| (known, &known.overflow)));
-            let zeroed = usages.filter(|(function, _)| interval.zeroes(function.site));
-            zeroed.for_each(|(_, usage)| usage.clear());
-        } else {
-            // Halting changes only the functions that are open.
-            let outermost = self.frames.iter().filter(|frame| frame.is_outermost);
-            outermost.for_each(|frame| settle(frame.function));
+        shared.applications.add(1);
+        fence(Release);
+        shared.clear_zeroed(interval.applied);
+        self.wake_frames(&interval);
+        let open = self.frames.iter().rev().take_while(|frame| !frame.is_sampled);
+        let open = open.filter(|frame| !frame.is_dormant).map(|frame| (frame.path, frame.function));
+        for (path, function, nanos) in interval.shares(open) {
+            path.usages(function).for_each(|usage| usage.nanos.add(nanos));
         }
-        let open = self.frames.iter().rev().map(|frame| (frame.path, frame.function));
-        for (path, function, cost) in interval.shares(open, shared.meter.take()) {
-            path.usages(function).for_each(|usage| usage.add(cost));
+        for function in shared.functions.iter() {
+            let (total, (_, was_running)) = (interval.total(function), function.total.at(0));
+            function.running_time.copy_from(&function.site.running_time.watch);
+            let goes_on = was_running && is_running(&function.running_time);
+            function.total.set(total as i64, goes_on, interval.now);
         }
         for at in 1..self.frames.len() {
             let (caller, frame) = (self.frames[at - 1], &mut self.frames[at]);
-            if frame.is_inert || interval.halts(frame.function.site) {
-                if frame.is_outermost {
-                    frame.function.is_open.set(0);
-                }
-                *frame = frame.merged_into(caller);
+            if !frame.is_dormant && !is_running(&frame.function.running_time) {
+                frame.fall_asleep();
             }
+            if frame.is_dormant && !frame.is_sampled {
+                frame.charge_to(caller.path, caller.charged);
+            }
+        }
+        self.resolver.forget();
+        // Only the sampler can give a dormant frame's time to a sampled caller.
+        if stack::top().unclocked() != Word::ROOT && !stack::top().is_sampled() {
+            self.hand_over();
         }
         self.publish_top();
         shared.last.set(interval.now as u64);
         shared.applied.store(epoch, Release);
+        fence(Release);
+        shared.applications.add(1);
     }
+
+    /// Wakes the frames whose sites have run in `interval` or are running now. They get their places in the
+    /// tree, and so do the frames above them.
+    fn wake_frames(&mut self, interval: &Interval) {
+        let mut has_woken = false;
+        for at in 1..self.frames.len() {
+            let (caller, frame) = (self.frames[at - 1], &mut self.frames[at]);
+            let site = frame.function.site;
+            if frame.is_dormant
+                && (is_running(&site.running_time.watch) || interval.ran(frame.function).0 > 0)
+            {
+                frame.wake(interval.start);
+                has_woken = true;
+            }
+            if has_woken && frame.is_dormant && !frame.is_sampled {
+                frame.charge_to(caller.path, caller.charged);
+            } else if has_woken && !frame.is_sampled {
+                let (path, function) = self.index.find_or_add(caller.path, site, self.shared);
+                frame.charge_to(path.folds_into.unwrap_or(path), function);
+            }
+        }
+    }
+}
+
+fn is_running(watch: &Stopwatch) -> bool {
+    watch.at(0).1
 }

@@ -1,89 +1,77 @@
 //! One thread's timed calls.
 //!
-//! Each entry and exit reads the clock once. The time between two readings is an *interval*, and is
-//! charged to the path of the call that was innermost during it. So self times add up to the total of the
-//! roots by construction, and a function's self time is the sum of its paths. A function's total time
-//! runs from its outermost entry to that frame's exit, which counts recursion once.
+//! A call either reads the clock or is sampled, and [`sampled`] explains how the two mix.
 //!
-//! Times are on the thread's *own clock*, which is the real one less the profiler's measured cost for
-//! each interval. An interval is never negative.
+//! In the first case, each entry and exit reads the clock once. The time between two readings is an
+//! *interval*, and is charged to the path of the call that was innermost during it. So self times add up to
+//! the total of the roots by construction, and a function's self time is the sum of its paths. A function's
+//! total time runs from its outermost entry to that frame's exit, which counts recursion once. Times are on
+//! the thread's *own clock*, which is the real one less the profiler's measured cost for each interval. An
+//! interval is never negative.
+//!
+//! An allocation is charged at once to the path of the innermost call, of either sort.
 
 mod control;
 mod frames;
 mod overhead;
 mod panic;
 mod paths;
+mod processor;
+mod resolver;
+mod sampled;
+mod samples;
 mod snapshot;
+pub mod stack;
 mod timers;
-mod untimed;
 
 pub use frames::{Entered, Left, Token};
 pub use overhead::overhead_nanos;
 pub use panic::{forget_parent, panic_frames};
-pub use paths::Role;
+pub use paths::{Function, Path, Role};
+pub use samples::{Activity, Round};
 pub use snapshot::{PathSnapshot, TreeSnapshot};
 pub use timers::OpenTimer;
 
 use super::memory::sync::AtomicU64;
-use super::memory::{AppendList, AtomicRef, Counter, Pooled, SystemVec};
-use crate::stats::recorded::Cost;
+use super::memory::{AppendList, Arena, AtomicRef, Counter, Pooled, SystemVec};
 use crate::sys::clock::Clock;
+use crate::sys::crash::SignalStack;
 use frames::Frame;
-use paths::{Function, Path, PathIndex};
+use overhead::Calibration;
+use paths::PathIndex;
+use resolver::Resolver;
+use samples::Samples;
 use timers::OpenTimers;
-use untimed::UntimedCall;
-
-/// A thread's allocations that have not been charged to a path yet.
-#[derive(Debug, Default)]
-pub struct Meter {
-    allocs: Counter,
-    bytes: Counter,
-}
-
-impl Meter {
-    /// Counts one allocation.
-    #[inline(always)]
-    pub fn count(&self, bytes: usize) {
-        self.allocs.add(1);
-        self.bytes.add(bytes as u64);
-    }
-
-    #[inline(always)]
-    fn is_empty(&self) -> bool {
-        self.allocs.get() == 0
-    }
-
-    #[inline(always)]
-    fn get(&self) -> Cost {
-        Cost { nanos: 0, allocs: self.allocs.get(), bytes: self.bytes.get() }
-    }
-
-    #[inline(always)]
-    fn take(&self) -> Cost {
-        let taken = self.get();
-        self.allocs.set(0);
-        self.bytes.set(0);
-        taken
-    }
-}
 
 /// What any thread can see of a call tree.
 #[derive(Default)]
 pub struct SharedTree {
-    pub meter: Meter,
     /// The own clock at the end of the last interval.
     last: Counter,
     /// The real clock less the own clock.
     lag: Counter,
     /// The epoch up to which control functions have been applied.
     applied: AtomicU64,
+    /// It is odd while the owner applies them.
+    applications: Counter,
     /// The innermost frame's path, and its function if that path is [`Role::Other`].
     top_path: AtomicRef<Path>,
     top_function: AtomicRef<Function>,
+    /// The innermost frame's own function, if that frame is dormant.
+    top_dormant: AtomicRef<Function>,
     /// The path that stands for all that is outside timed calls.
     root: AtomicRef<Path>,
     paths: AppendList<Path>,
     functions: AppendList<Function>,
+    /// Set at the first sampled call.
+    samples: AtomicRef<Samples>,
+}
+
+impl SharedTree {
+    /// The stack of the tree's thread and the samples of it, if it has made a sampled call.
+    pub fn samples(&self) -> Option<&'static Samples> {
+        self.samples.load()
+    }
 }
 
 /// A call tree, as its owner has it.
@@ -91,15 +79,18 @@ pub struct Tree {
     shared: &'static SharedTree,
     /// Set at the first timed call.
     clock: Option<Clock>,
-    /// The profiler's own part of each interval, in nanoseconds.
-    interval_cost: i64,
-    /// The calls that are open, from the root, which is always there.
+    calibration: Calibration,
+    /// The open calls that read the clock, from the root, which is always there.
     frames: SystemVec<Frame>,
     index: PathIndex,
     last_token: u64,
     /// Scopes that were taken off the stack while suspended, and until when they were credited.
     detached: SystemVec<(Token, Option<i64>)>,
-    untimed: SystemVec<UntimedCall>,
+    resolver: Resolver,
+    /// Set while the sampler can see this tree's thread.
+    watched: Option<&'static Samples>,
+    signal_stack: Option<SignalStack>,
+    arena: Arena,
     pub timers: OpenTimers,
 }
 
@@ -107,18 +98,23 @@ impl Pooled for Tree {
     type Shared = SharedTree;
 
     fn new(shared: &'static SharedTree) -> Tree {
+        let mut index = PathIndex::default();
+        let root = index.add_root(shared);
         let mut tree = Tree {
             shared,
             clock: None,
-            interval_cost: 0,
+            calibration: Calibration::default(),
             frames: SystemVec::new(),
-            index: PathIndex::default(),
+            index,
             last_token: 0,
             detached: SystemVec::new(),
-            untimed: SystemVec::new(),
+            resolver: Resolver::new(root),
+            watched: None,
+            signal_stack: None,
+            arena: Arena::default(),
             timers: OpenTimers::default(),
         };
-        tree.push_root();
+        tree.push_root(root);
         tree
     }
 }
@@ -131,14 +127,14 @@ impl Tree {
 
     /// Whether no call and no timer is open.
     pub fn is_idle(&self) -> bool {
-        self.frames.len() == 1 && self.untimed.is_empty() && self.timers.is_empty()
+        self.frames.len() == 1 && self.timers.is_empty()
     }
 
     /// Closes what is open, before the tree goes to another thread.
     pub fn end_thread(&mut self) {
         self.close_all();
+        self.stop_watching();
         self.detached.truncate(0);
-        self.untimed.truncate(0);
         self.timers = OpenTimers::default();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Tree;
+use super::{Tree, stack};
 use crate::record::site::Site;
 use crate::sys::lock::Lock;
 
@@ -14,8 +14,14 @@ static LAST_PANIC: Lock<[Option<&'static Site>; FRAME_LIMIT]> = Lock::new([None;
 impl Tree {
     /// Keeps the innermost frames of `tree` as those of the last panic. A thread may have no tree.
     pub fn note_panic(tree: Option<&Tree>) {
-        let frames = tree.iter().flat_map(|tree| tree.frames.iter().rev());
-        let mut open = frames.filter(|frame| !frame.is_inert).map(|frame| frame.function.site);
+        let frames = tree.iter().flat_map(|tree| tree.frames[1..].iter().rev());
+        let clocked = frames.filter(|frame| !frame.is_sampled).map(|frame| frame.function.site);
+        let sampled =
+            stack::of_this_thread().filter(|_| tree.is_some()).into_iter().flat_map(|it| {
+                let depth = it.depth_of(stack::top().unclocked()).unwrap_or(0);
+                (1..=depth).rev().filter_map(|depth| it.site_at(depth))
+            });
+        let mut open = clocked.chain(sampled).filter(|site| site.is_running());
         *LAST_PANIC.hold() = std::array::from_fn(|_| open.next());
     }
 }

@@ -4,16 +4,25 @@ use std::iter::{once, repeat_n, successors};
 use std::ptr;
 
 use super::SharedTree;
-use crate::record::memory::{self, Counter, SystemVec};
-use crate::record::site::{Site, registry};
+use crate::record::memory::{self, Counter, Stopwatch, SystemVec};
+use crate::record::site::{Name, Site, registry};
 use crate::stats::key::MIX;
+use crate::stats::kind::Kind;
+use crate::stats::noise::Noise;
 use crate::stats::recorded::{Cost, PATH_LIMIT};
+
+/// Stands for all that is outside timed calls. Its id is 0, like no registered site's.
+static ROOT: Site = Site::unplaced(Kind::Time, Name::Expression("(root)"));
 
 /// Calls, and what they used themselves.
 #[derive(Debug, Default)]
 pub struct Usage {
     pub calls: Counter,
+    /// The time that is not in the next two, which only the sampler tells apart.
     pub nanos: Counter,
+    pub running: Counter,
+    pub waiting: Counter,
+    pub variance: Counter,
     allocs: Counter,
     bytes: Counter,
 }
@@ -21,55 +30,26 @@ pub struct Usage {
 impl Usage {
     /// The calls and their cost.
     pub fn get(&self) -> (u64, Cost) {
-        let (nanos, allocs, bytes) = (self.nanos.get(), self.allocs.get(), self.bytes.get());
-        (self.calls.get(), Cost { nanos, allocs, bytes })
+        let (running, waiting) = (self.running.get(), self.waiting.get());
+        let (allocs, bytes) = (self.allocs.get(), self.bytes.get());
+        let (nanos, variance) = (self.nanos.get() + running + waiting, self.variance.get());
+        let noise = Noise { variance, gap: 0 };
+        (self.calls.get(), Cost { nanos, running, waiting, noise, allocs, bytes })
     }
 
-    /// Adds `cost`.
+    /// Counts one allocation.
     #[inline(always)]
-    pub fn add(&self, cost: Cost) {
-        self.nanos.add(cost.nanos);
-        self.allocs.add(cost.allocs);
-        self.bytes.add(cost.bytes);
+    pub fn allocate(&self, bytes: usize) {
+        self.allocs.add(1);
+        self.bytes.add(bytes as u64);
     }
 
     /// Forgets all calls.
     pub fn clear(&self) {
-        [&self.calls, &self.nanos, &self.allocs, &self.bytes].into_iter().for_each(Counter::clear);
-    }
-}
-
-/// A function's total time, which runs like a stopwatch while the function has an open frame.
-///
-/// It is one word, so that a reader gets the time and the state in one load. The low bit says whether it
-/// is running. The other bits are the total, less the clock's reading if it is running.
-#[derive(Default)]
-pub struct Stopwatch(Counter);
-
-impl Stopwatch {
-    /// Starts it at the time `now`. It must not be running.
-    #[inline(always)]
-    pub fn start(&self, now: i64) {
-        self.0.add((1 - 2 * now) as u64);
-    }
-
-    /// Stops it at the time `now`. It must be running.
-    #[inline(always)]
-    pub fn stop(&self, now: i64) {
-        self.0.add((2 * now - 1) as u64);
-    }
-
-    /// The total at the time `now`, and whether it is running.
-    pub fn at(&self, now: i64) -> (i64, bool) {
-        let word = self.0.get() as i64;
-        let is_running = word & 1 == 1;
-        ((word >> 1) + if is_running { now } else { 0 }, is_running)
-    }
-
-    /// Makes `total` the total at the time `now`.
-    pub fn set(&self, total: u64, is_running: bool, now: i64) {
-        let start = if is_running { 1 - 2 * now } else { 0 };
-        self.0.set((2 * total as i64 + start) as u64);
+        let Usage { calls, nanos, running, waiting, variance, allocs, bytes } = self;
+        [calls, nanos, running, waiting, variance, allocs, bytes]
+            .into_iter()
+            .for_each(Counter::clear);
     }
 }
 
@@ -78,10 +58,18 @@ pub struct Function {
     pub site: &'static Site,
     /// Its part of the paths that found no room in the tree.
     pub overflow: Usage,
+    /// Its total time. It runs while the function has an open frame.
     pub total: Stopwatch,
+    pub total_variance: Counter,
+    /// The number of the last sample that found it open.
+    pub last_sample: Counter,
     /// 1 while any frame of the probe is open, so that a call would be a recursive one. Scopes of one
     /// name are one probe, and share this.
     pub is_open: &'static Counter,
+    /// The number of its frames that are dormant.
+    pub dormant: Counter,
+    /// The site's running time, as it was when control functions were last applied.
+    pub running_time: Stopwatch,
 }
 
 /// What a path stands for.
@@ -113,6 +101,7 @@ pub struct Path {
 
 impl Path {
     /// Where a call of `function` on this path is charged.
+    #[inline(always)]
     pub fn usages<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Usage> {
         once(&self.usage).chain((self.role == Role::Other).then_some(&function.overflow))
     }
@@ -170,13 +159,16 @@ impl PathIndex {
         )
     }
 
-    /// The root of `tree`, under which `site` takes all that is outside timed calls.
-    pub fn add_root(&mut self, site: &'static Site, tree: &SharedTree) -> &'static Path {
-        let function = self.function(site, tree);
-        self.add(self.blank(None, function, Role::Call), tree)
+    /// The root of `tree`, which takes all that is outside timed calls.
+    pub fn add_root(&mut self, tree: &SharedTree) -> &'static Path {
+        let function = self.function(&ROOT, tree);
+        let root = self.add(self.blank(None, function, Role::Call), tree);
+        tree.root.store(Some(root));
+        root
     }
 
-    fn function(&mut self, site: &'static Site, tree: &SharedTree) -> &'static Function {
+    /// The record of `site`, which is made if need be.
+    pub fn function(&mut self, site: &'static Site, tree: &SharedTree) -> &'static Function {
         let id = site.id() as usize;
         if let Some(&Some(known)) = self.functions.get(id) {
             return known;
@@ -185,8 +177,19 @@ impl PathIndex {
             first if ptr::eq(first, site) => memory::leak(Counter::new()),
             first => self.function(first, tree).is_open,
         };
-        let (overflow, total) = Default::default();
-        let function = tree.functions.push(Function { site, overflow, total, is_open });
+        let (overflow, total, total_variance, last_sample, dormant) = Default::default();
+        let running_time = Stopwatch::default();
+        running_time.copy_from(&site.running_time.watch);
+        let function = tree.functions.push(Function {
+            site,
+            overflow,
+            total,
+            total_variance,
+            last_sample,
+            is_open,
+            dormant,
+            running_time,
+        });
         self.functions.extend(repeat_n(None, (id + 1).saturating_sub(self.functions.len())));
         self.functions[id] = Some(function);
         function

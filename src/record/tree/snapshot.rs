@@ -5,14 +5,19 @@ use std::iter::successors;
 use std::ptr;
 use std::sync::atomic::Ordering::Acquire;
 use std::sync::atomic::fence;
+use std::thread::yield_now;
 
 use super::SharedTree;
 use super::control::Interval;
 use super::paths::{Function, Path, Role, Usage};
 use crate::record::site::Site;
 use crate::record::site::epoch::TIMED;
+use crate::stats::noise::Noise;
 use crate::stats::recorded::Cost;
 use crate::sys::clock::Clock;
+
+/// How often a reader tries for a moment at which the owner is not applying control functions.
+const TRIES: usize = 1000;
 
 /// One site's figures in one tree.
 #[derive(Clone, Copy)]
@@ -21,6 +26,7 @@ pub struct FunctionSnapshot {
     pub calls: u64,
     pub own: Cost,
     pub total_nanos: u64,
+    pub total_noise: Noise,
 }
 
 /// One path's figures.
@@ -46,22 +52,37 @@ pub struct TreeSnapshot {
 impl SharedTree {
     /// The allocations outside all timed calls. It allocates nothing.
     pub fn allocations_outside(&self) -> Cost {
-        let Some(root) = self.root.load() else { return Cost::default() };
-        let mut cost = Cost { nanos: 0, ..root.usage.get().1 };
-        fence(Acquire);
-        if self.top_path.load().is_some_and(|top| ptr::eq(top, root)) {
-            cost.merge(&self.meter.get());
-        }
-        cost
+        self.root.load().map(|root| root.usage.get().1.allocations()).unwrap_or_default()
     }
 
     /// The number of paths. It allocates nothing.
     pub fn path_count(&self) -> usize {
-        self.paths.iter().next().map_or(0, |newest| newest.number + 1)
+        let sampled = self.samples().map_or(0, |samples| samples.tree.path_count());
+        sampled + self.paths.iter().next().map_or(0, |newest| newest.number + 1)
     }
 
-    /// The figures now. If the owner is running they may lack its latest intervals.
-    pub fn snapshot(&self) -> TreeSnapshot {
+    /// The figures now: those that the owner has recorded, and those of the sampler.
+    pub fn snapshots(&self) -> [TreeSnapshot; 2] {
+        [self.snapshot(), self.samples().map(|it| it.tree.snapshot()).unwrap_or_default()]
+    }
+
+    fn snapshot(&self) -> TreeSnapshot {
+        for _ in 0..TRIES {
+            let before = self.applications.get();
+            fence(Acquire);
+            let snapshot =
+                before.is_multiple_of(2).then(|| self.read(Clock::started().map_or(0, Clock::now)));
+            fence(Acquire);
+            match snapshot.filter(|_| self.applications.get() == before) {
+                Some(snapshot) => return snapshot,
+                None => yield_now(),
+            }
+        }
+        self.read(0)
+    }
+
+    /// The figures at the time `real`. If the owner is running they may lack its latest intervals.
+    fn read(&self, real: i64) -> TreeSnapshot {
         let (epoch, applied) = (TIMED.load(Acquire), self.applied.load(Acquire));
         let unless_zeroed = |site: &Site, usage: &Usage| {
             if site.zeroed.epoch() > applied { Default::default() } else { usage.get() }
@@ -77,13 +98,22 @@ impl SharedTree {
             |known: &'static Function| (known, unless_zeroed(known.site, &known.overflow));
         let overflows = Vec::from_iter(self.functions.iter().map(read_overflow));
 
-        // After the usages, so that no interval is both in them and still open.
+        // In this order no interval is both in the usages and still open, or is given to a later frame.
         fence(Acquire);
-        let interval = Interval::of(self, Clock::started().map_or(0, Clock::now), applied);
-        let pending = Vec::from_iter(interval.shares(self.open_frames(), self.meter.get()));
+        let open = self.open_frames();
+        let interval = Interval::of(self, real, applied);
+        let pending = Vec::from_iter(interval.shares(open));
         let read_function = |(function, (calls, own)): (&Function, (u64, Cost))| {
-            let (total_nanos, _) = interval.total(function);
-            FunctionSnapshot { site: function.site, calls, own, total_nanos }
+            let (site, total_nanos) = (function.site, interval.total(function));
+            let variance =
+                if site.zeroed.epoch() > applied { 0 } else { function.total_variance.get() };
+            FunctionSnapshot {
+                site,
+                calls,
+                own,
+                total_nanos,
+                total_noise: Noise { variance, gap: 0 },
+            }
         };
         let mut functions = Vec::from_iter(overflows.into_iter().rev().map(read_function));
 
@@ -95,9 +125,11 @@ impl SharedTree {
                 functions[at].own.merge(cost);
             }
         };
-        for (path, function, cost) in pending {
-            paths.get_mut(path.number).into_iter().for_each(|path| path.own.merge(&cost));
-            if path.role == Role::Other {
+        for (path, function, nanos) in pending {
+            let cost = Cost { nanos, ..Cost::default() };
+            let place = path.and_then(|path| paths.get_mut(path.number));
+            place.into_iter().for_each(|path| path.own.merge(&cost));
+            if path.is_none_or(|path| path.role == Role::Other) {
                 add(function.site, 0, &cost);
             }
         }
@@ -106,22 +138,25 @@ impl SharedTree {
         TreeSnapshot { functions, paths, epoch }
     }
 
-    /// The frames are the owner's alone, so the innermost path and its ancestors stand in for them.
-    fn open_frames(&self) -> impl Iterator<Item = (&'static Path, &'static Function)> {
+    /// The frames are the owner's alone, so the innermost path and its ancestors stand in for them. A
+    /// dormant frame has no path until its owner wakes it.
+    fn open_frames(&self) -> impl Iterator<Item = (Option<&'static Path>, &'static Function)> {
         let top = self.top_path.load().map(|path| match path.role {
             Role::Other => (path, self.top_function.load().unwrap_or(path.function)),
             _ => (path, path.function),
         });
         let callers = successors(top.and_then(|(path, _)| path.parent), |path| path.parent);
         let open = callers.filter(|path| path.function.is_open.get() != 0);
-        top.into_iter().chain(open.map(|path| (path, path.function)))
+        let with_paths = top.into_iter().chain(open.map(|path| (path, path.function)));
+        let dormant = self.top_dormant.load().map(|function| (None, function));
+        dormant.into_iter().chain(with_paths.map(|(path, function)| (Some(path), function)))
     }
 }
 
 impl TreeSnapshot {
     /// The allocations outside all timed calls.
     pub fn allocations_outside(&self) -> Cost {
-        Cost { nanos: 0, ..self.paths.first().map(|root| root.own).unwrap_or_default() }
+        self.paths.first().map(|root| root.own.allocations()).unwrap_or_default()
     }
 
     /// Drops the figures of the sites that have been zeroed since. `zeroed` gives a site's last such epoch.
@@ -139,6 +174,7 @@ impl TreeSnapshot {
         for (now, then) in functions.filter(|(now, _)| is_kept(now.site)) {
             (now.calls, now.own) = (now.calls.saturating_sub(then.calls), now.own.since(&then.own));
             now.total_nanos = now.total_nanos.saturating_sub(then.total_nanos);
+            now.total_noise = now.total_noise.since(then.total_noise);
         }
         let paths = self.paths.iter_mut().zip(&earlier.paths);
         for (now, then) in paths.filter(|(now, _)| is_kept(now.site)) {

@@ -1,7 +1,7 @@
 //! The flat profile: each timed function's own time, and its own allocations.
 
 use super::{Table, label};
-use crate::figure::{self, Figure, Item, Whole, counted, duration};
+use crate::figure::{self, Figure, Item, Legend, Reading, Whole, counted};
 use crate::profile::entry::EntryData;
 use crate::render::grid::Column::{Function, Place, Point, Right};
 use crate::render::grid::Grid;
@@ -17,6 +17,11 @@ const FUNCTIONS: usize = 20;
 const ALLOCATORS: usize = 8;
 /// The functions too short to time that are listed.
 const SHORT: usize = 5;
+
+/// Whether a time spent waiting stands out from the error of its function's time.
+fn is_worth_showing(waiting: &Reading) -> bool {
+    waiting.value.as_f64() > waiting.accuracy.margin()
+}
 
 impl Table<'_> {
     pub(super) fn flat_profile(&mut self) {
@@ -36,10 +41,14 @@ impl Table<'_> {
             Some(Sort::By(Figure::Mean)) => ("total/call", Figure::Mean),
             _ => ("self/call", Figure::SelfPerCall),
         };
+        let waiting = |entry: &EntryData| Figure::SelfWaiting.of(entry).filter(is_worth_showing);
+        let has_waiting = entries.iter().any(|entry| waiting(entry).is_some());
         let mut grid = Grid::new(&[
             ("share", Point),
             ("self", Right),
-            ("running", Right),
+            ("waiting", Right),
+            // Beside `waiting`, prof's word for a running sum would read as its opposite.
+            (if has_waiting { "cumulative" } else { "running" }, Right),
             ("calls", Right),
             ("calls/s", Right),
             (per_call.0, Right),
@@ -49,15 +58,19 @@ impl Table<'_> {
         ])
         .indented();
         let overhead = Overhead::of(&self.profile.model);
-        let mut running: u64 = 0;
+        let (mut running, mut legend) = (Reading::nanos(0), Legend::default());
         for &entry in &entries {
             let (own, calls) = (entry.recorded.own.nanos, entry.summary.count);
             let mark = if overhead.outweighs(entry) { "*" } else { "" };
-            running = running.saturating_add(own);
+            if let Some(time) = Figure::SelfTime.of(entry) {
+                running = running.plus(time);
+                legend.note(Figure::SelfTime, time);
+            }
             grid.row([
                 figure::rough_share(own, whole).into(),
                 format!("{mark}{}", Figure::SelfTime.text(entry)).into(),
-                Cell::new(duration(running as f64), Style::Faint),
+                waiting(entry).map(|it| it.to_string()).unwrap_or_default().into(),
+                Cell::new(running.to_string(), Style::Faint),
                 Figure::Calls.text(entry).into(),
                 self.per_second(calls).into(),
                 per_call.1.text(entry).into(),
@@ -68,8 +81,8 @@ impl Table<'_> {
             self.details(entry, &mut grid);
         }
         let calls = all.iter().map(|entry| entry.summary.count).fold(0, u64::saturating_add);
-        let facts =
-            vec![duration(whole as f64), counted(calls, "call"), counted(all.len(), "function")];
+        let time = Whole::of(self.profile).read(Figure::SelfTime).unwrap_or(Reading::nanos(0));
+        let facts = vec![time.to_string(), counted(calls, "call"), counted(all.len(), "function")];
         self.heading("TIME", facts, None);
         grid.write(&mut self.page);
 
@@ -85,7 +98,7 @@ impl Table<'_> {
         self.too_short_to_time(short);
         self.uncalled(&uncalled);
         let model = &self.profile.model;
-        for sentence in remarks::clock(model).into_iter().chain(remarks::timing_cost(model)) {
+        for sentence in legend.sentence().into_iter().chain(remarks::method(model)) {
             self.page.sentence(GAP, Style::Faint, &sentence);
         }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::paths::{self, Paths};
 use super::{Table, label};
-use crate::figure::{self, Figure, duration};
+use crate::figure::{self, Figure, Reading};
 use crate::profile::entry::EntryData;
 use crate::profile::tree::Callee;
 use crate::render::grid::Column::{Function, Place, Right};
@@ -13,6 +13,7 @@ use crate::render::grid::Grid;
 use crate::render::order::Sort;
 use crate::render::page::{Cell, Style};
 use crate::render::{remarks, timing};
+use crate::stats::recorded::Cost;
 use crate::stats::sorting::SharedSort;
 
 /// Functions are listed, by falling self time, until the graph has this many lines.
@@ -25,9 +26,11 @@ const NEIGHBOURS_IN_FOCUS: usize = 12;
 /// The calls from one function to another, on all paths.
 #[derive(Clone, Copy, Default)]
 struct Edge {
+    /// Unless `lacks_calls`, these are all of them. Otherwise they serve only for `--limit`.
     calls: u64,
+    lacks_calls: bool,
     /// `None` where every call was recursive, so that its time is in an outer call.
-    nanos: Option<u64>,
+    cost: Option<Cost>,
     /// How often the edge is on the path being walked. Its time counts only for the outermost.
     open: usize,
 }
@@ -47,9 +50,10 @@ fn edges(paths: &Paths<'_>) -> BTreeMap<(usize, Option<usize>), Edge> {
         path.push(ends);
         let Some(ends) = ends else { continue };
         let edge = edges.entry(ends).or_default();
-        edge.calls = edge.calls.saturating_add(node.calls);
+        edge.calls = edge.calls.saturating_add(paths.most_calls(node));
+        edge.lacks_calls |= paths.calls(node).is_none();
         if edge.open == 0 && !matches!(node.callee, Callee::Recursion(_)) {
-            edge.nanos = Some(edge.nanos.unwrap_or(0).saturating_add(paths.totals[at].nanos));
+            edge.cost.get_or_insert_default().merge(&paths.totals[at]);
         }
         edge.open += 1;
     }
@@ -124,16 +128,17 @@ impl Table<'_> {
     ) {
         let all = edges.len();
         edges.retain(|(_, edge)| self.reaches(edge.calls));
-        edges.shared_sort_by_key(|(_, edge)| Reverse((edge.nanos, edge.calls)));
+        edges.shared_sort_by_key(|(_, edge)| Reverse((edge.cost.map(|it| it.nanos), edge.calls)));
         let usual = if self.focus.is_some() { NEIGHBOURS_IN_FOCUS } else { NEIGHBOURS };
         // One more row takes no more room than saying that it was left out.
         edges.truncate(self.room(if all == usual + 1 { all } else { usual }));
         for &(function, edge) in edges.iter() {
+            let time = |cost: Cost| Reading::nanos(cost.nanos).sampled(cost.noise.margin());
             grid.row([
                 Cell::led(link, paths.name(function), Style::Plain),
-                edge.nanos.map_or_else(paths::recursive, |nanos| duration(nanos as f64).into()),
+                edge.cost.map_or_else(paths::recursive, |cost| time(cost).to_string().into()),
                 Cell::default(),
-                figure::count(edge.calls).into(),
+                if edge.lacks_calls { Cell::default() } else { figure::count(edge.calls).into() },
             ]);
         }
         if all > edges.len() {

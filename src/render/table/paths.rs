@@ -89,6 +89,18 @@ impl<'a> Paths<'a> {
         weights
     }
 
+    /// The calls on the path of `node`, if they were all counted there.
+    pub fn calls(&self, node: &Node) -> Option<u64> {
+        let counts = |function: usize| self.functions[function].recorded.counts_paths();
+        function(node).map_or(!node.own.noise.is_sampled(), counts).then_some(node.calls)
+    }
+
+    /// The calls by which `--limit` judges the path of `node`: those of its function, if it has none itself.
+    pub fn most_calls(&self, node: &Node) -> u64 {
+        let of_function = || function(node).map_or(u64::MAX, |it| self.functions[it].summary.count);
+        if node.calls > 0 { node.calls } else { self.calls(node).unwrap_or_else(of_function) }
+    }
+
     pub fn nodes(&self) -> &[Node] {
         self.tree.nodes()
     }

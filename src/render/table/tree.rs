@@ -76,7 +76,7 @@ impl Table<'_> {
                 continue;
             }
             let (node, total) = (&nodes[at], paths.totals[at]);
-            let path = Item::of_path(&self.profile.model, node, total);
+            let path = Item::of_path(&self.profile.model, node, total, paths.calls(node));
             let totals = match node.callee {
                 Callee::Recursion(_) => [Cell::default(), paths::recursive()],
                 _ => [figure::rough_share(total.nanos, paths.whole), Figure::Sum.text(path)]
@@ -103,7 +103,7 @@ impl Table<'_> {
         let nodes = paths.nodes();
         let mut wanted = vec![false; nodes.len()];
         for &(at, _) in paths.walk.iter().rev() {
-            wanted[at] |= self.reaches(nodes[at].calls);
+            wanted[at] |= self.reaches(paths.most_calls(&nodes[at]));
             if let Some(parent) = nodes[at].parent {
                 wanted[parent] |= wanted[at];
             }

@@ -122,7 +122,8 @@ impl Builder {
             self.site(Kind::Time, name);
             self.0.sites.len() - 1
         });
-        let own = Cost { nanos, allocs: calls, bytes: calls.saturating_mul(64) };
+        let own =
+            Cost { nanos, allocs: calls, bytes: calls.saturating_mul(64), ..Default::default() };
         self.0.sites[site].recorded.merge(&Recorded { count: calls, own, ..Recorded::default() });
         let node = self.0.tree.add(Node { parent, callee: Callee::Function(site), calls, own });
         for node in std::iter::successors(Some(node), |&at| self.0.tree.nodes()[at].parent) {

@@ -58,14 +58,17 @@ fn saving_keeps_pairs_weights_and_the_distributions_of_keys() {
     let keys = model.keys("bytes", KeyType::Str, [("a", summary(&[(9, 2)]))]);
     (keys.other, keys.floor, keys.weight_floor) = (summary(&[(3, 4)]), 2, 6.0);
     keys.keys.values_mut().for_each(|key| (key.slack, key.weight_slack) = (1, 3.0));
-    model.0.runs[0].outside = Some(Cost { nanos: 0, allocs: 3, bytes: 96 });
+    model.0.runs[0].outside = Some(Cost::allocating(3, 96));
 
     let mut loaded = crate::Profile::from_json(&model.profile().render(Format::Json)).unwrap();
     assert_eq!(*loaded.model, model.0);
     for _ in 0..7 {
         loaded.merge(&loaded.clone());
     }
-    assert_eq!(loaded.model.outside(), Some(Cost { nanos: 0, allocs: 3 << 7, bytes: 96 << 7 }));
+    assert_eq!(
+        loaded.model.outside(),
+        Some(Cost { nanos: 0, allocs: 3 << 7, bytes: 96 << 7, ..Default::default() })
+    );
     assert_eq!(loaded.get("pair").unwrap().count(), 3 << 7);
 }
 

@@ -10,5 +10,5 @@ mod processes;
 mod project;
 mod reach;
 mod settings;
-mod short_functions;
+mod time;
 mod unchanged;

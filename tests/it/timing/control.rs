@@ -72,6 +72,24 @@ fn a_call_that_outlasts_the_warm_up_keeps_its_later_time() {
 }
 
 #[test]
+fn an_open_call_has_the_time_in_which_it_ran_however_often_another_thread_pauses_it() {
+    on_manual_clock(|| {
+        let pause_and_resume = || {
+            for _ in 0..3 {
+                work(10);
+                vprof::resume("*");
+                work(100);
+                vprof::pause("*");
+            }
+            Saved::now(HERE).flat("run")
+        };
+        vprof::pause("*");
+        run(|| assert_eq!(std::thread::spawn(pause_and_resume).join().unwrap(), [0, 300, 300]));
+        assert_eq!(Saved::now(HERE).tree(), ["run: 0, 300 ms"]);
+    });
+}
+
+#[test]
 fn a_capture_holds_what_this_thread_did_inside_it() {
     on_manual_clock(|| {
         step(true);

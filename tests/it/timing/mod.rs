@@ -3,7 +3,6 @@
 pub mod manual;
 pub mod saved;
 
-mod adaptive;
 mod allocations;
 mod analysis;
 mod control;

@@ -52,7 +52,7 @@ struct Model {
     random: fastrand::Rng,
     with_controls: bool,
     states: [State; 4],
-    /// The function of each open call, or `None` if it is not being timed.
+    /// The function of each open call, or `None` if it was stopped when the call began.
     stack: Vec<Option<usize>>,
     /// Calls, self time and total time.
     flat: [[u64; 3]; 4],
@@ -80,7 +80,7 @@ impl Model {
             self.flat[function][0] += 1;
             *self.edges.entry((self.top(), function)).or_default() += 1;
         }
-        self.stack.push(timed.then_some(function));
+        self.stack.push((self.states[function] != State::Stopped).then_some(function));
         let ended = catch_unwind(AssertUnwindSafe(|| [north, south, east, west][function](self)));
         self.stack.pop();
         if let Err(panic) = ended
@@ -92,7 +92,11 @@ impl Model {
     }
 
     fn top(&self) -> Option<usize> {
-        self.stack.iter().rev().find_map(|&function| function)
+        self.stack.iter().rev().flatten().copied().find(|&function| self.is_open(function))
+    }
+
+    fn is_open(&self, function: usize) -> bool {
+        self.states[function] == State::Running && self.stack.contains(&Some(function))
     }
 
     fn work(&mut self) {
@@ -101,8 +105,8 @@ impl Model {
         if let Some(top) = self.top() {
             self.flat[top][1] += time;
         }
-        for function in (0..4).filter(|&function| self.stack.contains(&Some(function))) {
-            self.flat[function][2] += time;
+        for function in 0..4 {
+            self.flat[function][2] += if self.is_open(function) { time } else { 0 };
         }
     }
 
@@ -120,7 +124,7 @@ impl Model {
             }
         };
         let give = move || control(&format!("{HERE}::{0}, {0}", NAMES[function]));
-        // Between two readings of the clock, a site remembers only its latest pause.
+        // Within one interval, it is not known how the pauses of different functions overlap.
         tick();
         if self.random.bool() {
             assert!(std::thread::spawn(give).join().unwrap() > 0);
@@ -132,9 +136,6 @@ impl Model {
             if zeroes {
                 self.flat[function] = [0; 3];
             }
-        }
-        if after != Running {
-            self.stack.iter_mut().for_each(|open| *open = open.filter(|&open| open != function));
         }
     }
 

@@ -26,7 +26,24 @@ mod sys {
     pub(crate) use crate::lock;
 
     pub mod clock;
+    pub mod cpu_clock;
     pub mod stack;
+
+    /// No model samples.
+    pub mod background {
+        pub fn spawn(_: fn()) -> std::io::Result<()> {
+            Err(std::io::ErrorKind::Unsupported.into())
+        }
+
+        pub fn ask_to_wake_promptly() {}
+
+        pub fn host_has_ended() -> bool {
+            true
+        }
+    }
+
+    pub mod crash;
+    pub mod signal;
 
     pub mod fork {
         /// Each execution counts as a new process, so that the engine builds its indexes anew.

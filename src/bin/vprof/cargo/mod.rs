@@ -75,9 +75,12 @@ crate anywhere in the build; any other reaches the members of the workspace.";
     arg_required_else_help = true
 )]
 pub struct Arguments {
-    /// Time these functions. With no option that adds probes, it is '*'
+    /// Count the calls of these functions and sample their time. With no option that adds probes, it is '*'
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     time: Vec<String>,
+    /// Time every call of these functions with the clock, which costs some 30 ns a call
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    exact: Vec<String>,
     /// Count the calls of these functions
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     calls: Vec<String>,
@@ -96,7 +99,7 @@ pub struct Arguments {
     /// Count what each timed function allocates. Without --time, all chosen functions are timed
     #[arg(long)]
     allocs: bool,
-    /// Leave the functions that were too short to time in this saved profile out of --time
+    /// Leave the functions whose probes cost most against their own time in this saved profile out of --time
     #[arg(long, value_name = "PROFILE")]
     skip_short: Option<PathBuf>,
     /// List what the patterns match and cannot be probed, such as a `const fn`
@@ -141,6 +144,7 @@ pub fn cargo_vprof(mut arguments: Arguments) -> Result<ExitCode, String> {
         inner_wrapper: config.wrapper.clone(),
         profiles: profiles.as_ref().map(|folder| folder.path().to_owned()),
         names_platforms: !config.platforms.is_empty(),
+        is_all_for_programs: !workspace.targets().any(|(_, target)| target.can_be_shared()),
         runtimes: command::runtimes(&invocation, &config, &workspace, &folders)?,
         probed: probed
             .map(|it| (it.target.crate_name(), request.selection.leaving_out(it)))

@@ -40,6 +40,8 @@ pub struct Settings {
     pub profiles: Option<PathBuf>,
     /// Whether cargo was given a `--target`, so that a crate without one is for a build tool.
     pub names_platforms: bool,
+    /// Whether no crate of the build can become part of a shared library.
+    pub is_all_for_programs: bool,
     pub runtimes: Vec<Runtime>,
     /// The name of each crate that has a plan, and the options that would leave it out.
     pub probed: Vec<(String, String)>,
@@ -139,7 +141,7 @@ impl Settings {
     pub fn save(&self, plan: &Plan) -> io::Result<String> {
         let json = serde_json::to_string(plan)?;
         // With another runtime, the same edits give another crate.
-        let name = digest(format!("{:?} {json}", self.runtimes));
+        let name = digest(format!("{:?} {} {json}", self.runtimes, self.is_all_for_programs));
         let path = self.plan_file(&name);
         if !path.exists() {
             fs::create_dir_all(self.folder.join("plans"))?;

@@ -20,6 +20,9 @@ use crate::workspace::{Package, Target, Workspace};
 const USUAL_LIMIT: usize = 128;
 const LIMIT_FACTOR: usize = 8;
 
+/// rustc inlines a small function across modules by itself, but not once it holds a probe.
+const INLINE: &str = " #[cfg_attr(vprof_optimised, inline)] ";
+
 /// What the options ask for.
 pub struct Request<'a> {
     pub selection: Selection,
@@ -107,11 +110,17 @@ impl Request<'_> {
         plan.derives_census = edits.iter().any(|edits| !edits.is_empty());
 
         // A set, because a file can be more than one module.
-        let mut attributes = BTreeSet::new();
+        let (mut attributes, mut inlined) = (BTreeSet::new(), BTreeSet::new());
         for function in &krate.outline.functions {
             let Ok(at) = function.attribute_at else { continue };
-            let own = self.attributes(krate, function).into_iter();
-            attributes.extend(own.map(|attribute| (function.file, at, attribute)));
+            let own = self.attributes(krate, function);
+            inlined.extend(
+                (function.is_small_method && !own.is_empty()).then_some((function.file, at)),
+            );
+            attributes.extend(own.into_iter().map(|attribute| (function.file, at, attribute)));
+        }
+        for (file, at) in inlined {
+            edits[file].push(Edit::insert(at, INLINE));
         }
         for (file, at, attribute) in attributes {
             edits[file].push(Edit::insert(at, attribute_text(attribute)));
@@ -200,8 +209,8 @@ fn including_originals(krate: &Crate, file: &SourceFile) -> Vec<Edit> {
 
 /// It is marked as a group's attribute is, so that one of the user's own takes its place.
 fn attribute_text(attribute: Attribute) -> String {
-    let adaptive = if attribute == Attribute::Time { "__adaptive, " } else { "" };
-    format!(" #[::__vprof::{}(__inherited, {adaptive}crate = ::__vprof)] ", attribute.name())
+    let sampled = if attribute == Attribute::Time { "__sampled, " } else { "" };
+    format!(" #[::__vprof::{}(__inherited, {sampled}crate = ::__vprof)] ", attribute.name())
 }
 
 fn raised_limit(root: &SourceFile) -> Vec<Edit> {

@@ -14,19 +14,25 @@ use crate::workspace::{Package, Target, Workspace};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Attribute {
     Time,
+    Exact,
     Calls,
     Blocks,
     Values,
 }
 
 impl Attribute {
-    const ALL: [Attribute; 4] =
-        [Attribute::Time, Attribute::Calls, Attribute::Blocks, Attribute::Values];
+    const ALL: [Attribute; 5] =
+        [Attribute::Time, Attribute::Exact, Attribute::Calls, Attribute::Blocks, Attribute::Values];
 
-    /// The name of the attribute, and of the option that asks for it.
+    /// The name of the attribute in the source.
     pub fn name(self) -> &'static str {
+        if self == Attribute::Exact { "time" } else { self.option() }
+    }
+
+    fn option(self) -> &'static str {
         match self {
             Attribute::Time => "time",
+            Attribute::Exact => "exact",
             Attribute::Calls => "calls",
             Attribute::Blocks => "blocks",
             Attribute::Values => "values",
@@ -51,11 +57,14 @@ pub struct Selection {
 
 impl Selection {
     pub fn new(arguments: &Arguments) -> Result<Selection, String> {
-        let Arguments { time, calls, blocks, values, probe, allocs, skip_short, .. } = arguments;
+        let Arguments { time, exact, calls, blocks, values, probe, allocs, skip_short, .. } =
+            arguments;
         let mut globs = Vec::new();
-        for (attribute, patterns) in Attribute::ALL.into_iter().zip([time, calls, blocks, values]) {
+        for (attribute, patterns) in
+            Attribute::ALL.into_iter().zip([time, exact, calls, blocks, values])
+        {
             if patterns.iter().any(|pattern| __cli::globs(pattern).next().is_none()) {
-                return Err(format!("--{} has an empty pattern; '*' is all", attribute.name()));
+                return Err(format!("--{} has an empty pattern; '*' is all", attribute.option()));
             }
             let typed = patterns.iter().flat_map(|pattern| __cli::globs(pattern));
             let own = Vec::from_iter(typed.map(|glob| Glob::new(attribute, glob)));
@@ -103,7 +112,8 @@ impl Selection {
                 self.globs.iter().filter(|glob| glob.attribute == *attribute && !glob.excludes);
             own.any(|glob| krate.outline.functions.iter().any(|it| glob.matches(krate, it)))
         };
-        let option = |it: Attribute| format!("--{} '-{}::*'", it.name(), krate.target.crate_name());
+        let option =
+            |it: Attribute| format!("--{} '-{}::*'", it.option(), krate.target.crate_name());
         Vec::from_iter(Attribute::ALL.into_iter().filter(is_used).map(option)).join(" ")
     }
 
@@ -129,6 +139,9 @@ impl Selection {
         let mut chosen = Vec::from_iter(Attribute::ALL.into_iter().filter(is_chosen));
         if self.times_all_chosen && chosen.first().is_some_and(|&first| first != Attribute::Time) {
             chosen.insert(0, Attribute::Time);
+        }
+        if chosen.contains(&Attribute::Exact) {
+            chosen.retain(|&attribute| attribute != Attribute::Time);
         }
         chosen
     }
@@ -249,7 +262,7 @@ impl Glob {
 impl std::fmt::Display for Glob {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let sign = if self.excludes { "-" } else { "" };
-        write!(f, "--{} '{sign}{}'", self.attribute.name(), self.text)
+        write!(f, "--{} '{sign}{}'", self.attribute.option(), self.text)
     }
 }
 

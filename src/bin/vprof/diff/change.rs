@@ -89,12 +89,16 @@ impl<'a> Comparison<'a, '_> {
     fn importance(&self, figure: Figure, items: Items<'_>) -> Option<f64> {
         use Figure::*;
         let varies = items.iter().flatten().any(Item::varies);
+        // A busy machine makes a function wait, which must not pass for a change in its work.
+        let is_divided = items.iter().all(|item| item.and_then(|it| SelfRunning.of(it)).is_some());
         match figure {
+            SelfTime => (!is_divided).then_some(1.0),
+            SelfRunning | SelfWaiting => is_divided.then_some(1.0),
             // A timed function's total would repeat each change for every caller, but a scope that is
             // held across an `.await` has nothing else.
-            Sum => (larger(SelfTime, items) == 0.0).then_some(1.0),
+            Sum => (larger(SelfTime, items) == 0.0 && !is_divided).then_some(1.0),
             Mean => (self.entries[1].kind() != Kind::Time).then_some(1.0),
-            Count | NonFinite | Clamped | SelfTime | Allocs | Bytes | HeapBytes | R => Some(1.0),
+            Count | NonFinite | Clamped | Allocs | Bytes | HeapBytes | R => Some(1.0),
             SpareBytes | DuplicateBytes | UnusedBytes => Some(SPREAD),
             // Keys that are all listed have said it.
             Distinct => {

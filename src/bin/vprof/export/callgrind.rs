@@ -85,6 +85,10 @@ fn header(tree: &CallTree<'_>) -> String {
     if let Some(program) = tree.profile.program() {
         let _ = writeln!(out, "cmd: {}", labels::one_line(program));
     }
+    if !tree.nodes.iter().all(|node| node.calls_are_known()) {
+        out +=
+            "desc: Sampled: times are estimates, and an edge whose calls were not counted has 1\n";
+    }
     out += "event: ns : Time in nanoseconds\n";
     out + match tree.has_allocations() {
         true => {

@@ -37,24 +37,25 @@ mod field {
     pub const FUNCTION_START_LINE: u64 = 5;
 }
 
-/// A sample's value: its type, its unit and where a node has it.
-type Measure = (&'static str, &'static str, fn(&CallNode<'_>) -> u64);
+/// A sample's value: its type, its unit and where a node has it, if it is known.
+type Measure = (&'static str, &'static str, fn(&CallNode<'_>) -> Option<u64>);
 
 /// The first is the default. The last two have the names of Go's heap profiles.
 const MEASURES: [Measure; 4] = [
-    ("time", "nanoseconds", nanos),
-    ("calls", "count", |node| node.calls()),
-    ("alloc_objects", "count", |node| node.allocs().unwrap_or(0)),
-    ("alloc_space", "bytes", |node| node.bytes().unwrap_or(0)),
+    ("time", "nanoseconds", |node| Some(nanos(node))),
+    ("calls", "count", |node| node.calls_are_known().then(|| node.calls())),
+    ("alloc_objects", "count", |node| node.allocs()),
+    ("alloc_space", "bytes", |node| node.bytes()),
 ];
 
 const ONLY_MAPPING: u64 = 1;
 
 pub fn write(tree: &CallTree<'_>) -> Result<Vec<u8>, String> {
     tree.check_frames("pprof")?;
-    let measures = &MEASURES[..if tree.has_allocations() { 4 } else { 2 }];
+    let is_known = |(.., value): &&Measure| tree.nodes.iter().all(|node| value(node).is_some());
+    let measures = &Vec::from_iter(MEASURES.iter().filter(is_known));
     for (name, _, value) in measures {
-        let total = tree.nodes.iter().map(value).fold(0, u64::saturating_add);
+        let total = tree.nodes.iter().filter_map(value).fold(0, u64::saturating_add);
         if i64::try_from(total).is_err() {
             return Err(format!(
                 "pprof adds up in signed 64 bits, and the total of `{name}` is beyond that; \
@@ -77,7 +78,10 @@ pub fn write(tree: &CallTree<'_>) -> Result<Vec<u8>, String> {
     for (at, node) in tree.nodes.iter().enumerate() {
         profile.nested(field::PROFILE_SAMPLE, |sample| {
             sample.numbers(field::SAMPLE_LOCATION_ID, tree.stack(at).map(id));
-            sample.numbers(field::SAMPLE_VALUE, measures.iter().map(|(.., value)| value(node)));
+            sample.numbers(
+                field::SAMPLE_VALUE,
+                measures.iter().filter_map(|(.., value)| value(node)),
+            );
         });
     }
     add_program(&mut profile, &mut strings, tree);

@@ -50,6 +50,8 @@ pub struct Function {
     pub file: usize,
     pub line: usize,
     pub is_async: bool,
+    /// Whether it is a method of a few tokens, with no attribute that could have a say in inlining.
+    pub is_small_method: bool,
     /// The names of vprof's attributes on it and on the items around it.
     pub by_hand: Vec<String>,
     /// The byte at which a further attribute can go, or why there is none.

@@ -13,6 +13,9 @@ use super::{Function, Obstacle, Outline, SourceFile, impl_name};
 /// The words that can stand before `!(..)` without making it a macro call.
 const BEFORE_NEGATION: [&str; 6] = ["if", "while", "match", "return", "break", "in"];
 
+/// A body of fewer tokens than this is small.
+const SMALL_BODY: usize = 60;
+
 /// The part of a macro that some tokens are in.
 #[derive(Clone, Copy, PartialEq)]
 enum InMacro {
@@ -206,6 +209,14 @@ impl Scanner {
         let scope = scope.within(&name, &prefix);
         if let Some(function) = self.add(&scope, line, attribute_at) {
             function.is_async = prefix.has("async");
+            let is_harmless = |attribute: &Vec<TokenTree>| {
+                let harmless = ["doc", "allow", "expect", "must_use", "cfg", "track_caller"];
+                attribute.first().is_some_and(|name| harmless.iter().any(|it| is_word(name, it)))
+            };
+            function.is_small_method = rest[..end].iter().any(|it| tokens::has_word(it, "self"))
+                && tokens::count(&rest[end]) < SMALL_BODY
+                && !function.is_async
+                && prefix.attributes.iter().all(is_harmless);
         }
         // An attribute does not reach the functions inside a function.
         self.tokens(&rest[end..=end], None, &Scope { by_hand: Vec::new(), ..scope });
@@ -330,8 +341,16 @@ impl Scanner {
             return None;
         }
         let Scope { file, module, path: name, by_hand, .. } = scope.clone();
-        let function =
-            Function { name, module, file, line, is_async: false, by_hand, attribute_at };
+        let function = Function {
+            name,
+            module,
+            file,
+            line,
+            is_async: false,
+            is_small_method: false,
+            by_hand,
+            attribute_at,
+        };
         self.outline.functions.push(function);
         self.outline.functions.last_mut()
     }

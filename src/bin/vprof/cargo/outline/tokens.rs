@@ -125,3 +125,13 @@ pub fn without_cfg_attr(attribute: &[TokenTree]) -> Vec<Vec<TokenTree>> {
         _ => vec![attribute.to_vec()],
     }
 }
+
+/// The number of tokens in `token`, which counts as one itself.
+pub fn count(token: &TokenTree) -> usize {
+    match token {
+        TokenTree::Group(group) => {
+            1 + group.stream().into_iter().map(|it| count(&it)).sum::<usize>()
+        }
+        _ => 1,
+    }
+}

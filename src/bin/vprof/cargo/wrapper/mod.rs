@@ -69,6 +69,10 @@ fn compile(
     let mut probed = None;
     if let Some(plan) = &plan {
         let folder = settings.folder.join("shadow").join(&unit.stem);
+        let mut rustc = rustc.clone();
+        if settings.is_all_for_programs {
+            rustc.assume_program(runtime);
+        }
         let mut shadow = Shadow::make(folder.clone(), plan, &unit.root)?;
         let mut outcome = compile_probed(rustc.clone(), unit, plan, runtime, &shadow)?;
         if plan.derives_census && !outcome.errors.is_empty() {

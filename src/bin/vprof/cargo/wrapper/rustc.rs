@@ -192,6 +192,16 @@ impl Rustc {
         Ok(())
     }
 
+    /// Tells the compiler that the code will be in no shared library, so that it reaches a thread-local
+    /// with one instruction. Only on Linux is that the usual model's only difference.
+    pub fn assume_program(&mut self, runtime: &Runtime) {
+        if runtime.platform.ends_with("-linux-gnu")
+            && self.codegen_option("relocation-model").is_none()
+        {
+            self.arguments.push("-Crelocation-model=pie".into());
+        }
+    }
+
     pub fn run(&self) -> io::Result<ExitStatus> {
         let (mut command, _arguments) = self.command()?;
         command.status().map_err(|error| self.cannot_start(&error))

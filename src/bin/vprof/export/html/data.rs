@@ -46,8 +46,7 @@ pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
     let probes = probes(shown, &files, &mut readings);
     let paths = Paths::new(model, &shown.probes, focus);
     let tree = paths.members(&mut readings);
-    let timing = remarks::timing_cost(model).map(|cost| format!("; {cost}")).unwrap_or_default();
-    let clock = remarks::clock(model).map(|clock| clock + &timing);
+    let clock = remarks::method(model).reduce(|first, second| format!("{first}; {second}"));
     let members = [
         ("runs", runs.collect()),
         ("processes", number(model.processes())),

@@ -37,6 +37,7 @@ pub struct Paths<'a> {
 #[derive(Default)]
 struct Edge {
     calls: u64,
+    lacks_calls: bool,
     /// `None` where every call was recursive, so that its time is in an outer call.
     time: Option<Reading>,
     /// How often the edge is on the path being walked. Its time counts only for the outermost.
@@ -63,7 +64,11 @@ impl<'a> Paths<'a> {
 
     /// `node` as if it had used the `total` of all below it itself.
     fn with_callees(&self, node: &Node, total: Cost) -> Item<'a> {
-        Item::of_path(self.model, &Node { own: total, ..*node }, total)
+        self.item(&Node { own: total, ..*node }, total)
+    }
+
+    fn item(&self, node: &Node, total: Cost) -> Item<'a> {
+        Item::of_path(self.model, node, total, self.model.path_calls(node))
     }
 
     /// The members `tree`, `root` and `widths`. Shares are of the whole tree, whatever the focus.
@@ -95,7 +100,7 @@ impl<'a> Paths<'a> {
         for &at in &self.kept {
             let (node, total) = (&all[at], self.totals[at]);
             let mut row = inclusive(readings, self.with_callees(node, total), &[]);
-            row.figures.extend(readings.of(Item::of_path(self.model, node, total), &OWN).figures);
+            row.figures.extend(readings.of(self.item(node, total), &OWN).figures);
             let parent = node.parent.and_then(|parent| self.kept.binary_search(&parent).ok());
             nodes.push(object([
                 ("parent", parent.into()),
@@ -143,13 +148,15 @@ impl<'a> Paths<'a> {
             path.push(ends);
             let Some(edge) = ends.map(|ends| edges.entry(ends).or_default()) else { continue };
             edge.calls = edge.calls.saturating_add(node.calls);
-            let time = Figure::Sum.of(Item::of_path(self.model, node, self.totals[at]));
+            edge.lacks_calls |= self.model.path_calls(node).is_none();
+            let time = Figure::Sum.of(self.item(node, self.totals[at]));
             edge.time =
                 edge.time.into_iter().chain(time.filter(|_| edge.open == 0)).reduce(Reading::plus);
             edge.open += 1;
         }
         let edge = |((caller, callee), edge): ((usize, Option<usize>), Edge)| {
-            let calls = ("calls", readings::json(Reading::plain(edge.calls)));
+            let calls = (!edge.lacks_calls).then(|| readings::json(Reading::plain(edge.calls)));
+            let calls = ("calls", calls.into());
             object([
                 ("caller", caller.into()),
                 ("callee", callee.into()),

@@ -1,0 +1,12 @@
+//! The tests that need vprof's allocator to be the global one.
+#![cfg(all(feature = "enabled", feature = "macros"))]
+
+#[allow(dead_code, reason = "the other tests use the rest")]
+#[path = "../it/support.rs"]
+mod support;
+
+mod sampled;
+mod sampled_model;
+
+#[global_allocator]
+static ALLOCATOR: vprof::Alloc = vprof::Alloc::system();
