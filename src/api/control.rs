@@ -33,7 +33,7 @@ pub fn pause(pattern: &str) -> usize {
 
 /// Runs the paused probes that match a [pattern](crate#patterns), and keeps their data.
 ///
-/// Returns the number of matching sites.
+/// Returns the number of matching sites. A timed call in progress is timed again from this moment.
 #[inline]
 pub fn resume(pattern: &str) -> usize {
     when_enabled!({ apply(Action::Resume, Choice::Matching(pattern)) } else (pattern) { 0 })

@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 
-use crate::stats::recorded::Cost;
+use crate::stats::recorded::{Cost, Recorded};
 
 /// Nodes in a profile's tree, not counting the [`Callee::Other`] leaves.
 pub const NODE_LIMIT: usize = 65_536;
@@ -114,13 +114,23 @@ impl Tree {
         sorted
     }
 
-    /// For each node, its own cost and that of all below it.
-    pub fn totals(&self) -> Vec<Cost> {
+    /// For each node, its own cost and that of all below it. `recorded` gives the figures of a callee.
+    pub fn totals<'a>(&self, recorded: impl Fn(usize) -> &'a Recorded) -> Vec<Cost> {
         let mut totals: Vec<Cost> = self.nodes.iter().map(|node| node.own).collect();
         for (at, node) in self.nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent {
                 let below = totals[at];
                 totals[parent].merge(&below);
+            }
+        }
+        // The errors of the parts of a total mostly cancel, and a function knows by how much.
+        for (node, total) in self.nodes.iter().zip(&mut totals) {
+            if let Callee::Function(function) = node.callee
+                && let Recorded { total_nanos, total_noise, .. } = *recorded(function)
+                && total_noise.is_sampled()
+                && total_nanos == total.nanos
+            {
+                total.noise = total_noise;
             }
         }
         totals

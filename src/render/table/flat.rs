@@ -23,6 +23,12 @@ fn is_worth_showing(waiting: &Reading) -> bool {
     waiting.value.as_f64() > waiting.accuracy.margin()
 }
 
+/// The sum of two self times. A sample that one function misses goes to another, so their errors cancel
+/// more than they add up.
+fn sum_of_shares(first: Reading, second: Reading) -> Reading {
+    first.plus(second).sampled(first.accuracy.margin().max(second.accuracy.margin()))
+}
+
 impl Table<'_> {
     pub(super) fn flat_profile(&mut self) {
         let all: Vec<&EntryData> = self.of_kind(Kind::Time).collect();
@@ -63,7 +69,7 @@ impl Table<'_> {
             let (own, calls) = (entry.recorded.own.nanos, entry.summary.count);
             let mark = if overhead.outweighs(entry) { "*" } else { "" };
             if let Some(time) = Figure::SelfTime.of(entry) {
-                running = running.plus(time);
+                running = sum_of_shares(running, time);
                 legend.note(Figure::SelfTime, time);
             }
             grid.row([
@@ -81,7 +87,8 @@ impl Table<'_> {
             self.details(entry, &mut grid);
         }
         let calls = all.iter().map(|entry| entry.summary.count).fold(0, u64::saturating_add);
-        let time = Whole::of(self.profile).read(Figure::SelfTime).unwrap_or(Reading::nanos(0));
+        let times = all.iter().filter_map(|&entry| Figure::SelfTime.of(entry));
+        let time = times.fold(Reading::nanos(0), sum_of_shares);
         let facts = vec![time.to_string(), counted(calls, "call"), counted(all.len(), "function")];
         self.heading("TIME", facts, None);
         grid.write(&mut self.page);

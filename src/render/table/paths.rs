@@ -42,7 +42,7 @@ impl<'a> Paths<'a> {
         }
         let mut tree = Tree::default();
         tree.merge(&profile.model.tree, |site| function_at.get(&site).copied());
-        let mut totals = tree.totals();
+        let mut totals = tree.totals(|function| &functions[function].recorded);
         let whole = tree.nodes().iter().map(|node| node.own.nanos).fold(0, u64::saturating_add);
         let mut focused: Vec<bool> = Vec::new();
         if let Some(focus) = focus {

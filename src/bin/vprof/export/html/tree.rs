@@ -52,7 +52,8 @@ impl<'a> Paths<'a> {
         }
         let is_kept = |&at: &usize| focus.is_none_or(|focus| focus.keeps_node(at));
         let kept = (0..model.tree.nodes().len()).filter(is_kept).collect();
-        Paths { model, totals: model.tree.totals(), kept, has_focus: focus.is_some(), probe_of }
+        let totals = model.tree.totals(|site| &model.sites[site].recorded);
+        Paths { model, totals, kept, has_focus: focus.is_some(), probe_of }
     }
 
     fn probe(&self, node: &Node) -> Option<usize> {
