@@ -77,7 +77,10 @@ fn functions_blocks_and_the_tree_are_those_that_the_program_ran() {
         |node: &__cli::Node| (node.parent, matches!(node.callee, Callee::Recursion(_)), node.calls);
     let paths = Vec::from_iter(model.tree.nodes().iter().map(path));
     assert_eq!(paths, [(None, false, 1), (Some(0), false, 1), (Some(0), true, 3)]);
-    assert_eq!(profile.get("sample::descend").unwrap().sum(), model.tree.totals()[0].nanos);
+    assert_eq!(
+        profile.get("sample::descend").unwrap().sum(),
+        model.tree.totals(|site| &model.sites[site].recorded)[0].nanos
+    );
     assert_eq!(model.runs[0].program, "sample");
 }
 

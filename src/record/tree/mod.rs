@@ -28,7 +28,8 @@ pub use frames::{Entered, Left, Token};
 pub use overhead::overhead_nanos;
 pub use panic::{forget_parent, panic_frames};
 pub use paths::{Function, Path, Role};
-pub use samples::{Activity, Round};
+pub use processor::Round;
+pub use samples::Activity;
 pub use snapshot::{PathSnapshot, TreeSnapshot};
 pub use timers::OpenTimer;
 

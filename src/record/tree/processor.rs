@@ -4,7 +4,6 @@
 //! a second reading tells whether it is running now, and so in the call that the sample has seen. The
 //! difference between that verdict and the clock is carried to later samples, so the sums stay the clock's.
 
-use super::samples::Round;
 use crate::sys::cpu_clock::CpuClock;
 
 /// The most nanoseconds that are carried, in either direction.
@@ -12,6 +11,15 @@ const CARRY_LIMIT: i64 = 1_500_000;
 /// A thread that shares the sampler's core never seems to be running. So a clock that stands still is
 /// believed only for this many readings after one that moved.
 const TRUST: u32 = 64;
+
+/// One round of samples, one of each thread.
+#[derive(Clone, Copy)]
+pub struct Round {
+    /// The nanoseconds since the last one.
+    pub gap: u64,
+    /// Whether the gap was long because the program was idle.
+    pub follows_idle: bool,
+}
 
 /// The processor time of one thread.
 pub struct Processor {

@@ -13,7 +13,7 @@ use std::ptr;
 
 use super::SharedTree;
 use super::paths::{Function, PathIndex, Role};
-use super::processor::Processor;
+use super::processor::{Processor, Round};
 use super::resolver::{Resolved, Resolver};
 use super::stack::{Stack, Top};
 use crate::record::memory::sync::Ordering::{Acquire, Relaxed, Release};
@@ -31,15 +31,6 @@ pub struct Samples {
     pub stack: Stack,
     pub tree: SharedTree,
     observer: Lock<Option<Observer>>,
-}
-
-/// One round of samples, one of each thread.
-#[derive(Clone, Copy)]
-pub struct Round {
-    /// The nanoseconds since the last one.
-    pub gap: u64,
-    /// Whether the gap was long because the program was idle.
-    pub follows_idle: bool,
 }
 
 /// What a thread has done in a gap.
