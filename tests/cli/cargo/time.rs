@@ -65,8 +65,8 @@ fn an_attribute_in_the_source_and_the_option_exact_time_every_call() {
     };
     assert_eq!(is_estimate(&["--time=*", "--exact=*::other"]), [true, false, false]);
     assert_eq!(is_estimate(&[]), [true, true, false]);
-    let stderr = project.vprof(&["run"]).stderr;
-    assert!(stderr.contains("too short to sample") && stderr.contains("--exact"), "{stderr}");
+    let table = project.vprof(&["run"]).stdout;
+    assert!(table.contains("too short to sample") && table.contains("--exact"), "{table}");
 }
 
 #[test]

@@ -42,6 +42,7 @@ pub fn entry(
             && lock.try_lock().is_ok()
         {
             cache.remove_old();
+            lock.unlock()?;
         }
         return Ok(entry);
     }
