@@ -122,6 +122,7 @@ pub use vprof_macros::values;
 ///
 /// A field whose type lacks [`Census`](trait@crate::Census) is no error: the report names the type as
 /// opaque. So does it name a union and a packed struct. Type parameters get the trait as a bound.
+/// Where an argument lacks it, a census still sees all but the values of the parameters.
 ///
 /// ```
 /// #[derive(vprof::Census)]

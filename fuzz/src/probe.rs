@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|typed: &str| {
     if let Ok(probe) = probe_option::parse(typed) {
         let statement = probe.statement();
         assert!(probe.line > 0 && !probe.file.is_empty());
-        assert_eq!(probe_option::parse(&probe.typed).unwrap().statement(), statement);
+        let shown = probe.typed.strip_prefix("--probe '").and_then(|rest| rest.strip_suffix('\''));
+        assert_eq!(probe_option::parse(shown.unwrap()).unwrap().statement(), statement);
 
         // The statement goes in front of the user's own, which it must neither move nor swallow.
         assert!(!statement.contains(['\r', '\n']));

@@ -65,12 +65,34 @@ fn expand(item: TokenStream, usual_library: TokenStream) -> Result<TokenStream> 
         _ => Vec::new(),
     };
     let field = Ident::new("__vprof_field", Span::mixed_site());
+    let private = quote!(#library::__private::census);
     let body = match variants.is_empty() {
         true => quote!(#field.opaque(self);),
-        false => body(&variants, &field, &quote!(#library::__private::census)),
+        false => body(&variants, &field, &private),
     };
-    let bounds = with_bounds(generics, &owned_parameters(generics, &variants), &library);
-    let (parameters, arguments, _) = generics.split_for_impl();
+    let owned = owned_parameters(generics, &variants);
+    let bounds = with_bounds(generics, &owned, &library);
+    let (parameters, arguments, own_bounds) = generics.split_for_impl();
+    // Where an argument lacks the trait, the same body still sees all but the values of the parameters.
+    let without_bounds = (!owned.is_empty()).then(|| {
+        quote! {
+            #[automatically_derived]
+            impl #parameters #private::Container for #name #arguments #own_bounds {
+                type First = ();
+                type Second = ();
+
+                #[inline]
+                fn open<'__vprof>(
+                    &'__vprof self,
+                    #field: &mut #library::Field<'__vprof>,
+                    _: impl #private::Visitor<()> + '__vprof,
+                    _: impl #private::Visitor<()> + '__vprof,
+                ) {
+                    #body
+                }
+            }
+        }
+    });
     Ok(quote! {
         #[automatically_derived]
         impl #parameters #library::Census for #name #arguments #bounds {
@@ -79,6 +101,8 @@ fn expand(item: TokenStream, usual_library: TokenStream) -> Result<TokenStream> 
                 #library::__private::instrumented! { {} { #body } }
             }
         }
+
+        #library::__private::instrumented! { {} { #without_bounds } }
     })
 }
 

@@ -96,6 +96,27 @@ fn only_the_parameters_that_are_owned_need_the_trait() {
 }
 
 #[test]
+fn a_generic_type_with_an_opaque_argument_shows_all_else() {
+    #[derive(Census)]
+    struct Tree<T> {
+        label: String,
+        item: T,
+        children: Vec<Tree<T>>,
+    }
+    fn in_generic_code<T>(item: impl Fn() -> T) -> vprof::Profile {
+        let node = |children| Tree { label: "abc".to_owned(), item: item(), children };
+        census_of!(node(vec![node(Vec::new()), node(Vec::new())]))
+    }
+    let profile = in_generic_code(|| Foreign(1));
+    let field = |name| figures(&profile, &format!("Foreign>.{name}"));
+    assert_eq!(
+        [field("label"), field("children")],
+        [[3, 9, 9], [3, 2, 2 * size_of::<Tree<u64>>()]]
+    );
+    assert!(table(&profile).contains("missing: it::census::derive::Foreign (3)."), "{profile}");
+}
+
+#[test]
 fn each_instance_of_a_generic_type_is_a_type_of_its_own() {
     #[derive(Census)]
     struct Tail<T: ?Sized>(u8, T);

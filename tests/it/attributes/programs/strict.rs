@@ -60,3 +60,18 @@ pub enum Tree<'a, T> {
     /// It has one that lacks the trait.
     Node(T, &'a Tree<'a, T>, fn(&T)),
 }
+
+/// Its members would draw warnings on code that a user had written.
+#[derive(::profiler::Census)]
+#[census(crate = ::profiler)]
+pub enum Dated {
+    /// It is deprecated.
+    #[deprecated]
+    Old {
+        /// So is this.
+        #[deprecated]
+        number: u8,
+    },
+    /// It cannot be made.
+    Never(::core::convert::Infallible),
+}
