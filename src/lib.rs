@@ -101,6 +101,7 @@ pub mod __cli;
 #[cfg(feature = "std")]
 pub use api::{
     alloc::Alloc,
+    heap::Heap,
     snapshot::{capture, snapshot},
 };
 pub use api::{

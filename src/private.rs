@@ -20,12 +20,14 @@ pub use crate::stats::{bound::Bound, kind::Kind};
 pub use crate::{
     __vprof_block_site as block_site, __vprof_block_sites as block_sites,
     __vprof_count_block as count_block, __vprof_count_iteration as count_iteration,
-    __vprof_function_of_values as function_of_values, __vprof_measure_argument as measure_argument,
-    __vprof_measure_result as measure_result, __vprof_record_condition as record_condition,
-    __vprof_start_loop as start_loop, __vprof_unused_argument as unused_argument,
-    __vprof_value_sites as value_sites,
+    __vprof_function_of_values as function_of_values, __vprof_lines as lines,
+    __vprof_measure_argument as measure_argument, __vprof_measure_result as measure_result,
+    __vprof_record_condition as record_condition, __vprof_start_loop as start_loop,
+    __vprof_unused_argument as unused_argument, __vprof_value_sites as value_sites,
+    __vprof_with_line as with_line,
     api::foreign,
     api::function::count_out_of_line,
+    api::lines::{Line, enter_line, mark_line, on_line},
     api::measure::{measure, observed, returned, returned_by},
     api::site::{register, register_all},
     record::site::{Name, Origin, Site},
@@ -36,7 +38,7 @@ pub use crate::{
     __vprof_instrumented as instrumented, __vprof_time_call as time_call,
 };
 #[cfg(vprof_cargo)]
-pub use crate::{api::site::register_crate, stats::variant::VariantOf};
+pub use crate::{api::alloc::inner_of, api::site::register_crate, stats::variant::VariantOf};
 
 /// The type of a name, which a caller's own `str` cannot shadow.
 pub type Text = &'static str;

@@ -1,6 +1,7 @@
 //! From shards and call trees to a profile's model.
 
 mod floors;
+mod heap;
 
 use std::collections::HashMap;
 use std::ptr;
@@ -11,11 +12,12 @@ use crate::record::read::{self, SharedShelf};
 use crate::record::site::{Name, Origin, Site, registry};
 use crate::record::thread::{self, Capture};
 use crate::record::tree::{self, PathSnapshot, Role, SharedTree, TreeSnapshot};
-use crate::record::{allocations, run_time, sampler};
+use crate::record::{self, allocations, run_time, sampler};
 use crate::stats::kind::Kind;
-use crate::stats::recorded::Recorded;
+use crate::stats::recorded::{Cost, Recorded};
 use crate::sys::clock::Clock;
 use crate::sys::{process, uptime};
+use heap::{CaptureLedger, Holdings};
 
 /// What all threads have recorded.
 pub fn everything() -> Model {
@@ -24,8 +26,11 @@ pub fn everything() -> Model {
     }
     thread::unmetered(|| {
         let trees: Vec<TreeSnapshot> = thread::trees().flat_map(SharedTree::snapshots).collect();
-        let sites = reported_sites();
-        let mut model = freeze(&sites, &Vec::from_iter(thread::shelves()), trees);
+        let ledger = record::heap::is_installed().then(|| record::heap::read(thread::batches()));
+        // After the ledger, so that the line of each of its places is among the sites.
+        let (holdings, sites) = (ledger.flatten().as_ref().map(Holdings::of), reported_sites());
+        let shelves = Vec::from_iter(thread::shelves());
+        let mut model = freeze(&sites, &shelves, trees, holdings, allocations::outside());
         add_registers(&mut model, &sites);
         for (frozen, site) in model.sites.iter_mut().zip(&sites) {
             read::add_dropped(site, &mut frozen.recorded);
@@ -34,7 +39,6 @@ pub fn everything() -> Model {
         floors::apply(&mut model, &sites);
         let run = &mut model.runs[0];
         run.panic_frames = tree::panic_frames().map(|site| site.name().to_owned()).collect();
-        run.outside = allocations::is_outside_reported().then(allocations::outside);
         model
     })
 }
@@ -48,6 +52,7 @@ pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Model) {
         let (capture, tree) = (Capture::open(), thread::with_tree(|tree| tree.shared()));
         (capture, tree, tree.map(SharedTree::snapshots).unwrap_or_default())
     });
+    let mut ledger = CaptureLedger::open();
     let result = work();
     let read = |shelf: &SharedShelf| {
         let during = match (thread::with_existing_tree(|tree| tree.shared()), first_tree) {
@@ -59,9 +64,8 @@ pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Model) {
             (tree, _) => tree.map(SharedTree::snapshots).unwrap_or_default(),
         };
         let outside = during[0].allocations_outside();
-        let mut model = freeze(&reported_sites(), &[shelf], during.into());
-        model.runs[0].outside = allocations::is_outside_reported().then_some(outside);
-        model
+        let holdings = ledger.close().as_ref().map(Holdings::of);
+        freeze(&reported_sites(), &[shelf], during.into(), holdings, outside)
     };
     (result, thread::unmetered(|| capture.close(read)))
 }
@@ -74,13 +78,21 @@ pub fn package_folders() -> HashMap<(&'static str, &'static str), &'static str> 
 
 /// The sites that are not stopped, oldest first.
 fn reported_sites() -> Vec<&'static Site> {
-    let reported = |site: &&Site| site.id() != 0 && !site.is_stopped();
+    let is_outside = |site: &Site| ptr::eq(site, &tree::OUTSIDE_BLOCKS);
+    let reported = |site: &&Site| site.id() != 0 && !site.is_stopped() && !is_outside(site);
     let mut sites: Vec<&Site> = registry::sites().filter(reported).collect();
     sites.reverse();
     sites
 }
 
-fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnapshot>) -> Model {
+/// `outside` is the allocations outside all timed functions.
+fn freeze(
+    sites: &[&'static Site],
+    shelves: &[&SharedShelf],
+    trees: Vec<TreeSnapshot>,
+    holdings: Option<Holdings>,
+    mut outside: Cost,
+) -> Model {
     let mut model = Model::default();
     describe_sites(&mut model, sites);
     for (frozen, site) in model.sites.iter_mut().zip(sites) {
@@ -91,6 +103,7 @@ fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnap
         sites.iter().zip(0..).map(|(&site, at)| (ptr::from_ref(site), at)).collect();
     let place = |site: &Site| places.get(&ptr::from_ref(site)).copied();
     let gap = sampler::typical_gap();
+    let blocks = holdings.as_ref().map(Holdings::by_path).unwrap_or_default();
     for mut tree in trees {
         tree.forget_zeroed(|site| place(site).map_or(0, |at| model.sites[at].recorded.zeroings));
         for function in &tree.functions {
@@ -105,6 +118,9 @@ fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnap
                     ..Recorded::default()
                 });
             }
+        }
+        for path in &mut tree.paths {
+            path.own.heap = blocks.get(&ptr::from_ref(path.path)).copied().unwrap_or_default();
         }
         add_paths(&mut model.tree, &tree.paths, place, gap);
     }
@@ -136,6 +152,8 @@ fn freeze(sites: &[&'static Site], shelves: &[&SharedShelf], trees: Vec<TreeSnap
         uptime_nanos,
         ..Run::default()
     });
+    outside.heap = holdings.map(|it| it.add_to(&mut model, shelves, place)).unwrap_or_default();
+    model.runs[0].outside = allocations::is_outside_reported().then_some(outside);
     model
 }
 

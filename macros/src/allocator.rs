@@ -1,4 +1,4 @@
-//! What `cargo vprof --allocs` puts in the place of a `#[global_allocator]`.
+//! What `cargo vprof --allocs` or `--heap` puts in the place of a `#[global_allocator]`.
 //!
 //! The static keeps its name and type, since other code may call its methods. A second static
 //! becomes the global allocator, which counts and then calls the first.
@@ -7,21 +7,23 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ItemStatic;
 
-pub fn wrap(item: TokenStream) -> TokenStream {
+/// `ours` is `Alloc` or `Heap`.
+pub fn wrap(ours: TokenStream, item: TokenStream) -> TokenStream {
     let ItemStatic { ident: name, ty, .. } = match syn::parse2(item.clone()) {
         Ok(allocator) => allocator,
         // rustc knows best what is wrong with it.
         Err(_) => return quote!(#[global_allocator] #item),
     };
-    let forward = allocator(quote!(__VprofForward), quote!(&#name));
-    // An inherent constant comes before a trait's, which tells if the allocator counts already.
+    // An inherent item comes before a trait's, which tells if the allocator is one of ours already. An
+    // `Alloc` inside ours would count twice, so the allocator inside that one is called.
+    let forward = allocator(quote!(__VprofForward), quote!(__VprofType::<#ty>::inner(&#name)));
     let counting = allocator(
         quote!(__VprofCounting),
         quote! {
-            if __VprofType::<#ty>::COUNTS {
+            if __VprofType::<#ty>::IS_HEAP {
                 &__VprofForward as &dyn ::core::alloc::GlobalAlloc
             } else {
-                &const { ::__vprof::Alloc::new(__VprofForward) }
+                &const { ::__vprof::#ours::new(__VprofForward) }
             }
         },
     );
@@ -29,9 +31,15 @@ pub fn wrap(item: TokenStream) -> TokenStream {
         #item
         const _: () = {
             struct __VprofType<T>(T);
-            impl<A> __VprofType<::__vprof::Alloc<A>> { const COUNTS: bool = true; }
-            trait __VprofOther { const COUNTS: bool = false; }
-            impl<T> __VprofOther for T {}
+            impl<A> __VprofType<::__vprof::Heap<A>> { const IS_HEAP: bool = true; }
+            impl<A> __VprofType<::__vprof::Alloc<A>> {
+                fn inner(alloc: &::__vprof::Alloc<A>) -> &A { ::__vprof::__private::inner_of(alloc) }
+            }
+            trait __VprofOther<T> {
+                const IS_HEAP: bool = false;
+                fn inner(allocator: &T) -> &T { allocator }
+            }
+            impl<T> __VprofOther<T> for __VprofType<T> {}
             #forward
             #counting
             #[global_allocator]

@@ -2,7 +2,7 @@
 
 use crate::header::Header;
 use crate::options::{Kind, Options};
-use crate::{blocks, body, future, values};
+use crate::{blocks, body, future, lines, values};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Error, Result};
@@ -23,6 +23,10 @@ pub fn instrument(function: &Header, options: &Options) -> Result<TokenStream> {
                 "implicit_return",
             ];
             return Ok(allowing(&lints, values::instrument(function, body, options)?));
+        }
+        Kind::Lines => {
+            let body = lines::instrument(body, options)?;
+            return Ok(quote!(#(#head)* #body));
         }
         Kind::Blocks => {
             let body = blocks::instrument(body, options)?;
@@ -63,7 +67,7 @@ pub fn postponed(function: &Header, options: &Options) -> Option<TokenStream> {
     let (head, body) = (function.head(), function.body()?);
     let must_be_last = || match options.kind {
         Kind::Calls | Kind::Time => future::would_be_disguised(function, body, options),
-        Kind::Blocks => false,
+        Kind::Blocks | Kind::Lines => false,
         Kind::Values => true,
     };
     (!options.postponed && function.may_be_rewritten() && must_be_last()).then(|| {

@@ -18,6 +18,7 @@ mod group;
 mod header;
 mod invocations;
 mod library_source;
+mod lines;
 mod options;
 mod signature;
 mod values;
@@ -67,8 +68,14 @@ pub fn unasked_census(item: TokenStream) -> TokenStream {
 
 #[doc(hidden)]
 #[proc_macro_attribute]
-pub fn __wrap_allocator(_: TokenStream, item: TokenStream) -> TokenStream {
-    allocator::wrap(item.into()).into()
+pub fn __lines(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(Kind::Lines, options.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn __wrap_allocator(ours: TokenStream, item: TokenStream) -> TokenStream {
+    allocator::wrap(ours.into(), item.into()).into()
 }
 
 #[doc(hidden)]

@@ -22,6 +22,8 @@ pub enum Kind {
     Time,
     Blocks,
     Values,
+    /// Only `cargo vprof --heap` writes it.
+    Lines,
 }
 
 impl Kind {
@@ -31,6 +33,7 @@ impl Kind {
             Kind::Time => "time",
             Kind::Blocks => "blocks",
             Kind::Values => "values",
+            Kind::Lines => "__lines",
         }
     }
 
@@ -39,7 +42,7 @@ impl Kind {
         match self {
             Kind::Calls => &["created"],
             Kind::Time => &["created", "quantiles"],
-            Kind::Blocks | Kind::Values => &[],
+            Kind::Blocks | Kind::Values | Kind::Lines => &[],
         }
     }
 }

@@ -38,6 +38,12 @@ impl<A> Alloc<A> {
     }
 }
 
+/// The allocator inside `alloc`, for `cargo vprof --heap` to wrap in its place.
+#[cfg(vprof_cargo)]
+pub fn inner_of<A>(alloc: &Alloc<A>) -> &A {
+    &alloc.0
+}
+
 /// Counts `block` unless it was refused, and gives it back.
 #[inline(always)]
 fn counted(block: *mut u8, bytes: usize) -> *mut u8 {

@@ -28,7 +28,10 @@ pub mod counter;
 #[cfg(feature = "enabled")]
 pub mod foreign;
 pub mod function;
+#[cfg(feature = "std")]
+pub mod heap;
 pub mod hook;
+pub mod lines;
 #[cfg(feature = "enabled")]
 pub mod measure;
 pub mod probe;

@@ -45,6 +45,15 @@ pub enum Figure {
     Bytes,
     AllocsPerCall,
     BytesPerCall,
+    /// The bytes that were live when the heap was largest.
+    Peak,
+    Live,
+    /// How much the live bytes rose during a window.
+    Grown,
+    Resizes,
+    Temporary,
+    /// The quantile at this fraction of the bytes that were allocated while a block lived.
+    Lifetime(f64),
     /// The futures of an `async fn` that were created.
     Created,
     Started,
@@ -94,6 +103,8 @@ enum Source {
     Time,
     Pairs,
     Census,
+    Heap,
+    Lifetimes,
 }
 
 fn sources(kind: Kind) -> &'static [Source] {
@@ -103,7 +114,8 @@ fn sources(kind: Kind) -> &'static [Source] {
         Kind::Histogram => &[Count, Hits, Sum, Values],
         Kind::Key => &[Count, Hits, Sum, Values, Distribution, Keys, Distinct],
         Kind::Calls => &[Count, Calls],
-        Kind::Time => &[Count, Calls, Sum, Time],
+        Kind::Time => &[Count, Calls, Sum, Time, Heap],
+        Kind::Heap => &[Count, Sum, Values, Distribution, Heap, Lifetimes],
         Kind::Block => &[Count, Blocks],
         Kind::Pair => &[Count, Hits, Pairs],
         Kind::Census => &[Count, Hits, Sum, Values, Distribution, Distinct, Census],
@@ -146,6 +158,9 @@ impl Figure {
     pub const QUANTILES: [Figure; 3] =
         [Figure::Quantile(0.5), Figure::Quantile(0.9), Figure::Quantile(0.99)];
 
+    /// Those of lifetimes.
+    pub const LIFETIMES: [Figure; 2] = [Figure::Lifetime(0.5), Figure::Lifetime(0.99)];
+
     /// Every figure. Of the quantiles, it has those that reports show.
     #[rustfmt::skip]
     pub const ALL: &[Figure] = {
@@ -157,6 +172,7 @@ impl Figure {
             Distinct, Repeats, HeapBytes, SpareBytes, DuplicateBytes, UnusedBytes,
             SelfTime, SelfPerCall, SelfRunning, SelfWaiting,
             Allocs, Bytes, AllocsPerCall, BytesPerCall,
+            Peak, Live, Grown, Resizes, Temporary, Figure::LIFETIMES[0], Figure::LIFETIMES[1],
             Created, Started, Finished, Waiting, R, Slope, MeanX, SdX, MeanY, SdY,
         ]
     };
@@ -165,6 +181,9 @@ impl Figure {
         use Quantity::{Bytes, Fraction, Things, Time, Values};
         let futures = |names, quantity, counter| {
             amount(names, Source::Calls, quantity, move |it| it.futures(counter))
+        };
+        let blocks = |names, quantity, part| {
+            amount(names, Source::Heap, quantity, move |it| it.of_blocks(part))
         };
         let census =
             |names, read: fn(&Item<'_>) -> Found| amount(names, Source::Census, Bytes, read);
@@ -225,6 +244,18 @@ impl Figure {
             Figure::BytesPerCall => statistic(&["bytes/call"], Source::Time, Bytes, |it| {
                 it.per_counted_call(Figure::Bytes.read(*it)?)
             }),
+            Figure::Peak => blocks(&["peak", "peak_bytes"], Bytes, |it| it.peak_bytes),
+            Figure::Live => blocks(&["live", "live_bytes"], Bytes, |it| it.live_bytes),
+            Figure::Grown => {
+                amount(&["grown", "grown_bytes"], Source::Heap, Bytes, |it| it.grown())
+            }
+            Figure::Resizes => blocks(&["resizes"], Things, |it| it.resizes),
+            Figure::Temporary => blocks(&["temporary"], Things, |it| it.temporary),
+            Figure::Lifetime(fraction) => {
+                let names: &[&str] =
+                    if fraction < 0.9 { &["lifetime p50"] } else { &["lifetime p99"] };
+                statistic(names, Source::Lifetimes, Bytes, move |it| it.lifetime(fraction))
+            }
             Figure::Created => futures(&["created"], Things, AuxCounter::Created),
             Figure::Started => futures(&["started"], Things, AuxCounter::Started),
             Figure::Finished => futures(&["finished"], Things, AuxCounter::Finished),

@@ -7,6 +7,7 @@ use super::reading::{Measure, ROUGH_DIGITS, Reading};
 use crate::profile::entry::{Entry, EntryData, KeyEntry, KeyRow, Place};
 use crate::profile::model::Model;
 use crate::profile::tree::{Callee, Node};
+use crate::stats::heap::HeapUse;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::kind::Kind;
 use crate::stats::noise::Noise;
@@ -59,6 +60,9 @@ pub struct Item<'a> {
     lacks_calls: bool,
     /// Whether `cost` has real counts of allocations.
     allocations: bool,
+    /// Its blocks, if the heap was followed.
+    pub(super) heap: Option<HeapUse>,
+    pub(super) is_window: bool,
 }
 
 impl<'a> From<&'a EntryData> for Item<'a> {
@@ -73,6 +77,8 @@ impl<'a> From<&'a EntryData> for Item<'a> {
             cost: (probe.kind == Kind::Time).then(|| (recorded.own, recorded.total_time())),
             total_noise: recorded.total_noise,
             allocations: probe.allocations,
+            heap: probe.heap(),
+            is_window: probe.heap().is_some() && probe.model().window_length().is_some(),
             ..Item::new(probe.kind, probe.summary)
         }
     }
@@ -99,7 +105,7 @@ impl<'a> From<&'a KeyEntry> for Item<'a> {
 impl<'a> Item<'a> {
     fn new(kind: Kind, summary: Summary) -> Item<'a> {
         let (unit, series, keys, pairs, recorded, cost, allocations) = Default::default();
-        let (total_noise, lacks_calls) = Default::default();
+        let (total_noise, lacks_calls, heap, is_window) = Default::default();
         Item {
             kind,
             summary,
@@ -112,6 +118,8 @@ impl<'a> Item<'a> {
             total_noise,
             lacks_calls,
             allocations,
+            heap,
+            is_window,
         }
     }
 
@@ -132,6 +140,7 @@ impl<'a> Item<'a> {
             recorded: Some(recorded),
             cost: all.cost.map(|_| (recorded.own, recorded.total_time())),
             total_noise: recorded.total_noise,
+            heap: all.heap.map(|_| recorded.own.heap),
             ..all
         }
     }
@@ -144,6 +153,7 @@ impl<'a> Item<'a> {
             cost: has_cost.then_some((node.own, total.nanos)),
             total_noise: total.noise,
             lacks_calls: calls.is_none(),
+            heap: model.heap.as_ref().filter(|_| has_cost).map(|_| node.own.heap),
             allocations: model.has_allocations(),
             ..Item::new(Kind::Time, Summary::counted(calls.unwrap_or(0)))
         }
@@ -151,8 +161,22 @@ impl<'a> Item<'a> {
 
     /// The allocations outside all timed functions, if `model` has them.
     pub fn outside(model: &Model) -> Option<Item<'a>> {
-        let cost = Some((model.outside()?, 0));
-        Some(Item { cost, allocations: true, ..Item::new(Kind::Time, Summary::default()) })
+        let (own, is_window) = (model.outside()?, model.window_length().is_some());
+        let (cost, heap) = (Some((own, 0)), model.heap.as_ref().map(|_| own.heap));
+        Some(Item {
+            cost,
+            allocations: true,
+            heap,
+            is_window,
+            ..Item::new(Kind::Time, Summary::default())
+        })
+    }
+
+    /// The sizes and lifetimes of the blocks in `sum`, which adds up some lines.
+    pub fn of_lines(sum: &'a Recorded) -> Item<'a> {
+        let series = sum.series.first();
+        let item = Item::new(Kind::Heap, series.map(|it| it.summary).unwrap_or_default());
+        Item { unit: series.map(|it| it.unit), series, recorded: Some(sum), ..item }
     }
 
     /// Whether the values are bools, so that their mean is a rate.

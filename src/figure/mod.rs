@@ -5,6 +5,7 @@
 
 mod census;
 mod definition;
+mod heap;
 mod item;
 mod legend;
 mod numbers;

@@ -1,9 +1,11 @@
 //! What all the probes of a profile add up to.
 
 use super::definition::{Figure, Quantity};
+use super::heap::{NO_WINDOW, NOT_FOLLOWED};
 use super::item::{Absence, Found, Item, NOT_COUNTED};
 use super::reading::Reading;
 use crate::profile::Profile;
+use crate::stats::kind::Kind;
 
 /// All the probes of a profile, as one thing that has figures.
 #[derive(Clone, Copy)]
@@ -67,14 +69,18 @@ impl<'a> Whole<'a> {
     }
 
     fn items(&self) -> impl Iterator<Item = Item<'a>> {
-        self.profile.iter().map(Item::from)
+        // The lines that allocate are parts of their functions.
+        self.profile.iter().filter(|entry| entry.kind() != Kind::Heap).map(Item::from)
     }
 
     fn sum(&self, figure: Figure) -> Found {
-        let is_allocated = matches!(figure, Figure::Allocs | Figure::Bytes);
-        let items = self.items().chain(self.outside.filter(|_| is_allocated));
-        let absence =
-            if is_allocated { NOT_COUNTED } else { Absence::Unknown("no probe has this figure") };
+        let of_blocks = match figure {
+            Figure::Allocs | Figure::Bytes => Some(NOT_COUNTED),
+            Figure::Grown if self.profile.model.heap.is_some() => Some(NO_WINDOW),
+            _ => (figure != Figure::Count && figure.is_of(Kind::Heap)).then_some(NOT_FOLLOWED),
+        };
+        let items = self.items().chain(self.outside.filter(|_| of_blocks.is_some()));
+        let absence = of_blocks.unwrap_or(Absence::Unknown("no probe has this figure"));
         items.filter_map(|item| figure.of(item)).reduce(Reading::plus).ok_or(absence)
     }
 }

@@ -19,6 +19,7 @@ mod every_value;
 mod functions;
 mod guards;
 mod keys;
+mod lines;
 mod pairs;
 mod site;
 mod values;

@@ -15,6 +15,7 @@ pub struct CallNode<'a> {
     entry: Option<&'a Entry>,
     calls: Option<u64>,
     allocations: bool,
+    has_heap: bool,
 }
 
 impl Profile {
@@ -41,7 +42,7 @@ impl Profile {
         for entry in self.iter().filter(|entry| entry.kind() == Kind::Time) {
             entry.0.places.iter().for_each(|place| entries[place.site] = Some(entry));
         }
-        let allocations = self.model.has_allocations();
+        let (allocations, has_heap) = (self.model.has_allocations(), self.model.heap.is_some());
         let entry = |node: &Node| match node.callee {
             Callee::Function(site) | Callee::Recursion(site) => entries[site],
             Callee::Other => None,
@@ -49,7 +50,13 @@ impl Profile {
         let nodes = self.model.tree.nodes().iter();
         let calls = |node: &Node| self.model.path_calls(node);
         nodes
-            .map(|node| CallNode { node, entry: entry(node), calls: calls(node), allocations })
+            .map(|node| CallNode {
+                node,
+                entry: entry(node),
+                calls: calls(node),
+                allocations,
+                has_heap,
+            })
             .collect()
     }
 }
@@ -103,6 +110,16 @@ impl<'a> CallNode<'a> {
     /// The bytes of those allocations.
     pub fn bytes(&self) -> Option<u64> {
         self.allocations.then_some(self.node.own.bytes)
+    }
+
+    /// Those of its blocks that are live, if [`Heap`](crate::Heap) is installed.
+    pub fn live_blocks(&self) -> Option<u64> {
+        self.has_heap.then_some(self.node.own.heap.live_blocks)
+    }
+
+    /// The bytes of those blocks.
+    pub fn live_bytes(&self) -> Option<u64> {
+        self.has_heap.then_some(self.node.own.heap.live_bytes)
     }
 }
 

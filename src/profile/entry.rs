@@ -11,6 +11,7 @@ pub use super::key_entry::{KeyEntry, KeyRow};
 use super::model::{Model, Naming, Site};
 use super::site_entry::SiteEntry;
 use crate::stats::census::{Amount, CensusRow};
+use crate::stats::heap::HeapUse;
 use crate::stats::key_counts::KeyCounts;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
@@ -102,6 +103,18 @@ pub enum Apart {
 }
 
 impl EntryData {
+    /// All that the probe's profile holds.
+    pub fn model(&self) -> &Model {
+        &self.recorded.model
+    }
+
+    /// The blocks of a timed function or of a line, if the heap was followed.
+    pub fn heap(&self) -> Option<HeapUse> {
+        let has_blocks =
+            matches!(self.kind, Kind::Time | Kind::Heap) && self.model().heap.is_some();
+        has_blocks.then_some(self.recorded.own.heap)
+    }
+
     /// The first site, by file and line.
     pub fn first_site(&self) -> &Site {
         &self.recorded.model.sites[self.recorded.first_site]
@@ -328,6 +341,17 @@ impl Entry {
     /// The bytes of a timed probe's own allocations, if [`Alloc`](crate::Alloc) is installed.
     pub fn bytes(&self) -> Option<u64> {
         self.0.allocations.then_some(self.0.recorded.own.bytes)
+    }
+
+    /// The bytes that a timed probe or a line held when the heap was largest, if [`Heap`](crate::Heap) is
+    /// installed.
+    pub fn peak_bytes(&self) -> Option<u64> {
+        Some(self.0.heap()?.peak_bytes)
+    }
+
+    /// The bytes that it holds now.
+    pub fn live_bytes(&self) -> Option<u64> {
+        Some(self.0.heap()?.live_bytes)
     }
 }
 

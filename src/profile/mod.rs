@@ -126,6 +126,17 @@ impl Profile {
         Profile { all_builds, ..Profile::sharing(Arc::clone(&self.model), Grouping::BySite) }
     }
 
+    /// The most bytes that were live at once, if [`Heap`](crate::Heap) is installed. In a
+    /// [capture](crate::capture), it is the most by which its thread had allocated more than it had freed.
+    pub fn peak_bytes(&self) -> Option<u64> {
+        Some(self.model.heap.as_ref()?.all.peak_bytes)
+    }
+
+    /// The bytes that are live now, if [`Heap`](crate::Heap) is installed.
+    pub fn live_bytes(&self) -> Option<u64> {
+        Some(self.model.heap.as_ref()?.all.live_bytes)
+    }
+
     /// The file name of the executable. Of a merged profile, that of its latest process.
     pub fn program(&self) -> Option<&str> {
         Some(&self.latest_run()?.program)

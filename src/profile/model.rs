@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::tree::{Callee, Node, Tree};
 use crate::pattern::Subject;
+use crate::stats::heap::ProcessHeap;
 use crate::stats::kind::Kind;
 use crate::stats::number::Number;
 use crate::stats::recorded::{Cost, Recorded};
@@ -17,6 +18,8 @@ pub struct Model {
     pub sources: Vec<Source>,
     pub sites: Vec<Site>,
     pub tree: Tree,
+    /// `None` unless `vprof::Heap` was the allocator.
+    pub heap: Option<ProcessHeap>,
     /// Sentences for the reader that concern no one probe.
     pub notes: Vec<String>,
 }
@@ -182,11 +185,12 @@ impl Default for Site {
 
 impl Site {
     /// Whether every run of the build has this site, even if it is never hit. One that is made at run
-    /// time is known only from its first hit. So is a site of `#[vprof::values]`, a row of a census,
+    /// time is known only from its first hit. So is a site of `#[vprof::values]`, a row of a census or the heap,
     /// and a probe in C, which has no module.
     #[cfg(feature = "load")]
     pub fn is_in_every_run(&self) -> bool {
-        let is_late = self.naming == Naming::RunTime || self.kind == Kind::Census;
+        let is_late =
+            self.naming == Naming::RunTime || matches!(self.kind, Kind::Census | Kind::Heap);
         !is_late && self.function.is_empty() && !self.module.is_empty()
     }
 
@@ -288,6 +292,7 @@ impl Model {
         {
             runs.iter_mut().for_each(|run| run.outside = None);
         }
-        Model { runs, sources: self.sources.clone(), sites, tree, notes: self.notes.clone() }
+        let (heap, notes) = (self.heap.clone(), self.notes.clone());
+        Model { runs, sources: self.sources.clone(), sites, tree, heap, notes }
     }
 }

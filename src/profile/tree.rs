@@ -53,6 +53,12 @@ impl Tree {
         &self.nodes
     }
 
+    /// What each path has used itself.
+    #[cfg(feature = "load")]
+    pub fn costs_mut(&mut self) -> impl Iterator<Item = &mut Cost> {
+        self.nodes.iter_mut().map(|node| &mut node.own)
+    }
+
     /// The index of the node for `callee` below `parent`, if there is one.
     pub fn find(&self, parent: Option<usize>, callee: Callee) -> Option<usize> {
         self.index.get(&(parent, callee)).copied()

@@ -1,4 +1,4 @@
-//! Counting the allocations that `Alloc` sees.
+//! Counting the allocations that `Alloc` and `Heap` see.
 //!
 //! A thread with a call tree charges them to the innermost timed call, or to the tree's
 //! root. Other threads share a few counters, since an allocator cannot safely arrange for a
@@ -11,14 +11,13 @@ use crossbeam_utils::CachePadded;
 
 use super::site::{Name, Site};
 use super::thread;
-use super::tree::{Role, Tree};
+use super::tree::{OUTSIDE_NAME, Role, Tree};
 use crate::stats::key::MIX;
 use crate::stats::kind::Kind;
 use crate::stats::recorded::Cost;
 
 /// What control functions match, for the allocations outside all timed functions. It is not registered.
-pub(super) static OUTSIDE: Site =
-    Site::unplaced(Kind::Time, Name::Expression("(outside timed functions)"));
+pub(super) static OUTSIDE: Site = Site::unplaced(Kind::Time, Name::Expression(OUTSIDE_NAME));
 
 static ARE_COUNTED: AtomicBool = AtomicBool::new(false);
 /// The allocations of threads without a call tree. Each thread uses one of these.
@@ -61,8 +60,9 @@ pub fn count(bytes: usize) {
     }
 }
 
+/// The same, in any case.
 #[inline(never)]
-fn count_slowly(bytes: usize) {
+pub(super) fn count_slowly(bytes: usize) {
     thread_local!(static MARKER: u8 = const { 0 });
     if !are_counted() {
         ARE_COUNTED.store(true, Relaxed);

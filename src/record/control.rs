@@ -11,8 +11,8 @@ use super::memory::sync::Ordering::SeqCst;
 use super::memory::sync::fence;
 use super::shard::SharedShelf;
 use super::site::{Site, epoch, registry};
-use super::thread;
 use super::tree::{SharedTree, Tree};
+use super::{heap, thread};
 use crate::stats::kind::Kind;
 use crate::sys::clock::Clock;
 
@@ -72,5 +72,12 @@ pub fn apply(action: Action, choice: Choice<'_>) -> usize {
     }
     drop(registry);
     thread::with_existing_tree(Tree::apply_control);
-    chosen.len()
+    let has_blocks = |site: &&Site| matches!(site.declared.kind, Kind::Time | Kind::Heap);
+    if action.zeroes() && !action.halts() && heap::is_installed() && affected.iter().any(has_blocks)
+    {
+        thread::with_existing_tree(|tree| tree.books.flush());
+        heap::reset_peak();
+    }
+    // The lines of a function are no sites of the user's.
+    chosen.iter().filter(|site| site.declared.kind != Kind::Heap).count()
 }

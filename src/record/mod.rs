@@ -26,6 +26,8 @@ mod shard;
 
 pub mod site;
 
+pub mod heap;
+
 pub mod tree;
 
 pub mod thread;
@@ -55,5 +57,6 @@ pub fn forget_parent() {
     tree::forget_parent();
     thread::forget_parent();
     allocations::forget_parent();
+    heap::forget_parent();
     run_time::forget_parent();
 }

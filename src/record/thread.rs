@@ -16,6 +16,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::compiler_fence;
 
+use super::heap::Batch;
 use super::memory::sync::thread_local;
 use super::memory::{AtomicRef, BlockHandle, Critical, Entry, Lease, Lookup, Pool, Pooled, Slot};
 use super::shard::{Shard, ShardMemory, SharedShelf, Shelf};
@@ -136,6 +137,11 @@ pub fn shelves() -> impl Iterator<Item = &'static SharedShelf> {
 /// The call trees of all threads, living and finished.
 pub fn trees() -> impl Iterator<Item = &'static SharedTree> {
     TREES.iter()
+}
+
+/// The batches of all threads.
+pub fn batches() -> impl Iterator<Item = &'static Batch> {
+    trees().map(|tree| &tree.batch)
 }
 
 /// A thread's way to its shards. Its address holds for as long as the thread runs, so C can keep it.

@@ -1,7 +1,7 @@
 //! Comma-separated values: a header, then a row for each probe and each key.
 
 use super::{Options, classic, remarks, text};
-use crate::figure::{Accuracy, Figure, Item, Reading};
+use crate::figure::{Accuracy, Figure, Item, Quantity, Reading};
 use crate::profile::Profile;
 use crate::profile::entry::{Entry, KeyRow, Place};
 use crate::stats::key_text::KeyType;
@@ -78,6 +78,12 @@ fn columns() -> Vec<(String, Content)> {
         titled("self_waiting", Content::Figure(Figure::SelfWaiting)),
         titled("self_margin", Content::Margin(Figure::SelfTime)),
         titled("sum_margin", Content::Margin(Figure::Sum)),
+        titled("peak_bytes", Content::Figure(Figure::Peak)),
+        titled("live_bytes", Content::Figure(Figure::Live)),
+        figures(&[Figure::Resizes, Figure::Temporary]),
+        titled("grown_bytes", Content::Figure(Figure::Grown)),
+        titled("lifetime_p50", Content::Figure(Figure::LIFETIMES[0])),
+        titled("lifetime_p99", Content::Figure(Figure::LIFETIMES[1])),
     ]
     .concat()
 }
@@ -112,7 +118,9 @@ pub fn render(profile: &Profile, options: &Options) -> String {
             ("name", _) => Some(remarks::OUTSIDE.to_owned()),
             ("line", _) => Some("0".to_owned()),
             ("profile_note", _) => Some(text::csv_cell(&notes)),
-            (_, Content::Figure(it @ (Figure::Count | Figure::Allocs | Figure::Bytes))) => {
+            (_, Content::Figure(it))
+                if !matches!(it.quantity(), Quantity::Time | Quantity::Values) =>
+            {
                 it.of(outside)?.unrounded()
             }
             _ => None,

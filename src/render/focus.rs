@@ -37,7 +37,8 @@ impl Focus {
         let functions: HashSet<&str> =
             timed.filter(|(_, kept)| **kept).map(|(site, _)| site.name.as_str()).collect();
         let counts_one = |site: &Site| {
-            matches!(site.kind, Kind::Calls | Kind::Block) && functions.contains(&*site.name)
+            matches!(site.kind, Kind::Calls | Kind::Block | Kind::Heap)
+                && functions.contains(&*site.name)
         };
         sites.iter_mut().zip(&model.sites).for_each(|(kept, site)| *kept |= counts_one(site));
         Focus {

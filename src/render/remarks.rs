@@ -98,6 +98,18 @@ fn clock(model: &Model) -> Option<String> {
     Some(format!("clock: {names}; {overhead} of overhead subtracted for each call"))
 }
 
+/// The figures of a line's blocks in a few words each, the most telling first.
+#[cfg(feature = "cli")]
+pub fn blocks(item: figure::Item<'_>) -> Vec<String> {
+    use figure::Figure::{self, Grown, Live, Peak, Resizes, Temporary};
+    let known = |figure: Figure| figure.of(item).filter(|it| it.value != 0);
+    let sizes = [(Grown, "grown"), (Peak, "at peak"), (Live, "live")];
+    let sizes = sizes.map(|(figure, words)| Some(format!("{} {words}", known(figure)?.size())));
+    let typical = Figure::QUANTILES[0].of(item).map(|it| format!("size {}", it.size()));
+    let counts = [Resizes, Temporary].map(|it| Some(format!("{} {}", known(it)?, it.name())));
+    sizes.into_iter().chain([typical]).chain(counts).flatten().collect()
+}
+
 /// The phrases on how time was measured.
 pub fn method(model: &Model) -> impl Iterator<Item = String> {
     [sampling(model), clock(model), timing_cost(model)].into_iter().flatten()

@@ -20,6 +20,9 @@ pub enum Kind {
     Pair,
     /// One type or one field, as [`census!`](crate::census) found it.
     Census,
+    /// The blocks that one line of a timed function has allocated, under [`Heap`](crate::Heap). Its values
+    /// are their sizes.
+    Heap,
 }
 
 impl Kind {
@@ -34,6 +37,7 @@ impl Kind {
             Kind::Block => "block",
             Kind::Pair => "pair",
             Kind::Census => "census",
+            Kind::Heap => "heap",
         }
     }
 }

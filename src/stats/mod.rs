@@ -31,6 +31,8 @@ pub mod distribution;
 #[cfg(feature = "std")]
 pub mod float_sum;
 #[cfg(feature = "std")]
+pub mod heap;
+#[cfg(feature = "std")]
 pub mod key_counts;
 #[cfg(feature = "std")]
 pub mod key_text;

@@ -1,6 +1,7 @@
 //! Everything that one site has recorded.
 
 use super::census::CensusRow;
+use super::heap::{HeapUse, add_lifetimes};
 use super::key_counts::KeyCounts;
 use super::noise::Noise;
 use super::pairs::Pairs;
@@ -128,6 +129,7 @@ pub struct Cost {
     pub noise: Noise,
     pub allocs: u64,
     pub bytes: u64,
+    pub heap: HeapUse,
 }
 
 impl Cost {
@@ -138,7 +140,7 @@ impl Cost {
 
     /// The same without the time.
     pub fn allocations(self) -> Cost {
-        Cost::allocating(self.allocs, self.bytes)
+        Cost { heap: self.heap, ..Cost::allocating(self.allocs, self.bytes) }
     }
 
     /// Whether nothing was used, as far as is known.
@@ -154,6 +156,7 @@ impl Cost {
         self.noise.merge(other.noise);
         self.allocs = self.allocs.saturating_add(other.allocs);
         self.bytes = self.bytes.saturating_add(other.bytes);
+        self.heap.merge(&other.heap);
     }
 
     /// What was used after `earlier`.
@@ -165,6 +168,7 @@ impl Cost {
             noise: self.noise.since(earlier.noise),
             allocs: self.allocs.saturating_sub(earlier.allocs),
             bytes: self.bytes.saturating_sub(earlier.bytes),
+            heap: self.heap.since(&earlier.heap),
         }
     }
 }
@@ -205,6 +209,8 @@ pub struct Recorded {
     pub calls_without_allocs: u64,
     /// Values, by rising unit. Only a site in generic code can have more than one.
     pub series: Vec<Series>,
+    /// For a line that allocates, the one series of its freed blocks' lifetimes, if it has any.
+    pub lifetimes: Vec<Series>,
     /// Keys, by rising unit.
     pub keys: Vec<KeyCounts>,
     /// Pairs, by the rising units of their sides.
@@ -274,6 +280,7 @@ impl Recorded {
         self.total_nanos = self.total_nanos.saturating_add(other.total_nanos);
         self.total_noise.merge(other.total_noise);
         self.own.merge(&other.own);
+        add_lifetimes(&mut self.lifetimes, &other.lifetimes);
         self.calls_without_allocs =
             self.calls_without_allocs.saturating_add(other.calls_without_allocs);
         match (&mut self.census, &other.census) {

@@ -18,6 +18,8 @@ pub mod fork;
 #[cfg(feature = "enabled")]
 pub mod lock;
 #[cfg(feature = "enabled")]
+pub mod memory;
+#[cfg(feature = "enabled")]
 pub mod process;
 #[cfg(feature = "enabled")]
 pub mod signal;

@@ -5,8 +5,10 @@
 #[path = "../it/support.rs"]
 mod support;
 
+mod heap;
+mod heap_blocks;
 mod sampled;
 mod sampled_model;
 
 #[global_allocator]
-static ALLOCATOR: vprof::Alloc = vprof::Alloc::system();
+static ALLOCATOR: vprof::Heap = vprof::Heap::system();

@@ -215,7 +215,7 @@ impl VisitMut for Counters<'_> {
 }
 
 /// Whether the statement is the user's code: not an item, a stray `;` or another attribute's probe.
-fn runs(statement: &Stmt) -> bool {
+pub fn runs(statement: &Stmt) -> bool {
     match statement {
         Stmt::Item(_) => false,
         Stmt::Expr(Expr::Verbatim(tokens), _) => !tokens.is_empty(),

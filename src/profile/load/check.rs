@@ -7,7 +7,7 @@ use crate::profile::tree::{Callee, NODE_LIMIT, Node, Tree};
 use crate::stats::bound::Bound;
 use crate::stats::kind::Kind;
 use crate::stats::recorded::{Cost, Recorded};
-use crate::stats::series::Spread;
+use crate::stats::series::{Series, Spread, Unit};
 
 /// Checks a model that has just been read. The error is the rule that it breaks.
 pub fn model(model: &Model) -> Result<(), String> {
@@ -30,12 +30,12 @@ pub fn model(model: &Model) -> Result<(), String> {
 }
 
 fn suits_its_kind(site: &Site) -> Checked<()> {
-    use Kind::{Block, Calls, Census, Histogram, Key, Pair, Time, Value};
+    use Kind::{Block, Calls, Census, Heap, Histogram, Key, Pair, Time, Value};
     let Recorded { count, total_nanos, total_noise, own, series, keys, pairs, .. } = &site.recorded;
     let only = |kinds: &[Kind], absent: bool, or| require(absent || kinds.contains(&site.kind), or);
     only(&[Histogram], site.bounds.is_empty(), "only a histogram has `bounds`")?;
-    let rule = "only a value, a histogram or a census has `series`";
-    only(&[Value, Histogram, Census], series.is_empty(), rule)?;
+    let rule = "only a value, a histogram, a census or a heap line has `series`";
+    only(&[Value, Histogram, Census, Heap], series.is_empty(), rule)?;
     let rule = "only a site of the kind `census` has `census`";
     only(&[Census], site.recorded.census.is_none(), rule)?;
     only(&[Key], keys.is_empty(), "only a site of the kind `key` has `keys`")?;
@@ -44,7 +44,15 @@ fn suits_its_kind(site: &Site) -> Checked<()> {
     only(&[Block], site.block == 0, "only a block has a `block` number")?;
     let rule = "only a function, a block or a census has a `count` itself";
     only(&[Calls, Time, Block, Census], *count == 0, rule)?;
-    let untimed = *total_nanos == 0 && !total_noise.is_sampled() && *own == Cost::default();
+    let lifetimes = &site.recorded.lifetimes;
+    only(&[Heap], lifetimes.is_empty(), "only a site of the kind `heap` has `lifetimes`")?;
+    let is_plain = |it: &Series| it.unit == Unit::Plain && matches!(it.spread, Spread::Auto(_));
+    let are_sizes = |all: &[Series]| all.len() <= 1 && all.iter().all(is_plain);
+    let has_sizes = are_sizes(lifetimes) && (site.kind != Heap || are_sizes(series));
+    require(has_sizes, "the sizes and the lifetimes of blocks are each one series of numbers")?;
+    let heap = if site.kind == Heap { own.heap } else { Default::default() };
+    let blocks = Cost { heap, ..Cost::default() };
+    let untimed = *total_nanos == 0 && !total_noise.is_sampled() && *own == blocks;
     only(&[Time], untimed, "only a site of the kind `time` has times and allocations")?;
     let uncounted = site.recorded.calls_without_allocs;
     only(&[Time], uncounted == 0, "only a site of the kind `time` has `calls_without_allocs`")?;
@@ -61,7 +69,7 @@ fn bounds(site: &Site) -> Checked<()> {
     let rising = |&number| Bound::new(number).follows(previous.replace(Bound::new(number)));
     require(site.bounds.iter().all(rising), "`bounds` are not finite and strictly rising")?;
     site.recorded.series.iter().try_for_each(|series| match (&series.spread, site.kind) {
-        (Spread::Auto(_), Kind::Value | Kind::Census) => Ok(()),
+        (Spread::Auto(_), Kind::Value | Kind::Census | Kind::Heap) => Ok(()),
         (Spread::Bounded(counts), Kind::Histogram) => require(
             counts.len() == site.bounds.len() + 1,
             "`counts` does not have one more member than `bounds`",

@@ -165,7 +165,7 @@ macro_rules! words {
     )*};
 }
 words! {
-    Kind: Value Histogram Key Calls Time Block Pair Census;
+    Kind: Value Histogram Key Calls Time Block Pair Census Heap;
     Shape: Other Number Bool Option Result Cow Collection Text Struct Enum;
     Naming: Code Event RunTime;
     Unit: Plain Bool Nanos;

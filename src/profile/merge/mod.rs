@@ -5,6 +5,7 @@
 //! does [`settle`] decide which builds of a file can be added together.
 
 mod backlog;
+mod heap;
 mod runs;
 mod settle;
 mod sites;
@@ -15,7 +16,9 @@ use std::sync::Arc;
 use super::Profile;
 use super::grouping::Grouping;
 use super::model::{Age, Model, Site, Source};
+use crate::stats::heap::ProcessHeap;
 use crate::stats::kind::Kind;
+use heap::Lesser;
 use runs::Runs;
 use sites::{Sites, digest};
 
@@ -38,6 +41,7 @@ pub struct Merger {
     builds: BTreeMap<Build, (usize, Age)>,
     sites: Sites,
     runs: Runs,
+    heap: Option<ProcessHeap>,
     notes: BTreeSet<String>,
 }
 
@@ -48,6 +52,19 @@ impl Merger {
             for site in model.sites.iter_mut().filter(|site| site.kind == Kind::Time) {
                 site.recorded.calls_without_allocs = site.recorded.count;
             }
+        }
+        match heap::add(&mut self.heap, model.heap.take()) {
+            Some((Lesser::Sum, is_outdated)) => {
+                let costs = self.sites.costs_mut().chain(self.runs.outside_mut());
+                costs.for_each(|cost| cost.heap.forget(is_outdated));
+            }
+            Some((Lesser::Added, is_outdated)) => {
+                let of_sites = model.sites.iter_mut().map(|site| &mut site.recorded.own);
+                let outside = model.runs.iter_mut().flat_map(|run| &mut run.outside);
+                let costs = of_sites.chain(outside).chain(model.tree.costs_mut());
+                costs.for_each(|cost| cost.heap.forget(is_outdated));
+            }
+            None => {}
         }
         let newest = model.age();
         let digests: Vec<u64> = model.sites.iter().map(digest).collect();
@@ -73,7 +90,7 @@ impl Merger {
 
     /// The sum. The builds of one file are neighbours among its sources.
     pub fn finish(mut self) -> Model {
-        let mut model = Model { runs: self.runs.finish(), ..Model::default() };
+        let mut model = Model { runs: self.runs.finish(), heap: self.heap, ..Model::default() };
         let newest = model.age();
         let mut places = vec![0; self.builds.len()];
         for (Build { path, package, fingerprint, .. }, (number, age)) in self.builds {

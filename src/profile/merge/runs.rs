@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::profile::model::{Run, sum_outside};
+use crate::stats::recorded::Cost;
 
 /// Processes up to which each is listed. Past it, the latest of each build stands for the others.
 const RUN_LIMIT: u64 = 100;
@@ -37,6 +38,11 @@ impl Runs {
         if self.processes > RUN_LIMIT {
             keep_latest(alike);
         }
+    }
+
+    /// What each run has allocated outside timed functions.
+    pub fn outside_mut(&mut self) -> impl Iterator<Item = &mut Cost> {
+        self.alike.values_mut().flatten().flat_map(|run| &mut run.outside)
     }
 
     /// The runs, earliest first.

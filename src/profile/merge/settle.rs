@@ -27,8 +27,12 @@ pub fn settle(merged: &Model) -> Option<Model> {
         builds[site.source].sites.push(Member { index, digest: digest(site), site });
     }
 
-    let mut model =
-        Model { runs: merged.runs.clone(), notes: merged.notes.clone(), ..Model::default() };
+    let mut model = Model {
+        runs: merged.runs.clone(),
+        heap: merged.heap.clone(),
+        notes: merged.notes.clone(),
+        ..Model::default()
+    };
     let mut sites = Sites::default();
     let mut places = vec![None; merged.sites.len()];
     for builds in builds.chunk_by_mut(|a, b| same_file(a.source, b.source)) {

@@ -7,6 +7,7 @@ use super::backlog::Backlog;
 use crate::profile::identity::Identity;
 use crate::profile::model::{Site, spread_census_counts};
 use crate::profile::tree::Tree;
+use crate::stats::recorded::Cost;
 
 /// A hash of what tells `site` from the others of its file.
 pub fn digest(site: &Site) -> u64 {
@@ -41,6 +42,11 @@ impl Sites {
                 }
             }
         }
+    }
+
+    /// What each site and each path has used itself.
+    pub fn costs_mut(&mut self) -> impl Iterator<Item = &mut Cost> {
+        self.sites.iter_mut().map(|(site, _)| &mut site.recorded.own).chain(self.tree.costs_mut())
     }
 
     /// The sites, with their sources renumbered, and the tree, both in an order that does not

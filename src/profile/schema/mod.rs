@@ -14,6 +14,7 @@ mod members;
 
 use super::model::{Age, Build, Clock, Model, Run, Site, Source};
 use super::tree::{Callee, Node};
+use crate::stats::heap::{HeapUse, ProcessHeap};
 use crate::stats::noise::Noise;
 use crate::stats::recorded::{AuxCounter, AuxCounts, Cost, Recorded, Registers};
 pub use census::*;
@@ -59,6 +60,7 @@ members!(Model {
     required "sources" => sources,
     required "sites" => sites,
     required "tree" => tree,
+    optional "heap" => heap,
     required "notes" => notes,
 });
 
@@ -123,6 +125,7 @@ members!(Recorded {
     flatten => own,
     optional "calls_without_allocs" => calls_without_allocs,
     optional "series" => series,
+    optional "lifetimes" => lifetimes,
     optional "keys" => keys,
     optional "pairs" => pairs,
     optional "census" => census,
@@ -138,6 +141,28 @@ members!(Cost {
     optional "self_noise" => noise,
     optional "allocs" => allocs,
     optional "bytes" => bytes,
+    flatten => heap,
+});
+
+members!(HeapUse {
+    optional "peak_bytes" => peak_bytes,
+    optional "peak_blocks" => peak_blocks,
+    optional "live_bytes" => live_bytes,
+    optional "live_blocks" => live_blocks,
+    optional "grown_bytes" => grown_bytes,
+    optional "resizes" => resizes,
+    optional "temporary" => temporary,
+});
+
+members!(ProcessHeap {
+    flatten => all,
+    required "peak_after_bytes" => peak_after,
+    required "allocated_bytes" => allocated,
+    required "history" => history,
+    required "step_bytes" => step,
+    required "pid" => pid,
+    optional "started_us" => started_micros,
+    optional "is_sum" => is_sum,
 });
 
 members!(Noise {

@@ -40,6 +40,7 @@ impl Recorded {
                 .calls_without_allocs
                 .saturating_sub(earlier.calls_without_allocs),
             series: by_unit(&self.series, &earlier.series, |series| series.unit, Series::since),
+            lifetimes: by_unit(&self.lifetimes, &earlier.lifetimes, |it| it.unit, Series::since),
             keys: by_unit(&self.keys, &earlier.keys, |keys| keys.unit, KeyCounts::since),
             pairs: by_unit(&self.pairs, &earlier.pairs, Pairs::units, Pairs::since),
             census: match (&self.census, &earlier.census) {

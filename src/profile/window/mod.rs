@@ -15,6 +15,7 @@ use super::Profile;
 use super::identity::Identity;
 use super::model::{Model, Run, Site};
 use super::tree::Tree;
+use crate::stats::heap::{HeapUse, ProcessHeap};
 use crate::stats::kind::Kind;
 use crate::stats::pairs::Pairs;
 use crate::stats::recorded::{Recorded, Registers};
@@ -113,6 +114,13 @@ fn window(later: &Model, earlier: &Model) -> Result<Model, Mismatch> {
             // In a sum of processes, those that did not zero the site still have all their hits.
             recorded = if runs.len() == 1 { now.since(&nothing) } else { nothing };
         }
+        // Zeroing leaves the live blocks as they are.
+        let heap = now.own.heap.since(&then.map(|it| it.own.heap).unwrap_or_default());
+        recorded.own.heap = HeapUse {
+            resizes: recorded.own.heap.resizes,
+            temporary: recorded.own.heap.temporary,
+            ..heap
+        };
         zeroed.push(was_zeroed);
         sites.push(site.with_figures(recorded));
     }
@@ -152,7 +160,9 @@ fn window(later: &Model, earlier: &Model) -> Result<Model, Mismatch> {
     notes.extend(listed(hooked).map(|names| {
         format!("a hook's registers cannot be subtracted, and are left out: {names}")
     }));
-    Ok(Model { runs, sources: later.sources.clone(), sites, tree, notes })
+    let before = earlier.heap.as_ref().map(|heap| heap.all).unwrap_or_default();
+    let heap = later.heap.clone().map(|heap| ProcessHeap { all: heap.all.since(&before), ..heap });
+    Ok(Model { runs, sources: later.sources.clone(), sites, tree, heap, notes })
 }
 
 /// The runs of `later`, each with the length of its window.
@@ -174,7 +184,7 @@ fn window_runs(later: &Model, earlier: &Model) -> Result<Vec<Run>, Mismatch> {
             }
         };
         let mut window = Run { window_nanos: Some(length.ok_or(Mismatch::Order)?), ..run.clone() };
-        if let Some(before) = earlier.and_then(|earlier| earlier.outside) {
+        if let Some(before) = earlier.map_or(Some(Default::default()), |earlier| earlier.outside) {
             window.outside = run.outside.map(|now| now.since(&before));
         }
         if earlier.is_some_and(|earlier| earlier.panic_frames == run.panic_frames) {

@@ -5,6 +5,7 @@
 
 mod call;
 mod counts;
+mod heap;
 mod hook;
 mod keys;
 mod pairs;
@@ -14,6 +15,7 @@ mod values;
 
 pub use call::{Call, SampledCall};
 pub use counts::{auxiliary, count};
+pub use heap::{allocated, freed};
 pub use hook::HookGuard;
 pub use keys::{key, key_and_value};
 pub use pairs::pair;

@@ -6,7 +6,7 @@ use super::call::{Call, SampledCall, enter, leave};
 use super::counts::{auxiliary, count};
 use crate::record::site::Site;
 use crate::record::thread;
-use crate::record::tree::{Left, Token};
+use crate::record::tree::{self, Left, Line, Token};
 use crate::stats::recorded::AuxCounter;
 use crate::sys::clock::Clock;
 use crate::sys::{fork, stack};
@@ -90,6 +90,8 @@ pub enum Timing {
 pub struct Polls {
     site: &'static Site,
     stage: Stage,
+    /// The line at which it is suspended, if its lines are marked.
+    line: Option<&'static Line>,
 }
 
 #[derive(Clone, Copy)]
@@ -103,7 +105,7 @@ enum Stage {
 impl Polls {
     /// A future that has not been polled.
     pub fn new(site: &'static Site) -> Polls {
-        Polls { site, stage: Stage::Unstarted }
+        Polls { site, stage: Stage::Unstarted, line: None }
     }
 
     /// Accounts for one poll, which `poll` makes.
@@ -112,7 +114,11 @@ impl Polls {
         let is_first = self.before(timing != Timing::None);
         let clocked = (timing == Timing::Clock).then(|| Call::poll(self.site, is_first));
         let sampled = (timing == Timing::Samples).then(|| SampledCall::poll(self.site, is_first));
+        let callers_line = tree::stack::line();
+        tree::stack::set_line(self.line.or(callers_line));
         let result = poll();
+        self.line = tree::stack::line();
+        tree::stack::set_line(callers_line);
         drop((clocked, sampled));
         self.after(timing != Timing::None, result.is_ready());
         result

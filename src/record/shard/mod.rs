@@ -9,6 +9,7 @@
 //! 2. `try_extend` handles the other cases that need no more memory, such as a new minimum.
 //! 3. `add` handles every case.
 
+mod blocks;
 mod buckets;
 mod census;
 mod counts;
@@ -30,6 +31,7 @@ mod values;
 
 use std::time::Duration;
 
+pub use blocks::{BlockShard, BlockValue};
 pub use census::{CensusRows, CensusShard};
 pub use counts::{AuxShard, CountShard};
 pub use floats::FloatShard;

@@ -5,8 +5,8 @@
 
 use crate::record::memory::{Block, Counter, Slot};
 use crate::record::shard::{
-    AuxShard, CensusShard, CountShard, FloatShard, HistogramShard, IntShard, KeyShard, NoValues,
-    PairShard, Shard, SharedShelf, TallyShard,
+    AuxShard, BlockShard, CensusShard, CountShard, FloatShard, HistogramShard, IntShard, KeyShard,
+    NoValues, PairShard, Shard, SharedShelf, TallyShard,
 };
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
@@ -78,6 +78,7 @@ pub struct Slots {
     pub floats: Slot<FloatShard>,
     pub auxiliary: Slot<AuxShard>,
     pub pairs: Slot<PairShard>,
+    pub blocks: Slot<BlockShard>,
     pub census: Slot<CensusShard>,
     pub keys: Slot<KeyShard<NoValues>>,
     pub keyed: SlotsByType<KeyShard<IntShard<u64>>, KeyShard<IntShard<i64>>, KeyShard<FloatShard>>,
@@ -97,6 +98,7 @@ impl Slots {
         floats: Slot::new(IS_ENABLED),
         auxiliary: Slot::new(IS_ENABLED),
         pairs: Slot::new(IS_ENABLED),
+        blocks: Slot::new(IS_ENABLED),
         census: Slot::new(IS_ENABLED),
         keys: Slot::new(IS_ENABLED),
         keyed: SlotsByType::new(),
@@ -105,7 +107,7 @@ impl Slots {
 
     /// Each slot, with the unit of its values.
     fn all(&self) -> impl Iterator<Item = (&dyn AnySlot, Unit)> {
-        let single: [(&dyn AnySlot, Unit); 11] = [
+        let single: [(&dyn AnySlot, Unit); 12] = [
             (&self.count, Unit::Plain),
             (&self.bools, Unit::Bool),
             (&self.bytes, Unit::Plain),
@@ -115,6 +117,7 @@ impl Slots {
             (&self.floats, Unit::Plain),
             (&self.auxiliary, Unit::Plain),
             (&self.pairs, Unit::Plain),
+            (&self.blocks, Unit::Plain),
             (&self.census, Unit::Plain),
             (&self.keys, Unit::Plain),
         ];

@@ -16,6 +16,7 @@ mod frames;
 mod overhead;
 mod panic;
 mod paths;
+mod places;
 mod processor;
 mod resolver;
 mod sampled;
@@ -26,13 +27,15 @@ mod timers;
 
 pub use frames::{Entered, Left, Token};
 pub use overhead::overhead_nanos;
-pub use panic::{forget_parent, panic_frames};
+pub use panic::panic_frames;
 pub use paths::{Function, Path, Role};
+pub use places::{Line, OUTSIDE_BLOCKS, Place};
 pub use processor::Round;
 pub use samples::Activity;
 pub use snapshot::{PathSnapshot, TreeSnapshot};
 pub use timers::OpenTimer;
 
+use super::heap::{Batch, Books};
 use super::memory::sync::AtomicU64;
 use super::memory::{AppendList, Arena, AtomicRef, Counter, Pooled, SystemVec};
 use crate::sys::clock::Clock;
@@ -44,9 +47,19 @@ use resolver::Resolver;
 use samples::Samples;
 use timers::OpenTimers;
 
+/// What control functions call the allocations outside all timed functions.
+pub const OUTSIDE_NAME: &str = "(outside timed functions)";
+
+/// In a forked child: drops the parent's last panic, and its places.
+pub fn forget_parent() {
+    Tree::note_panic(None);
+    places::forget_parent();
+}
+
 /// What any thread can see of a call tree.
 #[derive(Default)]
 pub struct SharedTree {
+    pub batch: Batch,
     /// The own clock at the end of the last interval.
     last: Counter,
     /// The real clock less the own clock.
@@ -93,6 +106,7 @@ pub struct Tree {
     signal_stack: Option<SignalStack>,
     arena: Arena,
     pub timers: OpenTimers,
+    pub books: Books,
 }
 
 impl Pooled for Tree {
@@ -114,6 +128,7 @@ impl Pooled for Tree {
             signal_stack: None,
             arena: Arena::default(),
             timers: OpenTimers::default(),
+            books: Books::new(&shared.batch),
         };
         tree.push_root(root);
         tree
@@ -135,6 +150,7 @@ impl Tree {
     pub fn end_thread(&mut self) {
         self.close_all();
         self.stop_watching();
+        self.books.end_thread();
         self.detached.truncate(0);
         self.timers = OpenTimers::default();
     }

@@ -31,8 +31,3 @@ pub fn panic_frames() -> impl Iterator<Item = &'static Site> {
     let sites = LAST_PANIC.hold_within(Duration::from_secs(1)).map(|sites| *sites);
     sites.into_iter().flatten().flatten()
 }
-
-/// In a forked child: drops the parent's last panic.
-pub fn forget_parent() {
-    Tree::note_panic(None);
-}

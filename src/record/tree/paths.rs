@@ -3,8 +3,8 @@
 use std::iter::{once, repeat_n, successors};
 use std::ptr;
 
-use super::SharedTree;
-use crate::record::memory::{self, Counter, Stopwatch, SystemVec};
+use super::{Place, SharedTree};
+use crate::record::memory::{self, AtomicRef, Counter, Stopwatch, SystemVec};
 use crate::record::site::{Name, Site, registry};
 use crate::stats::key::MIX;
 use crate::stats::kind::Kind;
@@ -34,7 +34,10 @@ impl Usage {
         let (allocs, bytes) = (self.allocs.get(), self.bytes.get());
         let (nanos, variance) = (self.nanos.get() + running + waiting, self.variance.get());
         let noise = Noise { variance, gap: 0 };
-        (self.calls.get(), Cost { nanos, running, waiting, noise, allocs, bytes })
+        (
+            self.calls.get(),
+            Cost { nanos, running, waiting, noise, allocs, bytes, heap: Default::default() },
+        )
     }
 
     /// Counts one allocation.
@@ -89,6 +92,8 @@ pub struct Path {
     pub function: &'static Function,
     pub role: Role,
     pub usage: Usage,
+    /// The latest of its places in the heap.
+    pub places: AtomicRef<Place>,
     /// The number of paths that were made before this one.
     pub number: usize,
     /// For [`Role::Recursion`], the ancestor that takes its cost.
@@ -232,6 +237,7 @@ impl PathIndex {
             function,
             role,
             usage: Usage::default(),
+            places: AtomicRef::new(),
             number: self.paths,
             folds_into: None,
             variety: 0,

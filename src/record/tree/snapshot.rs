@@ -34,6 +34,7 @@ pub struct FunctionSnapshot {
 pub struct PathSnapshot {
     /// An earlier path. Only the first, which stands for no call, has none.
     pub parent: Option<usize>,
+    pub path: &'static Path,
     pub site: &'static Site,
     pub role: Role,
     pub calls: u64,
@@ -87,10 +88,10 @@ impl SharedTree {
         let unless_zeroed = |site: &Site, usage: &Usage| {
             if site.zeroed.epoch() > applied { Default::default() } else { usage.get() }
         };
-        let read_path = |path: &Path| {
+        let read_path = |path: &'static Path| {
             let (site, parent) = (path.function.site, path.parent.map(|parent| parent.number));
             let (calls, own) = unless_zeroed(site, &path.usage);
-            PathSnapshot { parent, site, role: path.role, calls, own }
+            PathSnapshot { parent, path, site, role: path.role, calls, own }
         };
         let mut paths: Vec<PathSnapshot> = self.paths.iter().map(read_path).collect();
         paths.reverse();

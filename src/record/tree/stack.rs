@@ -14,8 +14,9 @@ use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU64, compiler_fence};
+use std::sync::atomic::{AtomicPtr, AtomicU64, compiler_fence};
 
+use super::Line;
 use crate::record::memory::sync::thread_local;
 use crate::record::memory::{Arena, Counter, GrowingArray};
 use crate::record::site::Site;
@@ -30,6 +31,8 @@ struct Local {
     limit: Cell<usize>,
     words: Cell<*const Counter>,
     calls: Cell<*const Counter>,
+    /// Null, or a static. It is atomic because the compiler takes an allocation to read no other memory.
+    line: AtomicPtr<Line>,
     /// The stack that has the words of this thread's calls. After a fork, it is the parent's at first.
     stack: Cell<Option<&'static Stack>>,
 }
@@ -41,6 +44,7 @@ thread_local! {
             limit: Cell::new(0),
             words: Cell::new(ptr::null()),
             calls: Cell::new(ptr::null()),
+            line: AtomicPtr::new(ptr::null_mut()),
             stack: Cell::new(None),
         })
     };
@@ -63,6 +67,20 @@ pub fn top() -> Word {
 #[inline(always)]
 pub fn set_top(word: Word) {
     with_local(|local| local.top.store(word.0, Relaxed));
+}
+
+/// The line that this thread has marked last.
+#[inline(always)]
+pub fn line() -> Option<&'static Line> {
+    // SAFETY: no other thread writes it, and it is null or a static.
+    with_local(|local| unsafe { (*local.line.as_ptr()).as_ref() })
+}
+
+/// Replaces that line.
+#[inline(always)]
+pub fn set_line(line: Option<&'static Line>) {
+    let line = line.map_or(ptr::null(), ptr::from_ref).cast_mut();
+    with_local(|local| local.line.store(line, Relaxed));
 }
 
 /// Counts and enters a call of the site with `key`, unless that takes the slow path. `caller` is [`top`].

@@ -56,6 +56,10 @@ families! {
     SELF_TIME Counter "self_time_seconds_total" "Time in a function or scope, without its timed callees.";
     ALLOCATIONS Counter "allocations_total" "Allocations that a function or scope made itself.";
     BYTES Counter "allocated_bytes_total" "Bytes that a function or scope allocated itself.";
+    LIVE Gauge "live_bytes" "Bytes that a function or scope allocated itself and that are live.";
+    AT_PEAK Gauge "peak_bytes" "Those that were live when the process's heap was largest.";
+    HEAP_LIVE Gauge "heap_live_bytes" "All bytes that are live.";
+    HEAP_PEAK Gauge "heap_peak_bytes" "The most bytes that were live at once.";
     FINISHED Counter "futures_finished_total" "Futures of a function that ran to their end.";
     WAITING Counter "futures_waiting_seconds_total" "Time that a function's futures spent between polls.";
     BLOCKS Counter "block_executions_total" "Executions of a block.";
@@ -93,6 +97,8 @@ pub fn render(profile: &Profile, copy: Option<u64>) -> String {
                 }
                 time(&mut out, &labels, entry);
             }
+            // Its function has the sum, in a series that outlasts edits.
+            Kind::Heap => {}
             // A census has hundreds of rows, and a histogram for each would swamp the server.
             Kind::Census => {
                 let owning = entry.census().filter(|row| row.amounts.get(Amount::HeapBytes) > 0);
@@ -111,6 +117,10 @@ pub fn render(profile: &Profile, copy: Option<u64>) -> String {
                 pairs(&mut out, &labels, entry);
             }
         }
+    }
+    if let Some(heap) = &profile.model.heap {
+        out.add(HEAP_LIVE, &process, heap.all.live_bytes, Unit::Plain);
+        out.add(HEAP_PEAK, &process, heap.all.peak_bytes, Unit::Plain);
     }
     out.finish(&profile.model.notes)
 }
@@ -247,6 +257,10 @@ fn time(out: &mut Exposition, labels: &Labels, entry: &EntryData) {
     if entry.allocations {
         out.add(ALLOCATIONS, labels, own.allocs, Unit::Plain);
         out.add(BYTES, labels, own.bytes, Unit::Plain);
+    }
+    if let Some(heap) = entry.heap() {
+        out.add(LIVE, labels, heap.live_bytes, Unit::Plain);
+        out.add(AT_PEAK, labels, heap.peak_bytes, Unit::Plain);
     }
     if auxiliary.get(AuxCounter::Started) > 0 {
         out.add(WAITING, labels, auxiliary.get(AuxCounter::Waiting), Unit::Nanos);

@@ -6,6 +6,7 @@ mod census;
 mod flat;
 mod function_values;
 mod graph;
+mod heap;
 mod histograms;
 mod key_rows;
 mod keys;
@@ -41,7 +42,10 @@ pub fn render(profile: &Profile, options: &Options) -> String {
         table.page.sentence(0, Style::Plain, &remarks::focus(pattern));
     }
     // A note, such as that a filter matched nothing, says it better.
-    if profile.iter().next().is_none() && profile.model.notes.is_empty() {
+    if profile.iter().next().is_none()
+        && profile.model.notes.is_empty()
+        && profile.model.heap.is_none()
+    {
         table.page.sentence(0, Style::Plain, "This profile has no probes.");
     }
     // Each of these probes was written to ask one question. Those after them cover whole functions.
@@ -53,6 +57,7 @@ pub fn render(profile: &Profile, options: &Options) -> String {
     table.unlisted_probes();
     table.function_values();
     table.calls();
+    table.heap();
     table.flat_profile();
     table.allocations();
     table.futures();

@@ -77,3 +77,70 @@ fn an_allocator_that_counts_already_does_not_count_twice() {
     project.write("src/main.rs", &format!("{allocator} fn check() {{}} {MAIN}"));
     assert_eq!(boxes(&project, &["run"]).0, "3 24");
 }
+
+const LINES: &str = r#"struct Pair { left: Vec<u8>, right: Option<Box<dyn Send>> }
+fn each(count: usize, call: impl Fn()) { for _ in 0..count { call() } }
+fn bytes(size: usize) -> Vec<u8> { std::hint::black_box(Vec::with_capacity(size)) }
+async fn task() -> [Vec<u8>; 2] {
+    let before = Vec::with_capacity(11);
+    std::future::poll_fn({ let mut polls = 0; move |_| { polls += 1; if polls > 1 { std::task::Poll::Ready(()) } else { std::task::Poll::Pending } } }).await;
+    [before, Vec::with_capacity(12)]
+}
+fn work() -> impl Sized {
+    let pair = Pair {
+        left: vec![1; 100],
+        right: Some(Box::new([0_u8; 200])),
+    };
+    let after_call = (bytes(5), Vec::<u8>::with_capacity(300));
+    let chained = (0..400_u32)
+        .map(|n| n as u8)
+        .collect::<Vec<_>>();
+    each(2, || drop(std::hint::black_box(Box::new(0_u8))));
+    let boxed = Vec::from_iter([(); 2].map(|()| {
+        Box::new([0_u8; 250])
+    }));
+    let _constant: &'static Option<u8> =
+        &Some(1);
+    #[cfg(unix)] { (pair.left, pair.right, after_call, chained, boxed) }
+    #[cfg(not(unix))] { (pair.left, pair.right, after_call, chained, boxed) }
+}
+fn main() {
+    let mut future = std::pin::pin!(task());
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    let held = loop { if let std::task::Poll::Ready(held) = future.as_mut().poll(&mut context) { break held } };
+    std::mem::forget(std::hint::black_box((work(), held)));
+}"#;
+
+#[test]
+fn the_heap_is_given_by_line_whatever_allocator_the_program_has() {
+    let project = Project::new("holding", &super::project::vprof_switched_off("std"));
+    let boxes = 2 * size_of::<usize>();
+    let expected = [
+        "holding::bytes 3 1 5".to_owned(),
+        "holding::each 2 2 0".to_owned(),
+        "holding::task 5 1 11".to_owned(),
+        "holding::task 7 1 12".to_owned(),
+        "holding::work 11 1 100".to_owned(),
+        "holding::work 12 1 200".to_owned(),
+        "holding::work 14 1 300".to_owned(),
+        "holding::work 17 1 400".to_owned(),
+        format!("holding::work 19 1 {boxes}"),
+        "holding::work 20 2 500".to_owned(),
+    ];
+    for allocator in ["", "Alloc", "Heap"] {
+        let own = format!(
+            "#[global_allocator] static OWN: vprof::{allocator} = vprof::{allocator}::system();"
+        );
+        project.write(
+            "src/main.rs",
+            &format!("{LINES}{}", if allocator.is_empty() { "" } else { &own }),
+        );
+        let report = project.profile(&["--heap", "run"]);
+        assert_eq!(
+            report.rows("heap", &["name", "line", "count", "live_bytes"]),
+            expected,
+            "{allocator}"
+        );
+        assert!(report.rows("time", &["name", "allocs"]).contains(&"holding::work 7".to_owned()));
+    }
+}

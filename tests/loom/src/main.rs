@@ -27,6 +27,7 @@ mod sys {
 
     pub mod clock;
     pub mod cpu_clock;
+    pub mod memory;
     pub mod stack;
 
     /// No model samples.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use vprof::__cli::figure::{self, Figure, Item};
 use vprof::__cli::page::{Cell, GAP, Page, Style};
-use vprof::__cli::{self, AuxCounter, Site, text};
+use vprof::__cli::{self, AuxCounter, Site, remarks, text};
 use vprof::{Entry, KeyEntry, Kind};
 
 /// The count of what never ran, as tcov and gcov mark it.
@@ -85,7 +85,11 @@ fn pointer(code: &str, site: &Site) -> Cell {
     let before = (site.column.saturating_sub(1) as usize).min(FURTHEST);
     let before = code.chars().take(before).collect::<String>().replace('\t', TAB);
     let indent = " ".repeat(text::width(&text::safe(&before)));
-    let what = if site.kind == Kind::Block { "block".to_owned() } else { name(site) };
+    let what = match site.kind {
+        Kind::Block => "block".to_owned(),
+        Kind::Heap => "allocations".to_owned(),
+        _ => name(site),
+    };
     Cell::new(format!("{indent}^ {what}"), Style::Faint)
 }
 
@@ -98,7 +102,7 @@ impl<'a> Remark<'a> {
         let touched =
             AuxCounter::ALL.iter().any(|&counter| probe.site.recorded.auxiliary.get(counter) > 0);
         let count = match probe.entry.count() {
-            0 if !touched => Cell::new(NEVER, Style::Warning),
+            0 if !touched && probe.site.kind != Kind::Heap => Cell::new(NEVER, Style::Warning),
             count => figure::count(count).into(),
         };
         Remark { probe, count, summary: Cell::new(summary(probe.entry), Style::Chart) }
@@ -116,6 +120,9 @@ fn summary(entry: &Entry) -> String {
     let data = __cli::data(entry);
     let item = Item::from(entry);
     let labelled = |figure: Figure| Some(format!("{} {}", figure.name(), figure.shown(item)?));
+    if entry.kind() == Kind::Heap {
+        return as_many_as_fit(remarks::blocks(item).into_iter(), ", ");
+    }
     if data.series().is_some() {
         let mean =
             format!("{}{}", if item.is_rate() { "" } else { "avg " }, Figure::Mean.text(item));

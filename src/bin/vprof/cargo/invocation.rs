@@ -6,13 +6,15 @@ use std::path::PathBuf;
 use super::cargo_options::CargoOptions;
 
 /// The options of `cargo vprof` that cargo has none like, and that are easily typed too late.
-const OURS: [&str; 10] = [
+const OURS: [&str; 12] = [
     "--time",
+    "--exact",
     "--calls",
     "--blocks",
     "--values",
     "--probe",
     "--allocs",
+    "--heap",
     "--skip-short",
     "--unreached",
     "--format",

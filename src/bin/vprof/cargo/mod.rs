@@ -43,7 +43,7 @@ use folders::Folders;
 pub use invocation::refuse_missing_pattern;
 use invocation::{Invocation, Subcommand};
 use omissions::Omissions;
-use plan::Settings;
+use plan::{Allocator, Settings};
 use probe_file::Probe;
 use probe_option::ProbeOption;
 use rewrite::Request;
@@ -54,6 +54,7 @@ const EXAMPLES: &str = "\
 Examples:
   cargo vprof run --release -- input.md            where the time goes
   cargo vprof --allocs run --release               and what allocates
+  cargo vprof --heap run --release                 and what holds the memory
   cargo vprof --census 'src/main.rs:40 tree' run   what is in the data
   cargo vprof --calls '*' test
   cargo vprof --blocks 'miniz_oxide::deflate::*' -o report.html run --release
@@ -99,6 +100,9 @@ pub struct Arguments {
     /// Count what each timed function allocates. Without --time, all chosen functions are timed
     #[arg(long)]
     allocs: bool,
+    /// As --allocs, and find what holds the memory at its peak and at the end, by function and line
+    #[arg(long)]
+    heap: bool,
     /// Leave the functions whose probes cost most against their own time in this saved profile out of --time
     #[arg(long, value_name = "PROFILE")]
     skip_short: Option<PathBuf>,
@@ -124,7 +128,9 @@ pub fn cargo_vprof(mut arguments: Arguments) -> Result<ExitCode, String> {
     let probes = arguments.probe.iter().map(|option| Probe::find(option, &workspace));
     let probes: Vec<Probe> = probes.collect::<Result<_, _>>()?;
     let in_census = census::packages(&workspace, &probes);
-    let request = Request { selection, probes, in_census, counts_allocations: arguments.allocs };
+    let allocator = arguments.heap.then_some(Allocator::Heap);
+    let allocator = allocator.or(arguments.allocs.then_some(Allocator::Alloc));
+    let request = Request { selection, probes, in_census, allocator };
     let crates = request.crates(&workspace);
     request.selection.check(&workspace, &crates)?;
     let plans = request.plans(&workspace, &crates)?;

@@ -62,14 +62,21 @@ pub struct Plan {
     /// The folder of each of the crate's files, as rustc reaches it.
     pub folders: Vec<PathBuf>,
     pub probes: Vec<PlacedProbe>,
-    /// If allocations are counted, the crates whose own global allocator is wrapped for that.
-    pub allocators: Option<Vec<String>>,
+    /// If allocations are counted: by what, and the crates whose own global allocator is wrapped in that.
+    pub allocators: Option<(Allocator, Vec<String>)>,
     /// Whether its types have the derive for a census.
     pub derives_census: bool,
     /// Whether all that it does is to give a program an allocator.
     pub is_only_for_programs: bool,
     /// The package's folder, if a macro may keep the path by which the compiler reached a file in it.
     pub kept_folder: Option<PathBuf>,
+}
+
+/// One of the library's allocators. Each is displayed by `Debug` as the name of its type.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Allocator {
+    Alloc,
+    Heap,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use std::fs;
 
 use super::crates::{self, Crate};
 use super::outline::{Function, Inclusion, SourceFile, tokens};
-use super::plan::{self, Edit, EditedFile, PlacedProbe, Plan};
+use super::plan::{self, Allocator, Edit, EditedFile, PlacedProbe, Plan};
 use super::probe_file::{self, Probe};
 use super::selection::{self, Attribute, Selection};
 use super::{census, path_readers, statements};
@@ -23,13 +23,15 @@ const LIMIT_FACTOR: usize = 8;
 /// rustc inlines a small function across modules by itself, but not once it holds a probe.
 const INLINE: &str = " #[cfg_attr(vprof_optimised, inline)] ";
 
+const MARK_LINES: &str = " #[::__vprof_macros::__lines(__inherited, crate = ::__vprof)] ";
+
 /// What the options ask for.
 pub struct Request<'a> {
     pub selection: Selection,
     pub probes: Vec<Probe<'a>>,
     /// The ids of the packages whose types a census may come to.
     pub in_census: HashSet<&'a str>,
-    pub counts_allocations: bool,
+    pub allocator: Option<Allocator>,
 }
 
 impl Request<'_> {
@@ -65,7 +67,7 @@ impl Request<'_> {
             krate.is_member && krate.outline.files.iter().any(|file| !file.allocators.is_empty())
         };
         let allocators = crates.iter().filter(has_allocator).map(|krate| krate.target.crate_name());
-        let allocators = self.counts_allocations.then(|| Vec::from_iter(allocators));
+        let allocators = self.allocator.map(|ours| (ours, Vec::from_iter(allocators)));
 
         // A future is as deep in the crate that awaits it, though that crate may have no probe.
         let probed_async = selection::functions(crates).filter(|&(krate, function)| {
@@ -98,7 +100,7 @@ impl Request<'_> {
     fn plan(
         &self,
         krate: &Crate,
-        allocators: Option<Vec<String>>,
+        allocators: Option<(Allocator, Vec<String>)>,
         is_deepened: bool,
     ) -> Result<Option<Plan>, String> {
         let files = &krate.outline.files;
@@ -110,13 +112,24 @@ impl Request<'_> {
         plan.derives_census = edits.iter().any(|edits| !edits.is_empty());
 
         // A set, because a file can be more than one module.
-        let (mut attributes, mut inlined) = (BTreeSet::new(), BTreeSet::new());
+        let (mut attributes, mut inlined, mut marked) =
+            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for function in &krate.outline.functions {
             let Ok(at) = function.attribute_at else { continue };
             let own = self.attributes(krate, function);
             inlined.extend(
                 (function.is_small_method && !own.is_empty()).then_some((function.file, at)),
             );
+            // `blocks` and `values` would take the marks for the user's code.
+            let has = |names: &[&str]| {
+                let mut all =
+                    own.iter().map(|it| it.name()).chain(function.by_hand.iter().map(|it| &**it));
+                all.any(|name| names.contains(&name))
+            };
+            let has_lines = self.allocator == Some(Allocator::Heap)
+                && has(&["time"])
+                && !has(&["blocks", "values"]);
+            marked.extend(has_lines.then_some((function.file, at)));
             attributes.extend(own.into_iter().map(|attribute| (function.file, at, attribute)));
         }
         for (file, at) in inlined {
@@ -124,6 +137,9 @@ impl Request<'_> {
         }
         for (file, at, attribute) in attributes {
             edits[file].push(Edit::insert(at, attribute_text(attribute)));
+        }
+        for (file, at) in marked {
+            edits[file].push(Edit::insert(at, MARK_LINES));
         }
         for (file, edits) in files.iter().zip(&mut edits) {
             for Probe { option, .. } in self.probes.iter().filter(|probe| probe.is_at(&file.path)) {
@@ -138,8 +154,8 @@ impl Request<'_> {
                     enums.map(|&at| Edit::insert(at, " #[derive(::__vprof_macros::__Variant)] ")),
                 );
             }
-            if plan.allocators.is_some() {
-                let text = || "::__vprof_macros::__wrap_allocator".to_owned();
+            if let Some((ours, _)) = plan.allocators {
+                let text = || format!("::__vprof_macros::__wrap_allocator({ours:?})");
                 edits.extend(
                     file.allocators.iter().map(|at| Edit { bytes: at.clone(), text: text() }),
                 );

@@ -57,8 +57,8 @@ pub struct Selection {
 
 impl Selection {
     pub fn new(arguments: &Arguments) -> Result<Selection, String> {
-        let Arguments { time, exact, calls, blocks, values, probe, allocs, skip_short, .. } =
-            arguments;
+        let Arguments { time, exact, calls, blocks, values, probe, skip_short, .. } = arguments;
+        let allocs = arguments.allocs || arguments.heap;
         let mut globs = Vec::new();
         for (attribute, patterns) in
             Attribute::ALL.into_iter().zip([time, exact, calls, blocks, values])
@@ -74,7 +74,7 @@ impl Selection {
             }
             globs.extend(own);
         }
-        if globs.is_empty() && (probe.is_empty() || *allocs) {
+        if globs.is_empty() && (probe.is_empty() || allocs) {
             globs.push(Glob::new(Attribute::Time, "*"));
         }
         if skip_short.is_some() && !allocs && globs.iter().all(|g| g.attribute != Attribute::Time) {
@@ -82,7 +82,7 @@ impl Selection {
         }
         let short =
             skip_short.as_deref().map(ShortFunctions::load).transpose()?.unwrap_or_default();
-        Ok(Selection { globs, times_all_chosen: *allocs && time.is_empty(), short })
+        Ok(Selection { globs, times_all_chosen: allocs && time.is_empty(), short })
     }
 
     /// Whether a glob starts with the name of this crate, and so reaches it as a dependency too.

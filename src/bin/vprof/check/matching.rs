@@ -1,6 +1,6 @@
 //! The probes that a rule's pattern matches, each with its partner in the other profile.
 
-use vprof::{Entry, Profile};
+use vprof::{Entry, Kind, Profile};
 
 use crate::compare::pairing;
 use crate::{filter, near_names};
@@ -29,7 +29,7 @@ pub struct Probes<'a> {
 impl<'a> Probes<'a> {
     pub fn new(old: Option<&'a Profile>, new: &'a Profile) -> Probes<'a> {
         let only_new = |entry| Sides { old: None, new: Some(entry) };
-        let all = match old.map(|old| pairing::pair(old, new)) {
+        let all: Vec<Sides<'a>> = match old.map(|old| pairing::pair(old, new)) {
             None => new.iter().map(only_new).collect(),
             Some(pairing::Pairing { pairs, single: [gone, came] }) => {
                 let pairs =
@@ -38,6 +38,10 @@ impl<'a> Probes<'a> {
                 pairs.chain(gone).chain(came.into_iter().map(only_new)).collect()
             }
         };
+        // A line that allocates has its function's name, and a rule on that is about the function.
+        let all = Vec::from_iter(
+            all.into_iter().filter(|it: &Sides<'_>| it.latest().kind() != Kind::Heap),
+        );
         Probes { old, new, all }
     }
 

@@ -183,7 +183,7 @@ pub fn label(entry: &Entry, part: Option<&str>) -> String {
 
 /// The [`label`] for a column of functions, where other names are shortened in another way.
 pub fn name_cell(entry: &Entry, part: Option<&str>) -> Cell {
-    let is_function = matches!(entry.kind(), Kind::Calls | Kind::Time | Kind::Block)
+    let is_function = matches!(entry.kind(), Kind::Calls | Kind::Time | Kind::Block | Kind::Heap)
         && __cli::data(entry).naming == Naming::Code;
     let (label, site) = (label(entry, part), __cli::data(entry).first_site());
     // A row of `#[vprof::values]` would else be cut in its function's name, and keep its crate's.
@@ -197,6 +197,7 @@ pub fn figure_name(figure: Figure, entry: &Entry) -> String {
     match (figure, entry.kind(), entry.unit()) {
         (Figure::Count, Kind::Calls | Kind::Time, _) => Figure::Calls.name(),
         (Figure::Count, Kind::Block, _) => "block".to_owned(),
+        (_, Kind::Heap, _) => format!("{} of line", figure.name()),
         (Figure::Sum, Kind::Time, _) => "total".to_owned(),
         (Figure::Sum, _, Some(Unit::Bool)) => "true".to_owned(),
         (Figure::Mean, _, Some(Unit::Bool)) => Figure::Rate.name(),

@@ -92,6 +92,12 @@ impl<'a> Comparison<'a, '_> {
         // A busy machine makes a function wait, which must not pass for a change in its work.
         let is_divided = items.iter().all(|item| item.and_then(|it| SelfRunning.of(it)).is_some());
         match figure {
+            // A line says where its function's change is. Its other figures would repeat that one's.
+            Peak | Live if self.entries[1].kind() == Kind::Heap => Some(SPREAD),
+            _ if self.entries[1].kind() == Kind::Heap => None,
+            Peak | Live => Some(1.0),
+            Resizes | Temporary => Some(SPREAD),
+            Grown | Lifetime(_) => None,
             SelfTime => (!is_divided).then_some(1.0),
             SelfRunning | SelfWaiting => is_divided.then_some(1.0),
             // A timed function's total would repeat each change for every caller, but a scope that is
@@ -129,6 +135,8 @@ impl<'a> Comparison<'a, '_> {
             let Some([old, new]) = readings(figure, items) else { continue };
             let nature = match figure.adds_up() {
                 _ if new.measure == Measure::Nanos || (of_times && of_values) => Nature::Time,
+                // Bytes move between the rows whenever the peak comes at another moment.
+                true if figure == Figure::Peak => Nature::Shape,
                 true => nature,
                 false => Nature::Shape,
             };

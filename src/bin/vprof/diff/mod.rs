@@ -184,7 +184,10 @@ fn totals(profiles: [&Profile; 2]) -> Vec<Total> {
     let counts = [Figure::Calls, Figure::Blocks, Figure::Hits, Figure::Allocs, Figure::Bytes];
     let mut totals = Vec::from(counts.map(|figure| total(figure.name(), whole(figure))));
     totals.extend([Figure::Allocs, Figure::Bytes].map(outside));
-    totals.extend([Figure::HeapBytes, Figure::SpareBytes].map(|it| total(it.name(), whole(it))));
+    totals.extend(
+        [Figure::Peak, Figure::Live, Figure::HeapBytes, Figure::SpareBytes]
+            .map(|it| total(it.name(), whole(it))),
+    );
     totals.push(total("time".to_owned(), whole(Figure::SelfTime)));
     totals.retain(|total| total.old.or(total.new).is_some());
     totals

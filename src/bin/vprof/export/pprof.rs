@@ -40,12 +40,14 @@ mod field {
 /// A sample's value: its type, its unit and where a node has it, if it is known.
 type Measure = (&'static str, &'static str, fn(&CallNode<'_>) -> Option<u64>);
 
-/// The first is the default. The last two have the names of Go's heap profiles.
-const MEASURES: [Measure; 4] = [
+/// The first is the default. The last four have the names of Go's heap profiles.
+const MEASURES: [Measure; 6] = [
     ("time", "nanoseconds", |node| Some(nanos(node))),
     ("calls", "count", |node| node.calls_are_known().then(|| node.calls())),
     ("alloc_objects", "count", |node| node.allocs()),
     ("alloc_space", "bytes", |node| node.bytes()),
+    ("inuse_objects", "count", |node| node.live_blocks()),
+    ("inuse_space", "bytes", |node| node.live_bytes()),
 ];
 
 const ONLY_MAPPING: u64 = 1;

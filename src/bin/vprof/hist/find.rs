@@ -63,7 +63,9 @@ fn key_called<'a>(entry: &'a Entry, typed: &str) -> Option<&'a KeyEntry> {
 /// stars and commas that mean more in a pattern.
 fn probes<'a>(profile: &'a Profile, typed: &str) -> Result<Vec<&'a Entry>, String> {
     let drawable = |entry: &&Entry| match entry.keys().first() {
-        _ if entry.kind() == Kind::Census => __cli::data(entry).series().is_some(),
+        _ if matches!(entry.kind(), Kind::Census | Kind::Heap) => {
+            __cli::data(entry).series().is_some()
+        }
         Some(key) => __cli::key_row(key).series().is_some(),
         None => matches!(entry.kind(), Kind::Value | Kind::Histogram),
     };

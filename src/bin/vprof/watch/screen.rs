@@ -18,7 +18,7 @@ const LEAST_NAME: usize = 24;
 const GAP: usize = 2;
 /// The columns in the order in which a narrow screen drops them.
 const DROPPED: [Content; 8] = {
-    let [count, mean, p50, p90, p99] = FIGURES;
+    let [count, mean, p50, p90, p99, ..] = FIGURES;
     use Content::{Figure, History, Kind, Place};
     [Place, Figure(count), Kind, Figure(p90), Figure(p50), History, Figure(p99), Figure(mean)]
 };

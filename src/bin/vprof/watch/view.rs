@@ -12,9 +12,9 @@ use super::writers::Writers;
 const HISTORY: usize = 240;
 
 /// The figures of a row, after its hits a second.
-pub const FIGURES: [Figure; 5] = {
+pub const FIGURES: [Figure; 7] = {
     let [p50, p90, p99] = Figure::QUANTILES;
-    [Figure::Count, Figure::Mean, p50, p90, p99]
+    [Figure::Count, Figure::Mean, p50, p90, p99, Figure::Live, Figure::Grown]
 };
 /// The columns that have readings.
 pub const READINGS: usize = 1 + FIGURES.len();
@@ -125,6 +125,9 @@ impl ProbeRow {
             None => Reading::per_second(entry.count(), seconds),
             // A pair probe has two means, and its one figure is r.
             Some(Figure::Mean) => Figure::Mean.of(entry).or(Figure::R.of(entry)),
+            Some(figure @ (Figure::Live | Figure::Grown)) => {
+                figure.of(entry).filter(|it| it.value != 0)
+            }
             Some(figure) => figure.shown(entry),
         };
         let name = match __cli::data(entry).naming {

@@ -14,15 +14,12 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitCode, ExitStatus};
 use std::{env, fs};
 
-use super::plan::{self, Plan, Runtime, Settings};
+use super::plan::{self, Allocator, Plan, Runtime, Settings};
 use super::unedited::{self, Lists};
 use crate::output::warn;
 use crate::run;
 use rustc::{Outcome, Rustc, Unit};
 use shadow::Shadow;
-
-/// The global allocator for a program that has none.
-const ALLOCATOR: &str = "#[global_allocator] static __VPROF_ALLOCATOR: ::__vprof::Alloc = ::__vprof::Alloc::system();\n";
 
 /// Whether `program`, by which this process was started, makes it the wrapper.
 pub fn is_link(program: &OsStr) -> bool {
@@ -127,7 +124,7 @@ fn compile_probed(
 ) -> io::Result<Outcome> {
     rustc.read_from(shadow)?;
     rustc.link_with(runtime, &unit.out_dir)?;
-    let Some(wrapped) = plan.allocators.as_ref().filter(|_| rustc.makes_program()) else {
+    let Some((ours, wrapped)) = plan.allocators.as_ref().filter(|_| rustc.makes_program()) else {
         return rustc.run_noting_errors();
     };
 
@@ -135,7 +132,9 @@ fn compile_probed(
     // from any dependency. It says so early if ours is a second one.
     let root = shadow.path_of(&unit.root.canonicalize()?);
     let without = fs::read_to_string(&root)?;
-    fs::write(&root, format!("{without}{ALLOCATOR}"))?;
+    let allocator =
+        format!("static __VPROF_ALLOCATOR: ::__vprof::{ours:?} = ::__vprof::{ours:?}::system();");
+    fs::write(&root, format!("{without}#[global_allocator] {allocator}\n"))?;
     let outcome = rustc.run_noting_errors()?;
     let program = &unit.crate_name;
     let Some(owner) = diagnostics::other_allocator(&outcome.errors, program) else {
@@ -146,7 +145,8 @@ fn compile_probed(
             true => "declared by a macro".to_owned(),
             false => format!("in the dependency {owner}"),
         };
-        warn(&format!("--allocs cannot count in {program}, whose global allocator is {origin}"));
+        let option = if *ours == Allocator::Heap { "--heap" } else { "--allocs" };
+        warn(&format!("{option} cannot count in {program}, whose global allocator is {origin}"));
     }
     fs::write(&root, without)?;
     rustc.run_noting_errors()

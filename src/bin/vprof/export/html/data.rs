@@ -12,7 +12,7 @@ use super::files::Files;
 use super::json::{number, object};
 use super::readings::Readings;
 use super::tree::Paths;
-use super::{census, notes, probe};
+use super::{census, heap, notes, probe};
 use crate::source::SourceRoot;
 
 /// The part of a profile that the page shows, which is all of it unless there is a focus.
@@ -63,6 +63,7 @@ pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
         ("blocks", Blocks::by(&shown.probes, |_| ()).remove(&()).map(Blocks::to_json).into()),
         ("probes", probes),
         ("censuses", census::of(shown.profile, &shown.probes)),
+        ("heap", heap::of(model)),
         ("edges", paths.edges()),
     ];
     object(members.into_iter().chain(tree))

@@ -7,6 +7,7 @@ mod blocks;
 mod census;
 mod data;
 mod files;
+mod heap;
 mod json;
 mod notes;
 mod probe;
@@ -23,6 +24,7 @@ const STYLE: &str = concat!(
     include_str!("style/probes.css"),
     include_str!("style/calls.css"),
     include_str!("style/census.css"),
+    include_str!("style/heap.css"),
     include_str!("style/source.css"),
 );
 
@@ -43,6 +45,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/flame.js"),
     include_str!("script/calls.js"),
     include_str!("script/census.js"),
+    include_str!("script/heap.js"),
     include_str!("script/source.js"),
     include_str!("script/notes.js"),
     include_str!("script/start.js"),
@@ -50,7 +53,7 @@ const SCRIPT: &str = concat!(
 
 pub fn write(profile: &Profile, focus: Option<&str>, root: &SourceRoot) -> Result<String, String> {
     let shown = data::Shown::new(profile, focus);
-    if shown.probes.is_empty() {
+    if shown.probes.is_empty() && profile.peak_bytes().is_none() {
         return Err("html needs a probe of any kind, such as `vprof!` or `#[vprof::time]`, and \
                     this profile has none"
             .to_owned());

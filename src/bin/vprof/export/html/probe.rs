@@ -65,6 +65,7 @@ fn site(
     let is_only = probe.places.len() == 1;
     let labelled = |label, figure: Figure| Some(format!("{label} {}", figure.of(item)?));
     let summary = match probe.kind {
+        Kind::Heap => Some(remarks::blocks(item).join(", ")),
         _ if place.count == 0 => None,
         Kind::Value | Kind::Histogram => Some(item.typical()),
         Kind::Key => labelled("keys:", Figure::Keys),

@@ -12,10 +12,12 @@ use super::readings::{self, Readings, Row};
 
 /// What the width of a frame can stand for: a figure that includes the callees, the word on its
 /// button, and the title of its column.
-const WIDTHS: [(Figure, &str, &str); 3] = [
+const WIDTHS: [(Figure, &str, &str); 5] = [
     (Figure::Sum, "Time", "total"),
     (Figure::Allocs, "Allocations", "allocations"),
     (Figure::Bytes, "Bytes", "bytes"),
+    (Figure::Peak, "At peak", "bytes at the peak"),
+    (Figure::Live, "Live", "live bytes"),
 ];
 /// The figures of a path that leave out its callees.
 const OWN: [Figure; 2] = [Figure::SelfTime, Figure::Calls];
@@ -112,7 +114,7 @@ impl<'a> Paths<'a> {
                 ("figures", row.figures.into()),
             ]));
         }
-        let has_outside = self.model.outside().is_some_and(|outside| outside.allocs > 0);
+        let has_outside = self.model.outside().is_some_and(|outside| !outside.is_zero());
         if let Some(outside) = Item::outside(self.model)
             && has_outside
             && !nodes.is_empty()

@@ -1,7 +1,7 @@
 // The lists that the table of probes can show: which probes each has, their columns and their order.
 
 function isFunction(probe) {
-  return ["calls", "time", "block"].includes(probe.kind);
+  return ["calls", "time", "block", "heap"].includes(probe.kind);
 }
 
 /** Gives each probe a `brief` name for tables, which lacks its module unless another would then read the same. */
@@ -84,9 +84,10 @@ function probeKinds() {
       columns: [
         ofFunction, shareColumn("self share"), figureColumn("self"), ...count("calls"), spare("self/call", 4), total,
         spare("mean", 2, { title: "total/call" }), figureColumn("allocs"), spare("allocs/call", 3), figureColumn("bytes"),
-        ...["bytes/call", "created", "started", "finished", "waiting"].map((name) => spare(name, 1)),
+        ...["bytes/call", "created", "started", "finished", "waiting", "self running", "resizes", "temporary"].map((name) => spare(name, 1)),
       ],
     },
+    { id: "heap", title: "Sizes", only: true, columns: [ofFunction, ...ofValues.slice(1)] },
     { id: "census", title: "Fields", only: true, columns: ofFields },
     { id: "block", title: "Blocks", columns: [ofFunction, ...count("count")] },
   ];

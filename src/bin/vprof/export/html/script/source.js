@@ -29,7 +29,7 @@ const countOf = (site) => numberOf(site, "count");
 
 /** What a probe recorded at one site, to stand after the line's text. */
 function siteSummary({ probe, site }) {
-  if (probe.kind === "time" && site.summary) return site.summary;
+  if (["time", "heap"].includes(probe.kind) && site.summary) return site.summary;
   // The function that a probe of `#[vprof::values]` is named after can be seen in the source.
   const name = probe.name.slice(probe.function?.length).trim();
   const otherwise = site.unhit ? never("hit") : probe.notes?.map((note) => note.text).join("; ");

@@ -20,8 +20,9 @@ addBriefNames(profile.probes);
 profile.files.forEach(arrangeMarks);
 
 const views = [
-  { id: "probes", title: "Probes", build: probesView },
+  profile.probes.length > 0 && { id: "probes", title: "Probes", build: probesView },
   profile.tree.length > 0 && { id: "calls", title: "Call tree", build: callsView },
+  profile.heap && { id: "heap", title: "Heap", build: heapView },
   profile.censuses && { id: "census", title: "Census", build: censusView },
   { id: "source", title: "Source", build: sourceView },
   { id: "notes", title: noteCount() ? `Notes (${grouped(noteCount())})` : "Notes", build: notesView },
