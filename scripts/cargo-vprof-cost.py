@@ -7,9 +7,10 @@
 | build   | Builds each program plainly, with each option on every function, and with rustc's coverage counters |
 | measure | Runs the builds in turns, and divides each median by that of the plain build |
 | overlap | Holds the self times of `--time` against perf's |
+| heap    | Holds `--heap` against DHAT's figures and heaptrack's time, on the programs that allocate heavily |
 
-The machine need only be idle after the first. It needs Linux, the toolchain's documentation, perf, and
-llvm-symbolizer in PATH or in the folder LLVM_BIN.
+The machine need only be idle after the first. It needs Linux, the toolchain's documentation, perf, valgrind,
+heaptrack, and llvm-symbolizer in PATH or in the folder LLVM_BIN.
 """
 
 import csv
@@ -40,10 +41,11 @@ PROGRAMS = {
     "xml-rs": ("0.8.27", "xml-analyze", "long.xml", "src/reader/lexer.rs:297 self.char_queue.len()"),
     "zopfli": ("0.8.2", "zopfli", "short.md", "src/lz77.rs:490 bestlength"),
     # These two are libraries, and get a `main` from published-programs/.
-    "toml_edit": ("0.22.27", "driver", "long.toml", "src/key.rs:47 0"),
+    "toml_edit": ("0.22.27", "driver", "long.toml", "src/table.rs:414 self.items.len()"),
     "yaml-rust": ("0.4.5", "driver", "long.yaml", "src/scanner.rs:254 self.buffer.len()"),
 }
-BUILDS = ["plain", "calls", "blocks", "values", "time", "allocs", "skip-short", "exact", "probe", "coverage", "perf"]
+BUILDS = ["plain", "calls", "blocks", "values", "time", "allocs", "heap", "skip-short", "exact", "probe", "coverage", "perf"]
+ALLOCATING = ["xml-rs", "toml_edit", "yaml-rust"]
 PLAIN_FLAGS = {"coverage": "-Cinstrument-coverage", "perf": "-Cforce-frame-pointers=yes -Cdebuginfo=2 -Cstrip=none"}
 
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("VPROF_")}
@@ -115,13 +117,13 @@ def build(package, kinds):
         elif kind != "plain":
             if kind == "skip-short":
                 execute(package, "time")
-            values = {"skip-short": [WORK / f"{package}-time.json"], "probe": [probe], "allocs": []}
+            values = {"skip-short": [WORK / f"{package}-time.json"], "probe": [probe], "allocs": [], "heap": []}
             command, built = ["cargo-vprof", f"--{kind}", *values.get(kind, ["*"])], target / "vprof"
         run(*command, "build", "--release", "--bin", program, folder=folder, **variables)
         shutil.copy(built / "release" / program, executable(package, kind))
 
 
-def execute(package, kind):
+def execute(package, kind, under=()):
     """Runs one build, with the writing of its profile. Returns the seconds and a hash of the output."""
     source = WORK / PROGRAMS[package][2]
     environment = ENVIRONMENT | {
@@ -130,7 +132,7 @@ def execute(package, kind):
     }
     with (WORK / "output").open("wb") as output:
         start = time.perf_counter()
-        command = [executable(package, kind), source]
+        command = [*under, executable(package, kind), source]
         subprocess.run(command, env=environment, stdout=output, stderr=subprocess.DEVNULL, check=True)
         seconds = time.perf_counter() - start
     result = WORK / ("short.md.gz" if package == "zopfli" else "output")
@@ -173,8 +175,30 @@ def overlap(package, kinds):
         print(f"{package} {kind}: overlap {shared:.0%}; perf's first, {names.get(leader, leader)}, has place {place}")
 
 
+def dhat(package):
+    """The allocations, their bytes and the peak of the plain build, without the blocks that C allocates."""
+    execute(package, "plain", under=["valgrind", "--tool=dhat", f"--dhat-out-file={WORK / 'dhat.json'}"])
+    found = json.loads((WORK / "dhat.json").read_text())
+    # The first frame is `malloc` or the like, and the second its caller.
+    is_rusts = lambda point: "::" in found["ftbl"][point["fs"][1]] or "/programs/" in found["ftbl"][point["fs"][1]]
+    return [sum(point[member] for point in found["pps"] if is_rusts(point)) for member in ["tbk", "tb", "gb"]]
+
+
+def heap(package, kinds):
+    if package not in ALLOCATING:
+        return
+    counted = [row for row in rows(package, "heap") if row["kind"] in ("time", "outside")]
+    for column, theirs in zip(["allocs", "bytes", "peak_bytes"], dhat(package)):
+        ours = sum(int(row[column]) for row in counted)
+        print(f"{package} {column}: {ours:,}; DHAT has {theirs:,}; {ours / theirs - 1:+.4%}")
+    heaptrack = ["heaptrack", "--output", WORK / "heaptrack"]
+    rounds = [(execute(package, "heap")[0], execute(package, "plain", under=heaptrack)[0]) for _ in range(3)]
+    ours, theirs = map(statistics.median, zip(*rounds))
+    print(f"{package}: --heap takes {ours / theirs:.2f} times as long as heaptrack")
+
+
 def main(words):
-    steps = {step.__name__: step for step in (build, measure, overlap)}
+    steps = {step.__name__: step for step in (build, measure, overlap, heap)}
     if unknown := set(words) - {*steps, *PROGRAMS, *BUILDS}:
         sys.exit(f"unknown argument {unknown.pop()}\n\n{__doc__}")
     chosen = lambda names: [name for name in names if name in words] or list(names)

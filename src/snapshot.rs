@@ -12,7 +12,7 @@ use crate::record::read::{self, SharedShelf};
 use crate::record::site::{Name, Origin, Site, registry};
 use crate::record::thread::{self, Capture};
 use crate::record::tree::{self, PathSnapshot, Role, SharedTree, TreeSnapshot};
-use crate::record::{self, allocations, run_time, sampler};
+use crate::record::{allocations, run_time, sampler};
 use crate::stats::kind::Kind;
 use crate::stats::recorded::{Cost, Recorded};
 use crate::sys::clock::Clock;
@@ -26,9 +26,8 @@ pub fn everything() -> Model {
     }
     thread::unmetered(|| {
         let trees: Vec<TreeSnapshot> = thread::trees().flat_map(SharedTree::snapshots).collect();
-        let ledger = record::heap::is_installed().then(|| record::heap::read(thread::batches()));
-        // After the ledger, so that the line of each of its places is among the sites.
-        let (holdings, sites) = (ledger.flatten().as_ref().map(Holdings::of), reported_sites());
+        // In this order, the line of each place is among the sites.
+        let (holdings, sites) = (Holdings::of_process(), reported_sites());
         let shelves = Vec::from_iter(thread::shelves());
         let mut model = freeze(&sites, &shelves, trees, holdings, allocations::outside());
         add_registers(&mut model, &sites);
@@ -52,7 +51,7 @@ pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Model) {
         let (capture, tree) = (Capture::open(), thread::with_tree(|tree| tree.shared()));
         (capture, tree, tree.map(SharedTree::snapshots).unwrap_or_default())
     });
-    let mut ledger = CaptureLedger::open();
+    let ledger = CaptureLedger::open();
     let result = work();
     let read = |shelf: &SharedShelf| {
         let during = match (thread::with_existing_tree(|tree| tree.shared()), first_tree) {
@@ -64,7 +63,7 @@ pub fn capture<R>(work: impl FnOnce() -> R) -> (R, Model) {
             (tree, _) => tree.map(SharedTree::snapshots).unwrap_or_default(),
         };
         let outside = during[0].allocations_outside();
-        let holdings = ledger.close().as_ref().map(Holdings::of);
+        let holdings = ledger.holdings();
         freeze(&reported_sites(), &[shelf], during.into(), holdings, outside)
     };
     (result, thread::unmetered(|| capture.close(read)))

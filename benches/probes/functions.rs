@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use vprof::Alloc;
+use vprof::{Alloc, Heap};
 
 use crate::cases::{RACY, case};
 use crate::race::Case;
@@ -65,5 +65,7 @@ pub fn cases(uniform: &[u64]) -> Vec<Case<'_>> {
         case("system allocator", uniform, 2, |value| allocate_and_release(&System, value)),
         case("Alloc", uniform, 2, |value| allocate_and_release(&Alloc::system(), value))
             .at_most(1.15, "system allocator"),
+        case("Heap", uniform, 2, |value| allocate_and_release(&Heap::system(), value))
+            .at_most(1.6, "system allocator"),
     ]
 }

@@ -30,7 +30,7 @@ fn main() {
     cases.extend(functions::cases(&uniform));
     cases.extend(shapes::cases(&uniform, &mut random));
     {
-        // A thread with a timed call counts its allocations in a meter of its own.
+        // A thread with a timed call counts its allocations in its own tree.
         vprof::tprof!("benchmark");
         race::run(cases, &filter);
     }

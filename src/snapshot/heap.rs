@@ -22,7 +22,12 @@ impl CaptureLedger {
         CaptureLedger(heap::is_installed().then(open).flatten())
     }
 
-    pub fn close(&mut self) -> Option<Ledger> {
+    /// Closes it, and gives what it has.
+    pub fn holdings(mut self) -> Option<Holdings> {
+        Some(Holdings::of(&self.close()?, true))
+    }
+
+    fn close(&mut self) -> Option<Ledger> {
         let number = self.0.take()?;
         thread::with_existing_tree(|tree| tree.books.close_capture(number))?
     }
@@ -41,8 +46,13 @@ pub struct Holdings {
 }
 
 impl Holdings {
-    pub fn of(ledger: &Ledger) -> Holdings {
-        let (process, by_number) = ledger.figures();
+    /// Those of the process, if `Heap` is in use.
+    pub fn of_process() -> Option<Holdings> {
+        Some(Holdings::of(&heap::is_installed().then(|| heap::read(thread::batches()))??, false))
+    }
+
+    fn of(ledger: &Ledger, is_net: bool) -> Holdings {
+        let (process, by_number) = ledger.figures(is_net);
         let with_blocks = |it: &'static Place| {
             (it, by_number.get(it.number as usize).copied().unwrap_or_default())
         };

@@ -164,7 +164,7 @@ fn a_block_stays_with_its_allocator_whichever_thread_frees_it_and_whenever() {
 #[test]
 fn a_restart_makes_what_is_live_the_peak_and_a_pause_loses_no_free() {
     isolated(|| {
-        let (kept, freed_in_pause) = (north(1000), north(200));
+        let (kept, freed_in_pause) = (north(1000), north(20_000));
         drop(south(MB));
         vprof::restart("*");
         vprof::pause("*");
@@ -176,7 +176,7 @@ fn a_restart_makes_what_is_live_the_peak_and_a_pause_loses_no_free() {
         assert!(profile.peak_bytes().unwrap() < SLACK);
         assert_eq!(
             figures(&profile, "north", ["peak_bytes", "live_bytes", "allocs"]),
-            [1200, 1000, 0]
+            [21_000, 1000, 0]
         );
         drop(kept);
         assert_eq!(figures(&vprof::snapshot(), "north", ["live_bytes"]), [0]);

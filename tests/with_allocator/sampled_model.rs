@@ -97,7 +97,7 @@ impl Model {
     fn compare(&self) {
         let profile = vprof::snapshot().filter(HERE);
         let number = |name: &str| NAMES.iter().position(|it| name.ends_with(it)).unwrap();
-        for entry in profile.iter() {
+        for entry in profile.iter().filter(|entry| entry.kind() == vprof::Kind::Time) {
             let function = number(entry.name());
             let bytes = self.bytes.iter().map(|of_caller| of_caller[function]).sum();
             assert_eq!(

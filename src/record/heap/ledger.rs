@@ -113,13 +113,14 @@ impl Ledger {
         self.totals.live
     }
 
-    /// The whole heap, and the blocks of each place by its number.
-    pub fn figures(&self) -> (ProcessHeap, Vec<HeapUse>) {
+    /// The whole heap, and the blocks of each place by its number. They are the net bytes of a capture if
+    /// it `is_net`.
+    pub fn figures(&self, is_net: bool) -> (ProcessHeap, Vec<HeapUse>) {
         let Totals { peak_number, allocated, peak_after, start, ref history, .. } = self.totals;
         let at_peak =
             |row: &Row| if row.peak_number == peak_number { row.at_peak } else { row.live };
-        let peak = without_debts(self.rows.iter().map(at_peak).collect());
-        let live = without_debts(self.rows.iter().map(|row| row.live).collect());
+        let peak = without_debts(self.rows.iter().map(at_peak).collect(), is_net);
+        let live = without_debts(self.rows.iter().map(|row| row.live).collect(), is_net);
         let places = Vec::from_iter(peak.iter().zip(live).map(|(peak, live)| HeapUse {
             peak_bytes: peak.bytes as u64,
             peak_blocks: peak.blocks as u64,
@@ -138,12 +139,13 @@ impl Ledger {
     }
 }
 
-/// `rows` with none below zero, and with the same sum of bytes if that is not.
+/// `rows` with none below zero.
 ///
-/// A row is below zero where a free has reached the ledger and its allocation has not: another thread's
-/// batch has that, or it came before the capture. The largest rows make up for it, which changes them least.
-fn without_debts(mut rows: Vec<Amount>) -> Vec<Amount> {
-    let mut debt: i64 = rows.iter().map(|row| (-row.bytes).max(0)).sum();
+/// A row is below zero where a free has reached the ledger and its allocation has not. In a process, another
+/// thread's batch has that. In a capture it came before, and to keep the sum `is_net`, the largest rows make
+/// up for it.
+fn without_debts(mut rows: Vec<Amount>, is_net: bool) -> Vec<Amount> {
+    let mut debt: i64 = rows.iter().filter(|_| is_net).map(|row| (-row.bytes).max(0)).sum();
     let mut order = Vec::from_iter(rows.iter_mut());
     if debt > 0 {
         order.sort_by_key(|row| -row.bytes);
