@@ -7,7 +7,7 @@
 | build   | Builds each program plainly, with each option on every function, and with rustc's coverage counters |
 | measure | Runs the builds in turns, and divides each median by that of the plain build |
 | overlap | Holds the self times of `--time` against perf's |
-| heap    | Holds `--heap` against DHAT's figures and heaptrack's time, on the programs that allocate heavily |
+| peers   | Holds `--heap` against DHAT's figures and heaptrack's time, on the programs that allocate heavily |
 
 The machine need only be idle after the first. It needs Linux, the toolchain's documentation, perf, valgrind,
 heaptrack, and llvm-symbolizer in PATH or in the folder LLVM_BIN.
@@ -41,8 +41,8 @@ PROGRAMS = {
     "xml-rs": ("0.8.27", "xml-analyze", "long.xml", "src/reader/lexer.rs:297 self.char_queue.len()"),
     "zopfli": ("0.8.2", "zopfli", "short.md", "src/lz77.rs:490 bestlength"),
     # These two are libraries, and get a `main` from published-programs/.
-    "toml_edit": ("0.22.27", "driver", "long.toml", "src/table.rs:414 self.items.len()"),
-    "yaml-rust": ("0.4.5", "driver", "long.yaml", "src/scanner.rs:254 self.buffer.len()"),
+    "toml_edit": ("0.22.27", "driver", "long.toml", "src/parser/state.rs:92 path.len()"),
+    "yaml-rust": ("0.4.5", "driver", "long.yaml", "src/scanner.rs:263 self.buffer.len()"),
 }
 BUILDS = ["plain", "calls", "blocks", "values", "time", "allocs", "heap", "skip-short", "exact", "probe", "coverage", "perf"]
 ALLOCATING = ["xml-rs", "toml_edit", "yaml-rust"]
@@ -184,11 +184,12 @@ def dhat(package):
     return [sum(point[member] for point in found["pps"] if is_rusts(point)) for member in ["tbk", "tb", "gb"]]
 
 
-def heap(package, kinds):
+def peers(package, kinds):
     if package not in ALLOCATING:
         return
     counted = [row for row in rows(package, "heap") if row["kind"] in ("time", "outside")]
-    for column, theirs in zip(["allocs", "bytes", "peak_bytes"], dhat(package)):
+    # The peak of several threads depends on how they take turns.
+    for column, theirs in zip(["allocs", "bytes", "peak_bytes"][: 2 if package == "yaml-rust" else 3], dhat(package)):
         ours = sum(int(row[column]) for row in counted)
         print(f"{package} {column}: {ours:,}; DHAT has {theirs:,}; {ours / theirs - 1:+.4%}")
     heaptrack = ["heaptrack", "--output", WORK / "heaptrack"]
@@ -198,7 +199,7 @@ def heap(package, kinds):
 
 
 def main(words):
-    steps = {step.__name__: step for step in (build, measure, overlap, heap)}
+    steps = {step.__name__: step for step in (build, measure, overlap, peers)}
     if unknown := set(words) - {*steps, *PROGRAMS, *BUILDS}:
         sys.exit(f"unknown argument {unknown.pop()}\n\n{__doc__}")
     chosen = lambda names: [name for name in names if name in words] or list(names)

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use vprof::{Alloc, Heap};
 
-use crate::cases::{RACY, case};
+use crate::cases::{RACY, case, threaded};
 use crate::race::Case;
 
 #[vprof::calls]
@@ -67,5 +67,8 @@ pub fn cases(uniform: &[u64]) -> Vec<Case<'_>> {
             .at_most(1.15, "system allocator"),
         case("Heap", uniform, 2, |value| allocate_and_release(&Heap::system(), value))
             .at_most(1.6, "system allocator"),
+        threaded("system allocator on two threads", uniform, 2, |value| allocate_and_release(&System, value)),
+        threaded("Heap on two threads", uniform, 2, |value| allocate_and_release(&Heap::system(), value))
+            .at_most(1.6, "system allocator on two threads"),
     ]
 }
