@@ -45,6 +45,13 @@ pub fn model(profile: &Profile) -> &Model {
     &profile.model
 }
 
+/// The same, without a copy unless `profile` has been cloned.
+pub fn into_model(profile: Profile) -> Model {
+    let model = std::sync::Arc::clone(&profile.model);
+    drop(profile);
+    std::sync::Arc::unwrap_or_clone(model)
+}
+
 /// The profile that shows `model`.
 pub fn profile(model: Model) -> Profile {
     Profile::new(model, Grouping::ByName)

@@ -22,7 +22,7 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &mut State) {
     let (Some((listing, at)), Some(view)) = (found, &state.view) else {
         return frame.render_widget("No process in this window has the probe.", area);
     };
-    let (row, entry) = (&listing.rows[at], &listing.profile.iter().as_slice()[at]);
+    let (row, entry) = (&listing.rows[at], &listing.profile().iter().as_slice()[at]);
     let chart_lines = if area.height >= 3 * CHART { CHART } else { 0 };
     let [charts, body] =
         Layout::vertical([Constraint::Length(chart_lines), Constraint::Fill(1)]).areas(area);
@@ -36,7 +36,7 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &mut State) {
         chart(frame, right, "mean", &means, |value| Reading::exact(value, mean.measure));
     }
 
-    let text = described(&listing.profile, entry, area.width.into());
+    let text = described(listing.profile(), entry, area.width.into());
     let most = text.lines().count().saturating_sub(body.height.into());
     let scrolled = state.opened.unwrap_or(0).min(most);
     (state.opened, state.page) = (Some(scrolled), body.height.into());

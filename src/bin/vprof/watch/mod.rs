@@ -148,7 +148,7 @@ fn send_views(mut follower: Follower, views: &SyncSender<View>) {
     let (mut histories, mut said, mut due) = (Histories::default(), Vec::new(), Instant::now());
     loop {
         let start = Instant::now();
-        let round = follower.poll().inspect(|round| histories.add(round));
+        let round = follower.poll().map(|round| histories.add(&round));
         let notices = follower.notices();
         if round.is_some() || notices != said || start >= due {
             (said, due) = (notices.clone(), start + REFRESH);

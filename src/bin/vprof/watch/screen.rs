@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{self, Paragraph, Table, TableState, Wrap};
-use vprof::__cli::{self, figure, text};
+use vprof::__cli::{figure, text};
 
 use super::details;
 use super::state::{BY_NAME, State};
@@ -25,8 +25,7 @@ const DROPPED: [Content; 8] = {
 
 /// Draws `state`. `table` remembers how far the list is scrolled.
 pub fn draw(frame: &mut Frame<'_>, state: &mut State, table: &mut TableState) {
-    let notes =
-        state.listing().into_iter().flat_map(|listing| &__cli::model(&listing.profile).notes);
+    let notes = state.listing().into_iter().flat_map(|listing| &listing.packed.outline().notes);
     let notices = state.view.iter().flat_map(|view| &view.notices).chain(notes);
     let notices: Vec<Line<'_>> =
         notices.map(|notice| Line::from(text::safe(notice).into_owned()).yellow()).collect();

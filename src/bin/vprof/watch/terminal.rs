@@ -23,7 +23,7 @@ const KEY_WAIT: Duration = Duration::from_millis(50);
 enum Screen {
     Ours,
     /// It is ours again after a stop, which has left it empty.
-    #[cfg(unix)]
+    #[cfg_attr(not(unix), allow(dead_code))]
     Regained,
     Restored,
 }
@@ -65,7 +65,6 @@ fn show(terminal: &mut DefaultTerminal, views: &Receiver<View>) -> io::Result<()
         let mut screen = screen_state();
         match *screen {
             Screen::Ours => {}
-            #[cfg(unix)]
             Screen::Regained => {
                 terminal.resize(terminal.size()?.into())?;
                 (*screen, is_stale) = (Screen::Ours, true);

@@ -1,11 +1,13 @@
 //! All that the screen can show at one moment: a row for each probe, in the window and for all time.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, VecDeque};
 
 use vprof::__cli::figure::{Figure, Measure, Reading};
 use vprof::__cli::{self, Naming, text};
 use vprof::{Entry, Profile};
 
+use super::packed::Packed;
 use super::writers::Writers;
 
 /// The rounds that a history goes back.
@@ -31,7 +33,9 @@ pub struct View {
 
 /// A profile and its rows, which are in the order of its entries.
 pub struct ProbeList {
-    pub profile: Profile,
+    pub packed: Packed,
+    /// It is unpacked once a probe is opened.
+    profile: OnceCell<Profile>,
     pub seconds: f64,
     pub rows: Vec<ProbeRow>,
 }
@@ -95,6 +99,7 @@ impl Histories {
 impl View {
     pub fn new(writers: &Writers, histories: &Histories, notices: Vec<String>) -> View {
         let (all, seconds) = writers.all_time();
+        let all_time = ProbeList::new(seconds, all);
         let status = match (&Vec::from_iter(writers.live())[..], writers.silence()) {
             (_, None) => String::new(),
             ([], Some(silence)) => format!("the last report came {silence:.0} s ago"),
@@ -103,7 +108,7 @@ impl View {
         };
         View {
             window: writers.window().map(|window| ProbeList::new(length(&window), window)),
-            all_time: ProbeList::new(seconds, all),
+            all_time,
             histories: histories.clone(),
             status,
             notices,
@@ -115,7 +120,11 @@ impl ProbeList {
     fn new(seconds: f64, profile: Profile) -> ProbeList {
         let rows =
             identified(&profile).map(|(id, entry)| ProbeRow::new(id, entry, seconds)).collect();
-        ProbeList { profile, seconds, rows }
+        ProbeList { packed: Packed::new(profile), profile: OnceCell::new(), seconds, rows }
+    }
+
+    pub fn profile(&self) -> &Profile {
+        self.profile.get_or_init(|| self.packed.unpacked())
     }
 }
 

@@ -9,22 +9,23 @@ use std::sync::Arc;
 use vprof::__cli::{self, Run};
 use vprof::Profile;
 
-use super::packed::Packed;
+use super::packed::{Archived, Packed};
 
 /// About this many reports are kept for the length of a window, however often they come.
-const KEPT: f64 = 20.0;
+const KEPT: f64 = 10.0;
 
 /// A report, or the empty profile that stands for the start of the process.
 #[derive(Clone, Default)]
 struct Snapshot {
-    profile: Arc<Profile>,
+    profile: Arc<Packed>,
     /// When it was taken, by the process's own clock.
     time: f64,
 }
 
 /// A report that a window may start from.
 struct Kept {
-    profile: Packed,
+    /// `None` for the start of the process.
+    profile: Option<Archived>,
     time: f64,
 }
 
@@ -51,7 +52,7 @@ impl Snapshot {
             0 => run.time_ms as f64 / 1e3,
             _ => run.uptime_nanos as f64 / 1e9,
         };
-        Snapshot { profile: Arc::new(profile), time }
+        Snapshot { profile: Arc::new(Packed::new(profile)), time }
     }
 }
 
@@ -67,7 +68,7 @@ impl Writer {
             first_heard: heard,
             period: if start.is_some() { latest.time } else { latest.time.min(last) },
             latest,
-            earlier: start.iter().map(|_| Kept { profile: Packed::empty(), time: 0.0 }).collect(),
+            earlier: start.iter().map(|_| Kept { profile: None, time: 0.0 }).collect(),
             round_start: start,
         }
     }
@@ -82,19 +83,21 @@ impl Writer {
         let previous = std::mem::replace(&mut self.latest, snapshot);
         self.round_start.get_or_insert_with(|| previous.clone());
         if self.earlier.back().is_none_or(|kept| previous.time - kept.time >= last / KEPT) {
-            self.earlier
-                .push_back(Kept { profile: Packed::new(&previous.profile), time: previous.time });
+            self.earlier.push_back(Kept {
+                profile: Some(previous.profile.archived()),
+                time: previous.time,
+            });
         }
     }
 
     /// The latest report.
-    pub fn profile(&self) -> &Profile {
-        &self.latest.profile
+    pub fn profile(&self) -> Profile {
+        self.latest.profile.unpacked()
     }
 
     /// The process, as the latest report describes it.
     pub fn run(&self) -> &Run {
-        &__cli::model(self.profile()).runs[0]
+        &self.latest.profile.outline().runs[0]
     }
 
     /// The program and its process id.
@@ -126,7 +129,8 @@ impl Writer {
 
     /// What the process did in the window, unless it has no report there.
     pub fn window(&self) -> Option<Profile> {
-        Some(self.profile().since(self.earlier.front()?.profile.get()))
+        let start = self.earlier.front()?.profile.as_ref().map(Archived::unpacked);
+        Some(self.profile().since(&start.unwrap_or_default()))
     }
 
     /// Whether there has been a report since the last round.
@@ -137,7 +141,7 @@ impl Writer {
     /// What the process did since the last round, if it has reported.
     pub fn finish_round(&mut self) -> Option<Profile> {
         let start = self.round_start.take()?;
-        Some(self.profile().since(&start.profile))
+        Some(self.profile().since(&start.profile.unpacked()))
     }
 
     /// The number of reports that are held for windows.

@@ -81,7 +81,7 @@ impl Writers {
         idle.sort_by(|a, b| b.heard.total_cmp(&a.heard));
         let excess = idle.iter().skip(IDLE_LIMIT).map(|writer| writer.run().identity());
         for identity in Vec::from_iter(excess) {
-            self.retired.merge(self.writers[&identity].profile());
+            self.retired.merge(&self.writers[&identity].profile());
             self.writers.remove(&identity);
             if self.retired_identities.len() == RETIRED_LIMIT {
                 self.retired_identities.pop_front();
@@ -107,7 +107,7 @@ impl Writers {
     /// All that every writer has done, and the seconds from the first start to the latest report.
     pub fn all_time(&self) -> (Profile, f64) {
         let mut all = self.retired.clone();
-        self.writers.values().for_each(|writer| all.merge(writer.profile()));
+        self.writers.values().for_each(|writer| all.merge(&writer.profile()));
         (all, self.span_ms.map_or(0.0, |(first, latest)| (latest - first) as f64 / 1e3))
     }
 

@@ -112,7 +112,7 @@ fn what_is_held_stays_bounded_and_no_hit_is_lost() {
         report(&mut writers, &step.to_string(), step, now - 0.25, now).unwrap();
         in_rounds += figures(writers.finish_round()).map_or(0, |(calls, _)| calls);
         assert!(writers.writers.len() <= IDLE_LIMIT + 50);
-        assert!(writers.writers.values().all(|writer| writer.kept() <= 22));
+        assert!(writers.writers.values().all(|writer| writer.kept() <= 12));
     }
     writers.advance_to(600.0);
     in_rounds += figures(writers.finish_round()).map_or(0, |(calls, _)| calls);
