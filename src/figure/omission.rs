@@ -1,6 +1,6 @@
 //! What a figure could be, if it took in the values that it leaves out.
 //!
-//! NaNs and infinities are counted apart, and a value beyond 64 bits is clamped. A report notes them
+//! NaNs, infinities and dropped hits are counted apart, and a value beyond 64 bits is clamped. A report notes them
 //! beside the figures of the rest. A gate must also ask whether they could have changed its verdict.
 
 use super::definition::{Figure, Quantity};
@@ -31,7 +31,11 @@ impl Figure {
         let [below, above, unknown] =
             [AuxCounter::NegativeInfinity, AuxCounter::Infinity, AuxCounter::Nan]
                 .map(|counter| item.auxiliary(counter));
-        let apart = below.saturating_add(above).saturating_add(unknown);
+        let not_finite = below.saturating_add(above).saturating_add(unknown);
+        // So does a hit that a signal handler dropped.
+        let dropped = item.auxiliary(AuxCounter::Dropped);
+        let (unknown, apart) =
+            (unknown.saturating_add(dropped), not_finite.saturating_add(dropped));
         let clamped = item.auxiliary(AuxCounter::Clamped);
         if !self.is_of(item.kind) || (apart == 0 && clamped == 0) {
             return None;
@@ -47,7 +51,9 @@ impl Figure {
         };
         let plus_apart = |count: Number| (count.as_i128().unwrap_or(0) + i128::from(apart)).into();
         let range = match (self, value) {
-            (Figure::Count | Figure::Hits, Some(count)) => [plus_apart(count); 2],
+            (Figure::Count | Figure::Hits | Figure::Calls | Figure::Blocks, Some(count)) => {
+                [plus_apart(count); 2]
+            }
             (Figure::Keys, Some(keys)) => [keys, plus_apart(keys)],
             _ if self.quantity() == Quantity::Things => return None,
             (Figure::Sum | Figure::Mean, Some(value)) => open(falls, rises, value),
@@ -72,7 +78,11 @@ impl Figure {
             (_, None) if item.summary.count > 0 => return None,
             _ => UNBOUNDED,
         };
-        let what = [(apart, "NaN or infinite value"), (clamped, "clamped value")];
+        let what = [
+            (not_finite, "NaN or infinite value"),
+            (clamped, "clamped value"),
+            (dropped, "dropped hit"),
+        ];
         let what = what.into_iter().filter(|&(count, _)| count > 0);
         let what = Vec::from_iter(what.map(|(count, noun)| counted(count, noun))).join(" and ");
         (range.map(Some) != [value; 2]).then_some(Omission { range, what })

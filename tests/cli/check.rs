@@ -324,6 +324,9 @@ fn no_rule_passes_that_the_values_left_out_could_have_failed() {
         with("nan", AuxCounter::Nan, 2),
         huge,
     ];
+    let dropped = [with("dropped", AuxCounter::Dropped, 2)];
+    Profiles::new(dropped.clone(), dropped)
+        .all_give(2, &["count(dropped) <= 1001", "max(dropped) < 2"]);
     let profiles = Profiles::new(sites.clone(), sites);
     let bounded_above = ["mean(up) < 2", "sum(up) < 2000", "p99(up) < 2", "max(nan) < 2"];
     let others =
