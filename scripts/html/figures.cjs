@@ -107,6 +107,12 @@ module.exports = async (check, sample) => {
     assert.equal((await rows(page, "Probes"))[0]["self/call"], "0.91 ns");
   });
 
+  const unoptimised = profiles.forked();
+  unoptimised.runs[0].build = { target: "x86_64 linux", optimised: false, debug_assertions: true };
+  await check("the first screen says that times are from an unoptimised build", report("unoptimised", { ...unoptimised, version: 3 }), async (page) => {
+    assert.match(await page.locator("body > .warning").textContent(), /unoptimised build; use --release/);
+  });
+
   report("earlier", profiles.running(1));
   await check("a window has its length, rates and marks", report("later", profiles.running(5), "--since", `${WORK}/earlier.json`), async (page) => {
     assert.match(await page.locator("header").textContent(), /Window of 4.00 s/);

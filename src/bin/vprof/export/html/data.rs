@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 use vprof::__cli::figure::{Figure, Whole, rough_fraction, rough_share, share};
-use vprof::__cli::{self, Focus, order, remarks, text};
+use vprof::__cli::{self, Focus, builds, order, remarks, text};
 use vprof::{Entry, Kind, Profile};
 
 use super::blocks::Blocks;
@@ -51,6 +51,7 @@ pub fn of(shown: &Shown<'_>, root: &SourceRoot) -> Value {
         ("runs", runs.collect()),
         ("processes", number(model.processes())),
         ("window", length.and(remarks::window(model)).into()),
+        ("warning", builds::unoptimised(model).into()),
         ("notes", notes::of(model, pattern).into()),
         ("outside", notes::outside(model).into()),
         ("partial_allocations", remarks::partial_allocations(model).map(notes::sentence).into()),

@@ -75,6 +75,7 @@ function start() {
       profile.window
         ? make("p.window", {}, profile.window)
         : make("p", {}, profile.processes > 1 && `${grouped(profile.processes)} processes, the last at `, latest)),
+    profile.warning ? make("p.note.warning", {}, profile.warning) : "",
     make("main", {}, views.map((view) => view.section)));
   addEventListener("hashchange", () => {
     route();
