@@ -46,7 +46,7 @@ pub fn cases<'a>(uniform: &'a [u64], random: &mut Rng) -> Vec<Case<'a>> {
             .at_most(1.3, RACY)
             .counted_as("timestamps"),
         case("rising", uniform, 8, rising).at_most(1.2, RACY).counted_as("rising"),
-        case("falling", uniform, 8, falling).at_most(1.1, "rising").counted_as("falling"),
+        case("falling", uniform, 8, falling).at_most(1.2, RACY).counted_as("falling"),
         many_sites(uniform).at_most(1.5, RACY).counted_as("many sites"),
     ]
 }

@@ -85,8 +85,9 @@ impl Pairs {
     pub fn sums_of(pairs: impl IntoIterator<Item = [f64; 2]>) -> [SignedSum; 5] {
         let (mut signed, mut squares) = ([SignedSum::default(); 3], [0.0; 2]);
         for [x, y] in pairs {
-            let terms = [x, y, x * y];
-            signed = [0, 1, 2].map(|at| signed[at].plus(SignedSum::of(terms[at])));
+            for (sum, term) in signed.iter_mut().zip([x, y, x * y]) {
+                *sum = sum.plus(SignedSum::of(term));
+            }
             squares = [squares[0] + x * x, squares[1] + y * y];
         }
         let ([x, y, xy], [xx, yy]) = (signed, squares.map(SignedSum::of));

@@ -12,7 +12,7 @@ impl SignedSum {
     #[inline(always)]
     pub fn of(value: f64) -> SignedSum {
         // PERF: unlike `max`, these comparisons are one instruction each.
-        SignedSum([value, -value].map(|part| if part > 0.0 { part } else { 0.0 }))
+        SignedSum([if value > 0.0 { value } else { 0.0 }, if -value > 0.0 { -value } else { 0.0 }])
     }
 
     /// The sum of both, which may be infinite until it is [`finite`](SignedSum::finite).

@@ -341,9 +341,12 @@ mod tests {
     #[test]
     fn a_place_names_the_bucket_of_its_value() {
         let mut random = fastrand::Rng::with_seed(2);
-        let scattered = Vec::from_iter((0..20_000).map(|_| random.u64(..) >> random.u32(0..64)));
+        let samples = if cfg!(miri) { 100 } else { 20_000 };
+        let scattered = Vec::from_iter((0..samples).map(|_| random.u64(..) >> random.u32(0..64)));
         let edges = (0..64).flat_map(|power| [(1 << power) - 1, 1 << power, u64::MAX >> power]);
-        for bits in (0..600).chain(edges).chain(scattered).flat_map(|bits| [bits, !bits]) {
+        for bits in
+            (0..samples.min(600)).chain(edges).chain(scattered).flat_map(|bits| [bits, !bits])
+        {
             let logged = |id: BucketId| BucketId::unpacked(id.packed());
             let (signed, float) = (bits as i64, f64::from_bits(bits));
             assert_eq!(logged(BucketId::of_int(bits)).int_bucket(), bucket::of_int(bits.into()));

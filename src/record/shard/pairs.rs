@@ -17,6 +17,7 @@ use crate::stats::number::Number;
 use crate::stats::pairs::Pairs;
 use crate::stats::recorded::Recorded;
 use crate::stats::series::Unit;
+use crate::stats::signed_sum::SignedSum;
 use crate::sys::lock::Lock;
 
 const FIRST_BUFFER_LEN: usize = 8;
@@ -115,9 +116,39 @@ impl Group {
             // The sums may have overflowed too. Merging the pairs one by one keeps the means right.
             all = pairs.chunks(1).map(|pair| Some(self.moments_of(pair))).fold(None, merged)?;
         }
-        let floats =
-            pairs.iter().map(|pair| [0, 1].map(|at| float(self.types[at], pair[at].get())));
-        Some(Pairs { sums: Some(Pairs::sums_of(floats)), ..all })
+        Some(Pairs { sums: Some(self.sums_of(pairs)), ..all })
+    }
+
+    /// What [`Pairs::sums_of`] gives for `pairs`.
+    fn sums_of(&self, pairs: &[[Counter; 2]]) -> [SignedSum; 5] {
+        // PERF: most probes have no negative values. Their sums take half the work, in a loop with no
+        // test of the types, and come out the same.
+        #[inline(always)]
+        fn unsigned(pairs: &[[Counter; 2]], floats: [bool; 2]) -> Option<[SignedSum; 5]> {
+            let float =
+                |bits, is_float| if is_float { f64::from_bits(bits) } else { bits as i64 as f64 };
+            let (mut all_bits, mut sums) = (0, [0.0; 5]);
+            for pair in pairs {
+                let bits = [pair[0].get(), pair[1].get()];
+                let (x, y) = (float(bits[0], floats[0]), float(bits[1], floats[1]));
+                all_bits |= bits[0] | bits[1];
+                sums =
+                    [sums[0] + x, sums[1] + y, sums[2] + x * x, sums[3] + y * y, sums[4] + x * y];
+            }
+            (all_bits as i64 >= 0).then(|| sums.map(|sum| SignedSum::of(sum).finite()))
+        }
+        let quick = match self.types.map(|value_type| value_type == ValueType::Float) {
+            [false, false] => unsigned(pairs, [false, false]),
+            [false, true] => unsigned(pairs, [false, true]),
+            [true, false] => unsigned(pairs, [true, false]),
+            [true, true] => unsigned(pairs, [true, true]),
+        };
+        let [x, y] = self.types;
+        quick.unwrap_or_else(|| {
+            Pairs::sums_of(
+                pairs.iter().map(|pair| [float(x, pair[0].get()), float(y, pair[1].get())]),
+            )
+        })
     }
 
     /// The moments of `pairs`, of which there is at least one.
@@ -150,12 +181,8 @@ impl Group {
 fn float(value_type: ValueType, bits: u64) -> f64 {
     match value_type {
         ValueType::Float => f64::from_bits(bits),
-        // PERF: the processor has an instruction for signed integers alone.
-        _ if value_type == ValueType::Signed || bits as i64 >= 0 => bits as i64 as f64,
-        _ => {
-            cold_path();
-            bits as f64
-        }
+        ValueType::Signed => bits as i64 as f64,
+        _ => bits as f64,
     }
 }
 

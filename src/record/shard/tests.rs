@@ -43,10 +43,12 @@ fn check_shapes<S: Shard>(
     check: impl Fn(&Series, &[u64]),
 ) {
     let mut random = Rng::with_seed(7);
-    for start in STARTS {
+    for (turn, start) in STARTS.into_iter().enumerate() {
         let mut memory = ShardMemory::default();
         let entry: &Entry<S> = &memory.arena.zeroed(1)[0];
-        for shape in SHAPES {
+        // Under Miri each shape has one start.
+        let (first, step) = if cfg!(miri) { (turn, STARTS.len()) } else { (0, 1) };
+        for shape in SHAPES.into_iter().skip(first).step_by(step) {
             let fixed = start.wrapping_add(random.i64(-9000..9000) as u64);
             let mut added = Vec::new();
             for step in 1..=HITS {
@@ -127,6 +129,7 @@ fn floats_are_exact() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it takes many hits")]
 fn memory_follows_the_hits_and_then_stays() {
     let (mut random, mut memory) = (Rng::with_seed(8), ShardMemory::default());
     let entries: &[Entry<TallyShard<u64>>] = memory.arena.zeroed(20);
@@ -142,6 +145,7 @@ fn memory_follows_the_hits_and_then_stays() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it takes many hits")]
 fn a_tally_that_widens_to_the_other_sign_leaves_few_copies_behind() {
     for sign in [1, -1] {
         let (mut random, mut memory) = (Rng::with_seed(10), ShardMemory::default());
@@ -156,6 +160,7 @@ fn a_tally_that_widens_to_the_other_sign_leaves_few_copies_behind() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it takes many hits")]
 fn nearly_all_hits_of_a_steady_load_take_the_inlined_path() {
     let mut random = Rng::with_seed(9);
     for (number, shape) in SHAPES.into_iter().enumerate().take(7) {

@@ -40,13 +40,18 @@ impl<V: Scalar> RunningTotals<V> {
     /// Makes the maximum at least `value`, which is finite.
     #[inline(always)]
     pub fn raise_max(&self, value: V) {
-        self.max.set(self.max.get().max(value.rank()));
+        // PERF: with a branch, a rising series does not wait for its last maximum to be stored.
+        if value.rank() > self.max.get() {
+            self.max.set(value.rank());
+        }
     }
 
     /// Makes the minimum at most `value`, which is finite.
     #[inline(always)]
     pub fn lower_min(&self, value: V) {
-        self.inverted_min.set(self.inverted_min.get().max(!value.rank()));
+        if !value.rank() > self.inverted_min.get() {
+            self.inverted_min.set(!value.rank());
+        }
     }
 
     /// The least and the greatest value, if there are any.
