@@ -51,7 +51,8 @@ pub mod census {
 
     pub use crate::__vprof_visit as visit;
     pub use crate::api::census::fallback::{ByTrait, Container, Visitor, known, root};
-    pub use crate::api::census::{hash_table_bytes, types::Inside};
+    pub use crate::api::census::hash_table_bytes;
+    pub use crate::api::census::types::{Inside, tuple_member};
 }
 
 /// `census!` in a build without probes.

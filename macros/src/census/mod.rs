@@ -11,7 +11,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::Parse;
-use syn::{Attribute, Fields, Generics, Item, Member, Result, Type};
+use syn::{Attribute, Fields, Generics, Index, Item, Member, Result, Type};
 
 use crate::edition;
 use options::Options;
@@ -140,11 +140,9 @@ fn body(variants: &[Variant], field: &Ident, private: &TokenStream) -> TokenStre
             });
             if !is_skipped {
                 let value = format_ident!("__vprof_{index}", span = Span::mixed_site());
-                let levels = field_types::levels(ty);
                 bindings.push(quote!(#member: #value));
-                visits.extend(quote! {
-                    #private::visit!(#value, #inside.member(#field, #index), #levels);
-                });
+                visits.extend(quote!(#inside.member(#field, #index);));
+                visits.extend(visit(&value, ty, field, private));
             }
             index += 1;
         }
@@ -157,6 +155,20 @@ fn body(variants: &[Variant], field: &Ident, private: &TokenStream) -> TokenStre
         match self { #arms }
         #inside.leave(#field);
     }
+}
+
+/// The statements that show `value`, which is a reference to a `ty`, to `field`.
+fn visit(value: &Ident, ty: &Type, field: &Ident, private: &TokenStream) -> TokenStream {
+    let Type::Tuple(tuple) = ty else {
+        let levels = field_types::levels(ty);
+        return quote!(#private::visit!(#value, #field, #levels););
+    };
+    // `visit!` can look through a pair, but through no longer tuple that lacks the trait.
+    let members = tuple.elems.iter().zip(0..=u8::MAX).map(|(ty, position)| {
+        let (index, visit) = (Index::from(usize::from(position)), visit(value, ty, field, private));
+        quote!(#private::tuple_member(#field, #position, &#value.#index, |#value, #field| { #visit });)
+    });
+    members.collect()
 }
 
 /// The parameters of `generics` that a census can come to.

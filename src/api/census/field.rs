@@ -242,7 +242,7 @@ impl<'a> Field<'a> {
 
     /// Goes on to a part of this value that has a row of its own.
     #[inline]
-    pub(super) fn inside<T>(&mut self, step: Step, value: &'a T, visitor: impl Visitor<T>) {
+    pub(super) fn inside<T: ?Sized>(&mut self, step: Step, value: &'a T, visitor: impl Visitor<T>) {
         let outer = self.row;
         let row = self.inner_row(outer, step, value);
         visitor.visit(value, self.at(row));

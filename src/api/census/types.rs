@@ -3,7 +3,8 @@
 use std::any::type_name;
 
 use super::Field;
-use crate::record::census::{Members, RowId, TypeKey};
+use super::fallback::Visit;
+use crate::record::census::{Members, RowId, Step, TypeKey};
 
 /// A struct or an enum that the census is inside of.
 #[derive(Clone, Copy)]
@@ -37,8 +38,8 @@ impl Inside {
 
     /// Moves to the field with this index among all those of the type.
     #[inline]
-    pub fn member<'f, 'a>(self, field: &'f mut Field<'a>, index: usize) -> &'f mut Field<'a> {
-        field.at(self.own + 1 + index)
+    pub fn member(self, field: &mut Field<'_>, index: usize) {
+        field.at(self.own + 1 + index);
     }
 
     /// Moves back to the field in which the value was found.
@@ -46,4 +47,15 @@ impl Inside {
     pub fn leave(self, field: &mut Field<'_>) {
         field.row = self.outer;
     }
+}
+
+/// Goes on to the member of a tuple at this `position`.
+#[inline]
+pub fn tuple_member<'a, T: ?Sized>(
+    field: &mut Field<'a>,
+    position: u8,
+    value: &'a T,
+    visit: Visit<T>,
+) {
+    field.inside(Step::Member(position), value, visit);
 }

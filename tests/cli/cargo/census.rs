@@ -66,7 +66,7 @@ fn types_that_have_the_trait_keep_it_and_no_derive_breaks_the_build() {
     project.package("../odd", "odd", "2021", &vprof_switched_off("macros"));
     project.write(
         "../odd/src/lib.rs",
-        "pub struct Unseen(pub String);
+        "pub struct Other(pub String);
         pub struct Seen;
         macro_rules! implement { ($name:ty) => {
             impl vprof::Census for $name {
@@ -78,14 +78,14 @@ fn types_that_have_the_trait_keep_it_and_no_derive_breaks_the_build() {
     project.write(
         "src/main.rs",
         "#[derive(vprof::Census)]
-        struct Derived(#[census(skip)] String, Written, Plain, odd::Seen, odd::Unseen);
+        struct Derived(#[census(skip)] String, Written, Plain, odd::Seen, odd::Other);
         struct Written;
         impl vprof::Census for self::Written {
             fn census<'a>(&'a self, field: &mut vprof::Field<'a>) { field.block(100, 60) }
         }
         struct Plain(u8);
         fn main() {
-            let value = Derived('a'.into(), Written, Plain(5), odd::Seen, odd::Unseen('b'.into()));
+            let value = Derived('a'.into(), Written, Plain(5), odd::Seen, odd::Other('b'.into()));
             drop(value);
         }",
     );
@@ -100,5 +100,10 @@ fn types_that_have_the_trait_keep_it_and_no_derive_breaks_the_build() {
         fields,
         ["Derived.1 100", "Derived.2 0", "Derived.3 7 0", "Derived.4 0", "Plain.0 5 0"]
     );
-    assert!(report.stderr.contains("the types of odd stay opaque"), "{}", report.stderr);
+    assert!(rows.iter().any(|row| row == "odd::Other.0 1 1"), "{rows:#?}");
+    assert!(
+        report.stderr.contains("these types of odd stay opaque to the census: Seen ("),
+        "{}",
+        report.stderr
+    );
 }

@@ -28,6 +28,7 @@ fn containers_of_opaque_types_still_give_their_lengths_and_blocks() {
         by_name: HashMap<String, Vec<Foreign>>,
         objects: Vec<Option<Box<dyn Debug>>>,
         locked: Rc<Mutex<(Foreign, String)>>,
+        triple: (u8, Foreign, Vec<Foreign>),
         callback: fn(&str) -> usize,
     }
     let holder = Holder {
@@ -37,6 +38,7 @@ fn containers_of_opaque_types_still_give_their_lengths_and_blocks() {
         by_name: HashMap::from([("abc".to_owned(), vec![Foreign(3); 2])]),
         objects: vec![Some(Box::new([0_u8; 50])), None],
         locked: Rc::new(Mutex::new((Foreign(4), "abcde".to_owned()))),
+        triple: (1, Foreign(5), Vec::with_capacity(7)),
         callback: str::len,
     };
     let profile = census_of!(holder);
@@ -46,12 +48,13 @@ fn containers_of_opaque_types_still_give_their_lengths_and_blocks() {
         ("by_name[].key", [1, 3, 3]),
         ("by_name[].value", [1, 2, 16]),
         ("objects[]?", [1, 0, 50]),
+        ("triple.2", [1, 0, 56]),
         ("locked.1", [1, 5, 5]),
     ] {
         assert_eq!(figures(&profile, &format!("Holder.{name}")), expected, "{name}");
     }
     let text = table(&profile);
-    assert!(text.contains("derive::Foreign (11), dyn core::fmt::Debug (1), "), "{text}");
+    assert!(text.contains("derive::Foreign (12), dyn core::fmt::Debug (1), "), "{text}");
 
     let roots = vec![Some(Box::new(Foreign(1))); 2];
     assert_eq!(figures(&census_of!(roots), "roots[]?"), [2, 0, 16]);

@@ -27,7 +27,7 @@ pub const WRAPPER: &str = "vprof-rustc";
 /// override it for a package, which is then probed, and whose hits in the build are thrown away.
 pub const BUILD_TOOL_MARK: &str = "codegen-units=257";
 
-/// The `cfg` that turns off the derives of `--census`.
+/// The `cfg` that turns off the derives of `--census`: all of them, or with a value that of one type.
 pub const WITHOUT_CENSUS: &str = "vprof_without_census";
 
 #[derive(Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 //!
 //! Their fields are raw pointers, so the usual derive would see nothing. Each gets a body of its own,
 //! which is compiled inside its crate and may use what is private there. `macros/src/census/container.rs`
-//! gives the form. If a new version no longer compiles with it, the crate's types are left opaque.
+//! gives the form. If a new version no longer compiles with it, the container is left opaque.
 
 use crate::workspace::Package;
 

@@ -1,7 +1,7 @@
 //! `--census`: the derive on every type that the value of a census may be made of.
 //!
 //! Those are the types of the package that takes the census, and of all that it depends on. Each derive
-//! stands under a `cfg`, so that the wrapper can compile a crate without them if it must.
+//! stands under a `cfg`, so that the wrapper can leave it out if it must.
 
 mod containers;
 
@@ -36,7 +36,8 @@ pub fn derives(krate: &Crate) -> Vec<Vec<Edit>> {
         let edit = |(at, name): &(usize, String)| {
             let option = containers::option(krate.package, name).unwrap_or_default();
             let derive = "derive(::__vprof_macros::__Census)";
-            Edit::insert(*at, format!(" #[cfg_attr(not({WITHOUT_CENSUS}), {derive}, {option})] "))
+            let is_off = format!("any({WITHOUT_CENSUS}, {WITHOUT_CENSUS} = {name:?})");
+            Edit::insert(*at, format!(" #[cfg_attr(not({is_off}), {derive}, {option})] "))
         };
         types.into_iter().map(edit).collect()
     };

@@ -1,8 +1,10 @@
 //! rustc's errors in a probed build, and which option is behind them.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
-use crate::cargo::plan::{PlacedProbe, Plan};
+use crate::cargo::plan::{PlacedProbe, Plan, WITHOUT_CENSUS};
 
 /// A message of `--error-format=json`.
 #[derive(Deserialize)]
@@ -38,12 +40,28 @@ struct Expansion {
 }
 
 impl Diagnostic {
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     pub fn error_in(line: &[u8]) -> Option<Diagnostic> {
         serde_json::from_slice::<Diagnostic>(line).ok().filter(|message| message.level == "error")
     }
 }
 
 impl Span {
+    /// The type in whose derive for a census this starts. That attribute has the name in its `cfg`.
+    fn derived_type(&self) -> Option<String> {
+        let in_line = |line: &Line| {
+            let before = String::from_iter(line.text.chars().take(line.highlight_start));
+            let (_, attribute) = before.rsplit_once(&format!("{WITHOUT_CENSUS} = \""))?;
+            let (name, rest) = attribute.split_once('"')?;
+            (!rest.contains(")] ")).then(|| name.to_owned())
+        };
+        let own = self.text.first().and_then(in_line);
+        own.or_else(|| self.expansion.as_ref()?.span.derived_type())
+    }
+
     fn touches(&self, probe: &PlacedProbe) -> bool {
         let starts_in_probe = |line: &Line| {
             let start = line.text.char_indices().nth(line.highlight_start.saturating_sub(1));
@@ -67,12 +85,9 @@ pub fn other_allocator<'a>(errors: &'a [Diagnostic], own: &'a str) -> Option<&'a
     })
 }
 
-/// What to tell the user of the crate `name`, which had these `errors` only with the derive for a census.
-pub fn without_census(errors: &[Diagnostic], name: &str) -> String {
-    let cause = errors.first().map(|error| format!(" ({})", error.message)).unwrap_or_default();
-    format!(
-        "the types of {name} stay opaque to the census, since they do not take its derive{cause}"
-    )
+/// The types to whose derives for a census `errors` point.
+pub fn underived_types(errors: &[Diagnostic]) -> BTreeSet<String> {
+    errors.iter().flat_map(|error| &error.spans).filter_map(Span::derived_type).collect()
 }
 
 /// Whether the crate has a `#[panic_handler]` and links std too.

@@ -4,6 +4,7 @@
 //! (`shadow`) and linked with the runtime. Either way, the `.d` file is then made to tell cargo what
 //! the result really depends on.
 
+mod derives;
 mod diagnostics;
 mod rustc;
 mod shadow;
@@ -70,18 +71,13 @@ fn compile(
         if settings.is_all_for_programs {
             rustc.assume_program(runtime);
         }
-        let mut shadow = Shadow::make(folder.clone(), plan, &unit.root)?;
+        let shadow = Shadow::make(folder, plan, &unit.root)?;
         let mut outcome = compile_probed(rustc.clone(), unit, plan, runtime, &shadow)?;
         if plan.derives_census && !outcome.errors.is_empty() {
-            // The first attempt may have given the root an allocator.
-            drop(shadow);
-            shadow = Shadow::make(folder, plan, &unit.root)?;
-            let again =
-                compile_probed(rustc.with_cfg(plan::WITHOUT_CENSUS), unit, plan, runtime, &shadow)?;
-            if again.status.success() {
-                warn(&diagnostics::without_census(&outcome.errors, &unit.crate_name));
-            }
-            outcome = again;
+            outcome =
+                derives::compile_with_fewer(&outcome.errors, &unit.crate_name, &rustc, |rustc| {
+                    compile_probed(rustc, unit, plan, runtime, &shadow)
+                })?;
         }
         // The runtime brings std, whose panic handler is one too many for a crate with its own.
         probed =
@@ -136,6 +132,7 @@ fn compile_probed(
         format!("static __VPROF_ALLOCATOR: ::__vprof::{ours:?} = ::__vprof::{ours:?}::system();");
     fs::write(&root, format!("{without}#[global_allocator] {allocator}\n"))?;
     let outcome = rustc.run_noting_errors()?;
+    fs::write(&root, without)?;
     let program = &unit.crate_name;
     let Some(owner) = diagnostics::other_allocator(&outcome.errors, program) else {
         return Ok(outcome);
@@ -148,6 +145,5 @@ fn compile_probed(
         let option = if *ours == Allocator::Heap { "--heap" } else { "--allocs" };
         warn(&format!("{option} cannot count in {program}, whose global allocator is {origin}"));
     }
-    fs::write(&root, without)?;
     rustc.run_noting_errors()
 }

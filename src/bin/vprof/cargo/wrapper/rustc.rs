@@ -121,10 +121,9 @@ impl Rustc {
     }
 
     /// The same command line with one more `cfg`.
-    pub fn with_cfg(&self, name: &str) -> Rustc {
-        let mut rustc = self.clone();
-        rustc.arguments.push(format!("--cfg={name}").into());
-        rustc
+    pub fn with_cfg(mut self, cfg: &str) -> Rustc {
+        self.arguments.push(format!("--cfg={cfg}").into());
+        self
     }
 
     /// Compiles the crate's files in `shadow`, under the names that the real ones would have had.
