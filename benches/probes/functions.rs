@@ -67,8 +67,12 @@ pub fn cases(uniform: &[u64]) -> Vec<Case<'_>> {
             .at_most(1.15, "system allocator"),
         case("Heap", uniform, 2, |value| allocate_and_release(&Heap::system(), value))
             .at_most(1.6, "system allocator"),
-        threaded("system allocator on two threads", uniform, 2, |value| allocate_and_release(&System, value)),
-        threaded("Heap on two threads", uniform, 2, |value| allocate_and_release(&Heap::system(), value))
-            .at_most(1.6, "system allocator on two threads"),
+        threaded("system allocator on two threads", uniform, 2, |value| {
+            allocate_and_release(&System, value)
+        }),
+        threaded("Heap on two threads", uniform, 2, |value| {
+            allocate_and_release(&Heap::system(), value)
+        })
+        .at_most(1.6, "system allocator on two threads"),
     ]
 }

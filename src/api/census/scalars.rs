@@ -11,7 +11,6 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use core::num::NonZero;
 use core::ptr::NonNull;
-use core::sync::atomic;
 use core::time::Duration;
 
 use super::{Census, Field};
@@ -52,8 +51,8 @@ macro_rules! atomics {
     ($($width:literal: $($atomic:ident)*;)*) => {$(
         #[cfg(target_has_atomic = $width)]
         leaves! {
-            $([] atomic::$atomic),* => |number, field| {
-                field.counters().add_number(number.load(atomic::Ordering::Relaxed))
+            $([] core::sync::atomic::$atomic),* => |number, field| {
+                field.counters().add_number(number.load(core::sync::atomic::Ordering::Relaxed))
             };
         }
     )*};

@@ -15,7 +15,7 @@ pub use row::{Row, Step};
 
 use super::shard::CensusRows;
 use super::site::Site;
-use super::thread;
+use super::{heap, thread};
 use crate::stats::census::{Amount, Shape, VariantCount};
 use crate::stats::distinct::folded_product;
 use crate::stats::key::MIX;
@@ -65,6 +65,8 @@ pub fn take(site: &'static Site, root: (&'static str, usize), walk: &mut dyn FnM
         also_pointing: HashSet::default(),
     };
     counters.rows[ROOT].count = 1;
+    let live_bytes = heap::live_bytes(thread::batches()).unwrap_or(0);
+    counters.rows[ROOT].amounts.add(Amount::LiveBytes, live_bytes);
     walk(&mut counters);
     let rows: CensusRows = row::finish(counters.rows, site.name());
     thread::write_shard(&site.slots.census, |entry, memory| {

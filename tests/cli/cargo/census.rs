@@ -53,6 +53,12 @@ fn a_census_sees_into_dependencies_of_every_edition() {
     assert!(!report.stderr.contains("opaque"), "{}", report.stderr);
     assert!(before.iter().all(|(path, text)| project.files()[path] == *text));
 
+    let with_heap = project.vprof(&["--heap", "--census", "src/main.rs:9 index", "run"]);
+    let table = with_heap.stdout + &with_heap.stderr;
+    let (before, _) = table.split_once("% of the live heap").expect(&table);
+    let share: f64 = before.rsplit(' ').next().unwrap().parse().unwrap();
+    assert!(0.0 < share && share <= 100.0, "{table}");
+
     let refusal = |census| project.vprof(&["--census", census, "run"]);
     assert!(refusal("src/main.rs:9").stderr.contains("expected FILE:LINE and a value"));
     let message = refusal("src/main.rs:9 indx").stderr;
