@@ -24,6 +24,7 @@
 //! | Anything that depends on earlier values | a [`Hook`] |
 //! | How often functions or branches run | [`calls`], [`blocks`] |
 //! | Where time and allocations go | [`time`], [`tprof!`], [`ntprof_begin!`], [`Alloc`] |
+//! | What holds the memory | [`Heap`] |
 //! | What is in each field of a data structure | [`census!`], [`Census`](trait@Census) |
 //! | The figures, inside the program or a test | [`snapshot()`], [`capture`] |
 //! | Only a part of the run | [`restart`], [`pause`], [`resume`], [`stop`], [`start`] |

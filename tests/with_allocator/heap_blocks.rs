@@ -93,7 +93,6 @@ fn every_alignment_holds_and_the_contents_outlast_a_resize() {
     assert_eq!((profile.peak_bytes(), profile.live_bytes()), (Some(3 * 4096), Some(0)));
 }
 
-/// AddressSanitizer rightly reports the look at what follows a block of C's.
 #[test]
 #[cfg(target_os = "linux")]
 fn blocks_can_come_from_c_and_go_to_c() {
