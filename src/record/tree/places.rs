@@ -31,6 +31,7 @@ static INDEX: Lock<ListIndex<(&'static Site, &'static Site)>> = Lock::new(ListIn
 pub struct Line {
     /// It has the function's name and file, and is not registered.
     pub function: &'static Site,
+    /// The line's number in that file.
     pub number: u32,
 }
 
