@@ -112,66 +112,57 @@ impl Group {
         let len = self.len.load(Acquire) as usize;
         let pairs = self.buffer.items().get(..len).filter(|pairs| !pairs.is_empty())?;
         let mut all = self.moments_of(pairs);
+        let sums = all.sums.unwrap_or_else(|| {
+            let [x, y] = self.types;
+            Pairs::sums_of(pairs.iter().map(|it| [float(x, it[0].get()), float(y, it[1].get())]))
+        });
         if all.lacks_squares() {
             // The sums may have overflowed too. Merging the pairs one by one keeps the means right.
             all = pairs.chunks(1).map(|pair| Some(self.moments_of(pair))).fold(None, merged)?;
         }
-        Some(Pairs { sums: Some(self.sums_of(pairs)), ..all })
+        Some(Pairs { sums: Some(sums), ..all })
     }
 
-    /// What [`Pairs::sums_of`] gives for `pairs`.
-    fn sums_of(&self, pairs: &[[Counter; 2]]) -> [SignedSum; 5] {
-        // PERF: most probes have no negative values. Their sums take half the work, in a loop with no
-        // test of the types, and come out the same.
-        #[inline(always)]
-        fn unsigned(pairs: &[[Counter; 2]], floats: [bool; 2]) -> Option<[SignedSum; 5]> {
-            let float =
-                |bits, is_float| if is_float { f64::from_bits(bits) } else { bits as i64 as f64 };
-            let (mut all_bits, mut sums) = (0, [0.0; 5]);
-            for pair in pairs {
-                let bits = [pair[0].get(), pair[1].get()];
-                let (x, y) = (float(bits[0], floats[0]), float(bits[1], floats[1]));
-                all_bits |= bits[0] | bits[1];
-                sums =
-                    [sums[0] + x, sums[1] + y, sums[2] + x * x, sums[3] + y * y, sums[4] + x * y];
-            }
-            (all_bits as i64 >= 0).then(|| sums.map(|sum| SignedSum::of(sum).finite()))
-        }
-        let quick = match self.types.map(|value_type| value_type == ValueType::Float) {
-            [false, false] => unsigned(pairs, [false, false]),
-            [false, true] => unsigned(pairs, [false, true]),
-            [true, false] => unsigned(pairs, [true, false]),
-            [true, true] => unsigned(pairs, [true, true]),
-        };
-        let [x, y] = self.types;
-        quick.unwrap_or_else(|| {
-            Pairs::sums_of(
-                pairs.iter().map(|pair| [float(x, pair[0].get()), float(y, pair[1].get())]),
-            )
-        })
-    }
-
-    /// The moments of `pairs`, of which there is at least one.
+    /// The moments of `pairs`, of which there is at least one. They have their plain sums too, unless a
+    /// value has its top bit set, as a negative one does.
     fn moments_of(&self, pairs: &[[Counter; 2]]) -> Pairs {
         let [x, y] = [0, 1].map(|side| (self.types[side], pairs[0][side].get()));
         let origins =
             [x, y].map(|(value_type, bits)| (value_type.unit(), value_type.join(bits).number()));
-        // PERF: each of these is a loop of its own, with no test of the types in it.
+        // PERF: each of these is a loop of its own, with no test of the types in it. Sums with no
+        // negative part take half the work of `Pairs::sums_of`, and come out the same.
         fn moments(
             origins: [(Unit, Number); 2],
             pairs: &[[Counter; 2]],
-            (x, y): (impl Fn(u64) -> f64, impl Fn(u64) -> f64),
+            (x, y): (impl Fn(u64) -> [f64; 2], impl Fn(u64) -> [f64; 2]),
         ) -> Pairs {
-            Pairs::from_offsets(
-                origins,
-                pairs.iter().map(|pair| [x(pair[0].get()), y(pair[1].get())]),
-            )
+            let (mut all_bits, mut sums) = (0, [0.0; 5]);
+            let offsets = pairs.iter().map(|pair| {
+                let bits = [pair[0].get(), pair[1].get()];
+                let ([x, of_x], [y, of_y]) = (x(bits[0]), y(bits[1]));
+                all_bits |= bits[0] | bits[1];
+                sums =
+                    [sums[0] + x, sums[1] + y, sums[2] + x * x, sums[3] + y * y, sums[4] + x * y];
+                [of_x, of_y]
+            });
+            let moments = Pairs::from_offsets(origins, offsets);
+            let sums = sums.map(|sum| SignedSum::of(sum).finite());
+            Pairs { sums: (all_bits as i64 >= 0).then_some(sums), ..moments }
         }
+        // Each gives a value whose top bit is clear, and the offset of any value.
+        let of_int = |side| {
+            let offset = int_offset(side);
+            move |bits| [bits as i64 as f64, offset(bits)]
+        };
+        let of_float = |side| {
+            let offset = float_offset(side);
+            move |bits| [f64::from_bits(bits), offset(bits)]
+        };
         match self.types.map(|value_type| value_type == ValueType::Float) {
-            [false, false] => moments(origins, pairs, (int_offset(x), int_offset(y))),
-            [false, true] => moments(origins, pairs, (int_offset(x), float_offset(y))),
-            [true, false] => moments(origins, pairs, (float_offset(x), int_offset(y))),
-            [true, true] => moments(origins, pairs, (float_offset(x), float_offset(y))),
+            [false, false] => moments(origins, pairs, (of_int(x), of_int(y))),
+            [false, true] => moments(origins, pairs, (of_int(x), of_float(y))),
+            [true, false] => moments(origins, pairs, (of_float(x), of_int(y))),
+            [true, true] => moments(origins, pairs, (of_float(x), of_float(y))),
         }
     }
 }

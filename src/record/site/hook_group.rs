@@ -206,12 +206,7 @@ impl HookState {
     #[inline(always)]
     pub fn copy_registers<const N: usize>(&self) {
         for (register, copy) in self.registers[..N].iter().zip(&self.copies[..N]) {
-            // PERF: taking the lock for the next hook waits for every store, and most words are the same.
-            for (word, bits) in copy.iter().zip(register.bits()) {
-                if word.get() != bits {
-                    word.set(bits);
-                }
-            }
+            copy.iter().zip(register.bits()).for_each(|(word, bits)| word.set(bits));
         }
     }
 
