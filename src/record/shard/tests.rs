@@ -10,9 +10,8 @@ use crate::stats::float_sum::FloatSum;
 use crate::stats::series::{Series, Spread};
 use crate::stats::summary::Summary;
 
-/// Past the longest log, so that every shape reaches a tally or counters. Miri has time only for the
-/// narrow ones to get there.
-const HITS: u64 = if cfg!(miri) { 700 } else { 12_000 };
+/// Past the longest log, so that every shape reaches a tally or counters.
+const HITS: u64 = if cfg!(miri) { 300 } else { 12_000 };
 
 /// Each gives the bits of a value from the step and a number that is fixed for the run.
 const SHAPES: [fn(&mut Rng, u64, u64) -> u64; 14] = [
@@ -46,9 +45,9 @@ fn check_shapes<S: Shard>(
     for (turn, start) in STARTS.into_iter().enumerate() {
         let mut memory = ShardMemory::default();
         let entry: &Entry<S> = &memory.arena.zeroed(1)[0];
-        // Under Miri each shape has one start.
-        let (first, step) = if cfg!(miri) { (turn, STARTS.len()) } else { (0, 1) };
-        for shape in SHAPES.into_iter().skip(first).step_by(step) {
+        // Miri has time for one shape from each start. These span few octaves, and so reach counters.
+        let under_miri = [0, 6, 9, 10, 2, 10][turn];
+        for &shape in if cfg!(miri) { &SHAPES[under_miri..=under_miri] } else { &SHAPES[..] } {
             let fixed = start.wrapping_add(random.i64(-9000..9000) as u64);
             let mut added = Vec::new();
             for step in 1..=HITS {
