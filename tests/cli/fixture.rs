@@ -147,14 +147,26 @@ fn saving_a_later_version_again_keeps_every_member() {
 #[test]
 fn version_3_has_the_sampled_times_and_the_heap_of_the_program() {
     let csv = Profile::from_json(VERSION_3).unwrap().render(Format::Csv);
-    let titles = ["kind", "name", "count", "peak_bytes", "live_bytes", "grown_bytes", "resizes", "temporary"];
+    let titles = [
+        "kind",
+        "name",
+        "count",
+        "peak_bytes",
+        "live_bytes",
+        "grown_bytes",
+        "resizes",
+        "temporary",
+    ];
     let rows = columns(&csv, &titles);
     assert!(rows.contains(&"time sample::keep 2 3000 6000 6000 2 0".to_owned()), "{rows:?}");
     assert!(rows.contains(&"heap sample::churn 20 64 0 0 0 20".to_owned()), "{rows:?}");
     let profile = Profile::from_json(VERSION_3).unwrap();
     let slept = profile.call_tree().into_iter().max_by_key(|node| node.self_time()).unwrap();
     assert_eq!((slept.entry().unwrap().name(), slept.calls_are_known()), ("sample::churn", false));
-    assert!(slept.self_time().abs_diff(std::time::Duration::from_millis(40)) < slept.self_time_margin().unwrap());
+    assert!(
+        slept.self_time().abs_diff(std::time::Duration::from_millis(40))
+            < slept.self_time_margin().unwrap()
+    );
 }
 
 #[test]

@@ -97,7 +97,12 @@ impl State {
             KeyCode::Esc => (self.filter, self.is_typing) = (String::new(), false),
             KeyCode::Char('/') => (self.filter, self.is_typing) = (String::new(), true),
             KeyCode::Char('s') => {
-                (self.sort, self.is_reversed) = ((self.sort + 1) % (BY_NAME + 1), false);
+                // A figure that no probe has is passed over, as those of the heap often are.
+                let rows = self.listing().map_or(&[][..], |listing| &listing.rows);
+                let is_used = |&at: &usize| rows.iter().any(|row| row.readings[at].is_some());
+                let next = (self.sort + 1..BY_NAME).find(is_used).unwrap_or(BY_NAME);
+                (self.sort, self.is_reversed) =
+                    (if self.sort == BY_NAME { 0 } else { next }, false);
                 self.selected = None;
             }
             KeyCode::Char('r') => (self.is_reversed, self.selected) = (!self.is_reversed, None),
