@@ -41,8 +41,8 @@ PROGRAMS = {
     "xml-rs": ("0.8.27", "xml-analyze", "long.xml", "src/reader/lexer.rs:297 self.char_queue.len()"),
     "zopfli": ("0.8.2", "zopfli", "short.md", "src/lz77.rs:490 bestlength"),
     # These two are libraries, and get a `main` from published-programs/.
-    "toml_edit": ("0.22.27", "driver", "long.toml", "src/parser/state.rs:92 path.len()"),
-    "yaml-rust": ("0.4.5", "driver", "long.yaml", "src/scanner.rs:263 self.buffer.len()"),
+    "toml_edit": ("0.22.27", "driver", "long.toml", "src/parser/state.rs:89 table.items.len()"),
+    "yaml-rust": ("0.4.5", "driver", "long.yaml", "src/scanner.rs:262 self.buffer.len()"),
 }
 BUILDS = ["plain", "calls", "blocks", "values", "time", "allocs", "heap", "skip-short", "exact", "probe", "coverage", "perf"]
 ALLOCATING = ["xml-rs", "toml_edit", "yaml-rust"]
