@@ -136,7 +136,7 @@ fn every_broken_rule_is_refused_by_name() {
         ("/sites/0/source", json!(2), "not in `sources`"),
         ("/sites/0/line", json!(-1), "fits u32"),
         ("/sites/0/kind", json!("gauge"), "one of value, histogram"),
-        ("/sites/0/kind", json!("calls"), "only a value, a histogram or a census"),
+        ("/sites/0/kind", json!("calls"), "only a value, a histogram, a census or a heap line"),
         ("/sites/0/kind", json!("histogram"), "a histogram only `counts`"),
         ("/sites/0/block", json!(1), "only a block"),
         ("/sites/0/count", json!(1), "only a function, a block or a census"),

@@ -94,18 +94,20 @@ pub struct Polls {
     line: Option<&'static Line>,
 }
 
-#[derive(Clone, Copy)]
-enum Stage {
-    Unstarted,
-    Started,
-    /// Timed, and between polls since this time.
-    Waiting(i64),
+/// One of two constants, or the time since which a timed future has been between polls. An enum would add a
+/// word to every future.
+#[derive(Clone, Copy, PartialEq)]
+struct Stage(i64);
+
+impl Stage {
+    const UNSTARTED: Stage = Stage(i64::MIN);
+    const STARTED: Stage = Stage(i64::MIN + 1);
 }
 
 impl Polls {
     /// A future that has not been polled.
     pub fn new(site: &'static Site) -> Polls {
-        Polls { site, stage: Stage::Unstarted, line: None }
+        Polls { site, stage: Stage::UNSTARTED, line: None }
     }
 
     /// Accounts for one poll, which `poll` makes.
@@ -126,7 +128,7 @@ impl Polls {
 
     /// Says whether this is the first poll.
     fn before(&mut self, is_timed: bool) -> bool {
-        let is_first = matches!(self.stage, Stage::Unstarted);
+        let is_first = self.stage == Stage::UNSTARTED;
         self.stop_waiting();
         if is_first {
             auxiliary(self.site, AuxCounter::Started, 1);
@@ -141,12 +143,13 @@ impl Polls {
         if is_ready {
             auxiliary(self.site, AuxCounter::Finished, 1);
         } else if is_timed && self.site.is_running() {
-            self.stage = Stage::Waiting(Clock::get().now());
+            self.stage = Stage(Clock::get().now());
         }
     }
 
     fn stop_waiting(&mut self) {
-        if let Stage::Waiting(since) = std::mem::replace(&mut self.stage, Stage::Started) {
+        let stage @ Stage(since) = std::mem::replace(&mut self.stage, Stage::STARTED);
+        if !matches!(stage, Stage::UNSTARTED | Stage::STARTED) {
             auxiliary(self.site, AuxCounter::Waiting, nanos_since(since, self.site));
         }
     }
