@@ -5,6 +5,7 @@
 
 use std::hint::black_box;
 
+use crate::profile::tree::Node;
 use crate::record::site::registry;
 use crate::record::tree::SharedTree;
 use crate::record::{read, thread};
@@ -21,9 +22,9 @@ const BASE: usize = 512 << 10;
 /// Bytes for each site, key and path of calls, apart from the distributions.
 const FOR_EACH_SITE: usize = 4 << 10;
 const FOR_EACH_KEY: usize = 1 << 10;
-const FOR_EACH_PATH: usize = 640;
+const FOR_EACH_PATH: usize = 256 + 6 * size_of::<Node>();
 /// Bytes for each path of each thread, since all threads' trees are copied before they are added up.
-const FOR_EACH_COPIED_PATH: usize = 128;
+const FOR_EACH_COPIED_PATH: usize = 2 * size_of::<Node>();
 /// How many times its size in a thread's shelf a distribution or a key's text takes in the report.
 const GROWTH: usize = 3;
 

@@ -197,7 +197,9 @@ fn a_panic_leaves_the_calls_that_it_unwinds_and_names_them() {
             drop(black_box(Box::new(1)));
         });
         let profile = vprof::snapshot().filter(HERE);
-        assert_eq!(paths(&profile), ["outer: 1"]);
+        // Printing a backtrace leaves live blocks, which keep their paths after the restart.
+        let allocating = paths(&profile).into_iter().filter(|path| !path.ends_with(": 0"));
+        assert_eq!(Vec::from_iter(allocating), ["outer: 1"]);
         let json: serde_json::Value = profile.render(vprof::Format::Json).parse().unwrap();
         let frames = ["clocked", "inner", "outer"].map(|name| format!("{HERE}::{name}"));
         assert_eq!(json["runs"][0]["panic_frames"], serde_json::json!(frames));
