@@ -40,7 +40,7 @@ names=() options=()
 for word in "$@"; do
     if [[ $word == --* ]]; then options+=("$word"); else names+=("$word"); fi
 done
-((${#options[@]})) || options=(--time --calls --blocks --values --census)
+((${#options[@]})) || options=(--time --calls --blocks --values --heap --census)
 
 cargo build --quiet --manifest-path "$root/Cargo.toml" --features cli --bins
 mkdir "$work/bin"
@@ -113,7 +113,9 @@ for suite in "${suites[@]}"; do
             printf '%-20s %-8s the tests build\n' "${packages[0]}" "$option"
             continue
         fi
-        passes "$work/bin/cargo-vprof" "$option" '*' -o "$work/report.csv" test --locked "${arguments[@]}" |
+        chosen=("$option" '*')
+        [[ $option != --heap ]] || chosen=(--heap)
+        passes "$work/bin/cargo-vprof" "${chosen[@]}" -o "$work/report.csv" test --locked "${arguments[@]}" |
             diff "$work/plain" -
         hits=$(python3 -c 'import csv, sys; print(sum(int(row["count"]) for row in csv.DictReader(sys.stdin)))' <"$work/report.csv")
         rm "$work/report.csv"

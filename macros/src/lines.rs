@@ -11,7 +11,8 @@ use crate::{edition, written};
 use proc_macro2::{Group, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Pat, Result, Stmt, token};
+use syn::{Block, Expr, ExprCall, ExprGroup, ExprMethodCall, ExprParen, ExprReference, ExprUnary};
+use syn::{Ident, Pat, Result, Stmt, UnOp, token};
 
 /// The macros of `std` that allocate, and are known to give a value.
 const ALLOCATING: [&str; 8] =
@@ -60,6 +61,43 @@ impl Marks<'_> {
         visit(self);
         (self.present, self.is_deferred) = outer;
     }
+
+    /// Has `expression` mark its line, if it is a call on another line than the present one.
+    fn visit_whole(&mut self, expression: &mut Expr) {
+        let Some(line) = line_of_call(expression).filter(|&line| self.present != Some(line)) else {
+            return self.visit_parts(expression);
+        };
+        let (outer, entered) = (self.present.replace(line), self.call(quote!(enter_line), line));
+        self.visit_parts(expression);
+        self.present = outer;
+        let on_line = self.options.private("on_line", Span::call_site());
+        *expression = Expr::Verbatim(quote!(#on_line(#entered, #expression)));
+    }
+
+    /// A call that is an [`operand`] gets no mark of its own. The type that rustc expects there is only a
+    /// hint, as in `&boxed()` for a `&T`, and a call around it would make that a demand.
+    fn visit_parts(&mut self, expression: &mut Expr) {
+        let is_call = line_of_call(expression).is_some();
+        match expression {
+            Expr::Reference(ExprReference { expr, .. })
+            | Expr::Unary(ExprUnary { expr, .. })
+            | Expr::Paren(ExprParen { expr, .. })
+            | Expr::Group(ExprGroup { expr, .. })
+                if is_call =>
+            {
+                self.visit_parts(expr)
+            }
+            _ => visit_mut::visit_expr_mut(self, expression),
+        }
+    }
+
+    fn visit_argument(&mut self, argument: &mut Expr, is_of_function: bool) {
+        if is_of_function && is_borrow(argument) {
+            self.visit_whole(argument);
+        } else {
+            self.visit_expr_mut(argument);
+        }
+    }
 }
 
 impl VisitMut for Marks<'_> {
@@ -101,14 +139,23 @@ impl VisitMut for Marks<'_> {
             Expr::Assign(assignment) => return self.visit_expr_mut(&mut assignment.right),
             _ => {}
         }
-        let Some(line) = line_of_call(expression).filter(|&line| self.present != Some(line)) else {
-            return visit_mut::visit_expr_mut(self, expression);
-        };
-        let (outer, entered) = (self.present.replace(line), self.call(quote!(enter_line), line));
-        visit_mut::visit_expr_mut(self, expression);
-        self.present = outer;
-        let on_line = self.options.private("on_line", Span::call_site());
-        *expression = Expr::Verbatim(quote!(#on_line(#entered, #expression)));
+        // Elsewhere than in an argument, a borrow can keep its temporary alive, which a call around it would end.
+        if is_borrow(expression) {
+            self.visit_parts(expression)
+        } else {
+            self.visit_whole(expression)
+        }
+    }
+
+    fn visit_expr_call_mut(&mut self, call: &mut ExprCall) {
+        self.visit_expr_mut(&mut call.func);
+        let is_function = function_name(call).is_some_and(|name| !is_constructor(name));
+        call.args.iter_mut().for_each(|argument| self.visit_argument(argument, is_function));
+    }
+
+    fn visit_expr_method_call_mut(&mut self, call: &mut ExprMethodCall) {
+        self.visit_expr_mut(&mut call.receiver);
+        call.args.iter_mut().for_each(|argument| self.visit_argument(argument, true));
     }
 
     // Apart from a guard, an expression in any of the following is a constant.
@@ -157,22 +204,47 @@ fn is_idle(expression: &Expr) -> bool {
     }
 }
 
-/// The line of the name that `expression` calls, if it is a call that can become another's argument.
+/// What `expression` borrows, negates or encloses.
+fn operand(expression: &Expr) -> Option<&Expr> {
+    match expression {
+        Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. }) => None,
+        Expr::Reference(ExprReference { expr, .. })
+        | Expr::Unary(ExprUnary { expr, .. })
+        | Expr::Paren(ExprParen { expr, .. })
+        | Expr::Group(ExprGroup { expr, .. }) => Some(expr),
+        _ => None,
+    }
+}
+
+fn is_borrow(expression: &Expr) -> bool {
+    matches!(expression, Expr::Reference(_)) || operand(expression).is_some_and(is_borrow)
+}
+
+fn function_name(call: &ExprCall) -> Option<&Ident> {
+    let Expr::Path(function) = &*call.func else { return None };
+    Some(&function.path.segments.last()?.ident)
+}
+
+/// A constructor allocates nothing, and can be promoted to a constant or keep a temporary alive.
+fn is_constructor(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}
+
+/// The line of the name that `expression` or its [`operand`] calls, if the call can become another's argument.
 fn line_of_call(expression: &Expr) -> Option<usize> {
     let (name, attributes) = match expression {
         Expr::MethodCall(call) => (&call.method, &call.attrs),
-        Expr::Call(call) => match &*call.func {
-            Expr::Path(function) => (&function.path.segments.last()?.ident, &call.attrs),
-            _ => return None,
-        },
+        Expr::Call(call) => (function_name(call)?, &call.attrs),
         Expr::Macro(call) => {
             let name =
                 call.mac.path.get_ident().filter(|name| ALLOCATING.iter().any(|it| name == it))?;
             (name, &call.attrs)
         }
-        _ => return None,
+        _ => {
+            let line = line_of_call(operand(expression)?)?;
+            let first = expression.to_token_stream().into_iter().next()?;
+            return (!is_punct(&first, '#')).then_some(line);
+        }
     };
-    // A constructor allocates nothing, and can be promoted to a constant or keep a temporary alive.
-    let is_constructor = name.to_string().starts_with(char::is_uppercase);
-    (!is_constructor && attributes.is_empty()).then(|| line(name.span()))
+    (!is_constructor(name) && attributes.is_empty()).then(|| line(name.span()))
 }

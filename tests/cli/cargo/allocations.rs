@@ -144,3 +144,32 @@ fn the_heap_is_given_by_line_whatever_allocator_the_program_has() {
         assert!(report.rows("time", &["name", "allocs"]).contains(&"holding::work 7".to_owned()));
     }
 }
+
+const OPERANDS: &str = "\
+struct Count(Vec<u8>);
+impl std::ops::Neg for Count { type Output = usize; fn neg(self) -> usize { self.0.len() } }
+fn take(_: &mut Vec<u8>, _: &[u8], _: usize) {}
+fn count() -> Count { Count(Vec::new()) }
+fn main() {
+    take(
+        &mut Box::new(Vec::new()),
+        &(vec![1; 7]),
+        -count(),
+    );
+    let kept: &Vec<u8> =
+        &Box::new(Vec::new());
+    let pair: (&Vec<u8>, usize) = (
+        &Box::new(Vec::new()),
+        -count(),
+    );
+    assert_eq!(kept.len(), pair.0.len());
+}
+";
+
+#[test]
+fn marking_lines_changes_no_coercion_and_no_temporarys_life() {
+    let project = Project::new("operands", "");
+    project.write("src/main.rs", OPERANDS);
+    let lines = project.profile(&["--heap", "run"]).rows("heap", &["line", "count"]);
+    assert_eq!(lines, ["12 1", "13 1", "7 1", "8 1"]);
+}

@@ -63,14 +63,20 @@ pub fn find(name: &str) -> Option<fn()> {
         "spawn-with-one-variable" => || {
             work();
             let out = env::var_os("VPROF_OUT").unwrap();
-            assert!(again("work-twice").env_clear().env("VPROF_OUT", out).status().unwrap().success());
+            assert!(
+                again("work-twice").env_clear().env("VPROF_OUT", out).status().unwrap().success()
+            );
         },
         "spawn-and-leave" => || {
             work();
             // The shell starts the program only once this one has ended.
-            let script = "while kill -0 $1 2>/dev/null; do sleep 0.01; done; exec \"$0\" work-twice";
+            let script =
+                "while kill -0 $1 2>/dev/null; do sleep 0.01; done; exec \"$0\" work-twice";
             let mut shell = Command::new("sh");
-            shell.args(["-c", script]).arg(env::current_exe().unwrap()).arg(process::id().to_string());
+            shell
+                .args(["-c", script])
+                .arg(env::current_exe().unwrap())
+                .arg(process::id().to_string());
             #[expect(clippy::zombie_processes)]
             shell.spawn().unwrap();
         },

@@ -168,7 +168,9 @@ fn signals_at_the_same_sites() {
         vprof::restart("*, -apart");
         (0..round % 3 * 100).for_each(hit);
         IS_IN_HITS.store(true, SeqCst);
-        (0..).take_while(|_| IS_IN_HITS.load(SeqCst)).for_each(|step| hit(step % 50 * (round % 7 - 3)));
+        (0..)
+            .take_while(|_| IS_IN_HITS.load(SeqCst))
+            .for_each(|step| hit(step % 50 * (round % 7 - 3)));
     }
     println!("{}", HANDLED.load(SeqCst));
 }
