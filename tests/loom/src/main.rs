@@ -44,6 +44,7 @@ mod sys {
     }
 
     pub mod crash;
+    #[expect(unused_imports, reason = "only the report catches signals")]
     pub mod signal;
 
     pub mod fork {
