@@ -13,7 +13,7 @@ test("the html report", async (suite) => {
   suite.after(() => browser.close());
   const check = (name, url, body, options) => suite.test(name, () => visit(browser, url, body, options));
 
-  for (const topic of ["address", "layout", "figures", "tree", "keys", "source", "scrolling", "census"]) await require(`./${topic}.cjs`)(check, sample);
+  for (const topic of ["address", "layout", "figures", "tree", "keys", "source", "scrolling", "census", "heap"]) await require(`./${topic}.cjs`)(check, sample);
 
   await check("wide figures are exact, and sort exactly", sample, async (page) => {
     await click(page, "max");

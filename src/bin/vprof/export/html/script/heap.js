@@ -16,7 +16,7 @@ function heapView(section, changed) {
   grid.setColumns([
     { title: "function", style: "code", upTo: 22, grow: 5, draw: nameCell, text: name, value: name, hint: (probe) => probe.name },
     figureColumn("peak", { title: "at peak" }), meterColumn("peak", sumOf(lines, "peak")),
-    ...["live", "grown"].map((figure) => figureColumn(figure)),
+    ...(profile.window ? ["live", "grown"] : ["live"]).map((figure) => figureColumn(figure)),
     figureColumn("count", { title: "allocs" }),
     ...["resizes", "temporary"].map((figure) => figureColumn(figure, { spare: 4 })),
     figureColumn(median, { title: `size ${median}`, spare: 3 }), figureColumn(highest, { title: `size ${highest}`, spare: 2 }),
