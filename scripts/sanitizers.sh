@@ -59,10 +59,12 @@ esac
 findings=$work/findings-$sanitizer
 rm -rf "$findings"
 mkdir -p "$findings"
+# A test asks for more memory than there is.
+refusing=allocator_may_return_null=1
 # `tprof!` tells the stack from the heap by address, which fake stacks would defeat.
-export ASAN_OPTIONS="log_path=$findings/asan:detect_stack_use_after_return=0:detect_leaks=1"
+export ASAN_OPTIONS="log_path=$findings/asan:detect_stack_use_after_return=0:detect_leaks=1:$refusing"
 # The tests fork, and exit, with threads running.
-export TSAN_OPTIONS="log_path=$findings/tsan:die_after_fork=0:report_thread_leaks=0:atexit_sleep_ms=0"
+export TSAN_OPTIONS="log_path=$findings/tsan:die_after_fork=0:report_thread_leaks=0:atexit_sleep_ms=0:$refusing"
 
 skipped=(
     # These test what the compiler makes and says.
