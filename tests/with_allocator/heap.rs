@@ -147,7 +147,7 @@ fn a_block_stays_with_its_allocator_whichever_thread_frees_it_and_whenever() {
         let producer = std::thread::spawn(move || {
             KEPT.set(south(500));
             (0..100_000).for_each(|n| sender.send(north(1 + n % 300)).unwrap());
-            std::mem::forget(south(77));
+            south(77)
         });
         for (n, block) in receiver.iter().enumerate() {
             drop(block);
@@ -155,7 +155,7 @@ fn a_block_stays_with_its_allocator_whichever_thread_frees_it_and_whenever() {
                 assert_adds_up(&vprof::snapshot());
             }
         }
-        producer.join().unwrap();
+        let _held = producer.join().unwrap();
         let profile = vprof::snapshot();
         assert_eq!(["north", "south"].map(|it| figures(&profile, it, ["live_bytes"])), [[0], [77]]);
     });
