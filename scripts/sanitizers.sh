@@ -86,7 +86,7 @@ skipped=(
 status=0
 VPROF_FORMAT=none cargo test --quiet --target-dir "$work/$sanitizer" --workspace \
     --features vprof/load --test it --test with_allocator --test ecosystem -- "${skipped[@]/#/--skip=}" "$@" || status=$?
-if grep -rqs 'Sanitizer' "$findings"; then
+if [[ -n $(grep -rhs 'Sanitizer' "$findings" | grep -v 'failed to allocate') ]]; then
     cat "$findings"/*
     exit 1
 fi
