@@ -89,6 +89,25 @@ fn tokens_after_items(input: ParseStream) -> syn::Result<Option<usize>> {
     Ok(found.then(|| rest.into_iter().count()))
 }
 
+/// The methods with which a `VisitMut` stays out of patterns, types and attributes. Apart from a guard, an
+/// expression in those is a constant.
+macro_rules! skip_constants {
+    () => {
+        fn visit_pat_mut(&mut self, pattern: &mut syn::Pat) {
+            if let syn::Pat::Guard(guarded) = pattern {
+                self.visit_expr_mut(&mut guarded.guard);
+            }
+        }
+
+        fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+        fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+
+        fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
+    };
+}
+pub(crate) use skip_constants;
+
 #[cfg(test)]
 mod tests {
     use super::*;

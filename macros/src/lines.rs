@@ -12,7 +12,7 @@ use proc_macro2::{Group, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprCall, ExprGroup, ExprMethodCall, ExprParen, ExprReference, ExprUnary};
-use syn::{Ident, Pat, Result, Stmt, UnOp, token};
+use syn::{Ident, Result, Stmt, UnOp, token};
 
 /// The macros of `std` that allocate, and are known to give a value.
 const ALLOCATING: [&str; 8] =
@@ -158,19 +158,7 @@ impl VisitMut for Marks<'_> {
         call.args.iter_mut().for_each(|argument| self.visit_argument(argument, true));
     }
 
-    // Apart from a guard, an expression in any of the following is a constant.
-
-    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-        if let Pat::Guard(guarded) = pattern {
-            self.visit_expr_mut(&mut guarded.guard);
-        }
-    }
-
-    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-
-    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
-
-    fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
+    crate::body::skip_constants!();
 }
 
 fn line(span: Span) -> usize {

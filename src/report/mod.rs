@@ -43,9 +43,12 @@ process::at_start_and_exit!(start, exit);
 
 fn start() {
     // Probes record nothing under Miri, which would also refuse some of the calls below.
-    if cfg!(miri) {
-        return;
+    if !cfg!(miri) {
+        thread::unmetered(set_up);
     }
+}
+
+fn set_up() {
     uptime::mark_start();
     let settings = SETTINGS.get_or_init(Settings::from_environment);
     if let Some(pattern) = &settings.filter {

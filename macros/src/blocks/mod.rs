@@ -14,7 +14,7 @@ use condition::Condition;
 use proc_macro2::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Arm, Block, Expr, ExprBlock, Pat, Result, Stmt, token};
+use syn::{Arm, Block, Expr, ExprBlock, Result, Stmt, token};
 
 /// So many of a function's counters are inlined. Each later one is a call.
 ///
@@ -199,19 +199,7 @@ impl VisitMut for Counters<'_> {
         }
     }
 
-    // Apart from a guard, an expression in any of the following is a constant.
-
-    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-        if let Pat::Guard(guarded) = pattern {
-            self.visit_expr_mut(&mut guarded.guard);
-        }
-    }
-
-    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-
-    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
-
-    fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
+    crate::body::skip_constants!();
 }
 
 /// Whether the statement is the user's code: not an item, a stray `;` or another attribute's probe.

@@ -8,7 +8,7 @@ use crate::body::{prepend_parsed, verbatim};
 use proc_macro2::{Ident, Span};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{AttrStyle, Block, Expr, ExprBlock, ExprIf, ExprMatch, Pat, Stmt, parse_quote, token};
+use syn::{AttrStyle, Block, Expr, ExprBlock, ExprIf, ExprMatch, Stmt, parse_quote, token};
 
 pub fn probe(body: &mut Block, sites: &mut Sites) {
     Probes { sites }.visit_block_mut(body);
@@ -102,19 +102,7 @@ impl VisitMut for Probes<'_, '_> {
         }
     }
 
-    // Apart from a guard, an expression in any of the following is a constant or another function's.
-
-    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-        if let Pat::Guard(guarded) = pattern {
-            self.visit_expr_mut(&mut guarded.guard);
-        }
-    }
-
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 
-    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-
-    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
-
-    fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
+    crate::body::skip_constants!();
 }

@@ -173,3 +173,19 @@ fn marking_lines_changes_no_coercion_and_no_temporarys_life() {
     let lines = project.profile(&["--heap", "run"]).rows("heap", &["line", "count"]);
     assert_eq!(lines, ["12 1", "13 1", "7 1", "8 1"]);
 }
+
+#[test]
+fn what_vprof_allocates_as_it_starts_is_not_the_programs() {
+    let project = Project::new("starting", "");
+    // Without Rust's `main`, std allocates nothing either.
+    project.write(
+        "src/main.rs",
+        "#![no_main]
+        #[unsafe(no_mangle)]
+        extern \"C\" fn main() -> i32 { std::mem::forget(vec![1_u8; 9]); 0 }",
+    );
+    let report = project.profile(&["--heap", "run"]);
+    let columns = ["allocs", "peak_bytes", "live_bytes"];
+    assert_eq!(report.rows("time", &columns), ["1 9 9"]);
+    assert_eq!(report.rows("outside", &columns), ["0 0 0"]);
+}
