@@ -33,14 +33,16 @@ pub fn install() {
     if cfg!(miri) || std::thread::panicking() || INSTALLED.swap(true, Relaxed) {
         return;
     }
-    let (hosts, comes_back) = (panic::take_hook(), ComesBack);
-    panic::set_hook(Box::new(move |info| {
-        let _owned = &comes_back;
-        thread::note_panic();
-        // Before the host's hook, which may never return.
-        if ABORTS.load(Relaxed) {
-            super::finish();
-        }
-        hosts(info);
-    }));
+    thread::unmetered(|| {
+        let (hosts, comes_back) = (panic::take_hook(), ComesBack);
+        panic::set_hook(Box::new(move |info| {
+            let _owned = &comes_back;
+            thread::note_panic();
+            // Before the host's hook, which may never return.
+            if ABORTS.load(Relaxed) {
+                super::finish();
+            }
+            hosts(info);
+        }));
+    });
 }
