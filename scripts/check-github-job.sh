@@ -12,6 +12,8 @@ export PATH=$PWD/scripts/github:$target/debug:$PATH COMMENTS=$WORK/comments.json
 export GITHUB_SERVER_URL=https://github.example GITHUB_REPOSITORY=o/r GITHUB_WORKFLOW=Profile GITHUB_JOB=profile
 export GITHUB_EVENT_PATH=$WORK/event.json GITHUB_STEP_SUMMARY=$WORK/summary.md GITHUB_RUN_ID RUNNER_TEMP
 export GIT_CONFIG_GLOBAL=$WORK/gitconfig
+# The tests have left a runtime in this cache.
+export XDG_CACHE_HOME=$target/tmp/cache
 unset CARGO_TARGET_DIR
 printf '[user]\nname=t\nemail=t@example.com\n[protocol "file"]\nallow=always\n[init]\ndefaultBranch=main\n' > "$GIT_CONFIG_GLOBAL"
 echo '{"pull_request": {"number": 7, "head": {"sha": "abc123"}}}' > "$GITHUB_EVENT_PATH"
